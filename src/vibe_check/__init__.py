@@ -1,0 +1,3 @@
+"""Vibe Check: a mentor for AI agents."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,3 @@
+from vibe_check.cli import main
+
+main()

@@ -1,0 +1,13 @@
+"""Errors that are the user's to fix. Each message names the cause."""
+
+
+class VibeCheckError(Exception):
+    """Base of every error that is shown as a message rather than a traceback."""
+
+
+class InputError(VibeCheckError, ValueError):
+    """An argument, setting or file is not acceptable."""
+
+
+class StoreError(VibeCheckError):
+    """The store cannot be read or written."""

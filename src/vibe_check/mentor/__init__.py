@@ -1,0 +1,1 @@
+"""Is this agent about to go wrong?"""

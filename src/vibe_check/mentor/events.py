@@ -1,0 +1,71 @@
+"""What an agent did, or is about to do. Every entry point builds one of these."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+EventType = Literal["prompt", "rule", "shell", "read", "edit", "write", "tool", "stop", "start", "plan"]
+Phase = Literal["planning", "implementation", "review"]
+ACTION_TYPES = frozenset({"shell", "read", "edit", "write", "tool"})
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """How an action ended. Clients differ in what they report, so each part may be unknown."""
+
+    output: str = ""
+    exit_code: int | None = None
+    failed: bool | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """A plan that an agent submits for review."""
+
+    goal: str
+    text: str
+    user_prompt: str = ""
+    progress: str = ""
+    uncertainties: tuple[str, ...] = ()
+    task_context: str = ""
+    phase: Phase | None = None
+    confidence: float | None = None
+    previous_advice: str = ""
+    rules: tuple[str, ...] = ()
+    """Rules for this review alone."""
+    provider: str | None = None
+    model: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """The fields are the event log's. An action with no `result` is about to run; with one, it has run.
+
+    `start` is a session that began, resumed or was compacted: the agent may have forgotten its rules.
+    """
+
+    type: EventType
+    session: str = ""
+    cwd: str | None = None
+    text: str = ""
+    command: str = ""
+    path: str = ""
+    range: tuple[int, int] | None = None
+    old: str = ""
+    new: str = ""
+    content: str = ""
+    name: str = ""
+    input: Mapping[str, Any] = field(default_factory=dict)
+    """A tool's arguments. A patch is the tool `apply_patch` with its text under `patch`."""
+    result: Result | None = None
+    plan: Plan | None = None
+    project: str | None = None
+    """Names the project where there is no working directory to find it from."""
+
+    @property
+    def is_before_action(self) -> bool:
+        return self.type in ACTION_TYPES and self.result is None
+
+    @property
+    def is_after_action(self) -> bool:
+        return self.type in ACTION_TYPES and self.result is not None

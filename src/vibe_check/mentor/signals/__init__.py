@@ -1,0 +1,1 @@
+"""Signals: small pure functions, each in a file of its own."""

@@ -1,0 +1,118 @@
+"""The SQLite file: opening, transactions, and errors that name their cause."""
+
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from vibe_check.errors import StoreError
+from vibe_check.store.schema import migrate
+
+Parameters = Sequence[Any] | Mapping[str, Any]
+LOCK_WAIT_SECONDS = 30
+FILE_NAME = "vibe-check.db"
+
+
+class Database:
+    """One connection, opened on first use and shared by the threads of a process."""
+
+    def __init__(self, home: Path) -> None:
+        self.path = home / FILE_NAME
+        self._lock = threading.RLock()
+        self._connection: sqlite3.Connection | None = None
+
+    def query(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
+        with self._connected() as connection:
+            return connection.execute(sql, parameters).fetchall()
+
+    def execute(self, sql: str, parameters: Parameters = ()) -> int:
+        """Run one write, and return the number of rows that it changed."""
+        with self._connected() as connection:
+            return connection.execute(sql, parameters).rowcount
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing, with other writers held off from the start. May be nested."""
+        with self._connected() as connection:
+            if connection.in_transaction:
+                yield
+                return
+            connection.execute("BEGIN IMMEDIATE")
+            with connection:
+                yield
+
+    def close(self) -> None:
+        with self._lock:
+            if self._connection is not None:
+                self._connection.close()
+                self._connection = None
+
+    @contextmanager
+    def _connected(self) -> Iterator[sqlite3.Connection]:
+        with self._lock:
+            try:
+                if self._connection is None:
+                    self._connection = self._open()
+                yield self._connection
+            except sqlite3.DatabaseError as error:
+                raise StoreError(self._explain(error)) from error
+
+    def _open(self) -> sqlite3.Connection:
+        self._create_private_file()
+        connection = sqlite3.connect(
+            self.path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        try:
+            connection.row_factory = sqlite3.Row
+            _enter_wal_mode(connection)
+            # In WAL mode this survives a killed process without paying for an fsync on every commit.
+            connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute("PRAGMA foreign_keys = ON")
+            migrate(connection, self.path)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _create_private_file(self) -> None:
+        try:
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # Exclusive, because closing any handle to an existing file drops this process's locks on it.
+            os.close(os.open(self.path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+        except OSError as error:
+            if not os.path.isfile(self.path):
+                raise StoreError(
+                    f"cannot create the store {self.path}: {error.strerror}. "
+                    "Set VIBE_CHECK_HOME to a folder that you can write to."
+                ) from error
+        # SQLite takes a file of one byte for an empty database, and would write over it.
+        if self.path.stat().st_size == 1:
+            raise StoreError(self._damaged("file is not a database"))
+
+    def _explain(self, error: sqlite3.DatabaseError) -> str:
+        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            return self._damaged(str(error))
+        return f"the store {self.path} failed: {error}"
+
+    def _damaged(self, cause: str) -> str:
+        return (
+            f"the store {self.path} is damaged ({cause}) and was left as it is. Restore a backup, "
+            "salvage it with the sqlite3 program's .recover, or move it aside to start afresh."
+        )
+
+
+def _enter_wal_mode(connection: sqlite3.Connection) -> None:
+    """Changing the mode ignores the busy timeout, so processes that start together must retry."""
+    deadline = time.monotonic() + LOCK_WAIT_SECONDS
+    while True:
+        try:
+            with closing(connection.execute("PRAGMA journal_mode = WAL")):
+                return
+        except sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
