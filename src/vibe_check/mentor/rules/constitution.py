@@ -1,0 +1,165 @@
+"""The rules in force: who set them, where they apply, and how long they last."""
+
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from sqlite3 import Row
+from typing import Literal
+
+from vibe_check import limits
+from vibe_check.errors import InputError
+from vibe_check.excerpts import excerpt, strip_control_codes
+from vibe_check.masking import mask
+from vibe_check.mentor.project_file import FILE_NAME, load_project_file
+from vibe_check.scope import Scope
+from vibe_check.store.database import Database
+from vibe_check.store.rules import RuleStore
+
+Owner = Literal["user", "agent"]
+Level = Literal["session", "project", "user"]
+AGENT_RULE_LIFETIME_SECONDS = 24 * 60 * 60
+# Use is recorded this often at most, so that reading rules is seldom a write.
+_RENEWAL_SECONDS = 60
+_FILE_ID_PREFIX = "file-"
+_MAX_ID_DIGITS = 18
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    id: str
+    """A number, or `file-N` for the Nth rule of the project's file."""
+    text: str
+    owner: Owner
+    scope: Level
+    expires_at: float | None = None
+    session: str = ""
+
+
+class Constitution:
+    def __init__(
+        self, database: Database, *, read_project_files: bool = True, clock: Callable[[], float] = time.time
+    ) -> None:
+        self._database = database
+        self._store = RuleStore(database)
+        self._read_project_files = read_project_files
+        self._clock = clock
+
+    def add(self, scope: Scope, texts: Iterable[str], owner: Owner) -> list[Rule]:
+        """Store all of `texts` or none, and return the rules that were not there already.
+
+        An agent's rules belong to exactly this scope. A user's rules with no session cover the whole
+        project, and with no project either they cover every project.
+        """
+        wanted = _checked(texts)
+        with self._database.transaction():
+            now = self._clock()
+            self._store.delete_expired(now)
+            present = self._store.owned(scope, owner)
+            known = {_identity(row["text"]) for row in present}
+            new = [text for text in wanted if _identity(text) not in known]
+            if len(present) + len(new) > limits.MAX_RULES:
+                raise InputError(
+                    f"rules: {len(present):,} are set here, and {len(new):,} more would pass the limit of "
+                    f"{limits.MAX_RULES:,}. Nothing was changed; remove some first."
+                )
+            expires_at = now + AGENT_RULE_LIFETIME_SECONDS if owner == "agent" else None
+            if expires_at:
+                self._store.extend([scope], now, expires_at)
+            return [_rule(self._store.insert(scope, owner, text, now, expires_at)) for text in new]
+
+    def replace(self, scope: Scope, texts: Iterable[str]) -> list[Rule]:
+        """An agent's reset of its own rules. The user's are never touched."""
+        wanted = _checked(texts)
+        with self._database.transaction():
+            self._store.delete_agent_rules(scope)
+            return self.add(scope, wanted, "agent")
+
+    def rules(self, scope: Scope) -> list[Rule]:
+        """All that apply, each once, the user's first. This counts as use of the agent's rules."""
+        now = self._clock()
+        rows = self._store.applying(scope, now)
+        expires_at = now + AGENT_RULE_LIFETIME_SECONDS
+        due = {
+            Scope(row["project"], row["session"])
+            for row in rows
+            if row["expires_at"] is not None and row["expires_at"] < expires_at - _RENEWAL_SECONDS
+        }
+        if due:
+            self._store.extend(due, now, expires_at)
+            rows = self._store.applying(scope, now)
+        distinct: dict[str, Rule] = {}
+        found = [*map(_rule, rows), *self._file_rules(scope.project)]
+        for rule in sorted(found, key=lambda rule: rule.owner != "user"):
+            distinct.setdefault(_identity(rule.text), rule)
+        return list(distinct.values())
+
+    def overview(self, project: str) -> list[Rule]:
+        """The rules that apply in any session of a project. Looking at them does not renew them."""
+        return [*map(_rule, self._store.of_project(project, self._clock())), *self._file_rules(project)]
+
+    def remove(self, rule_id: str) -> Rule:
+        """The user's removal of any stored rule. No tool of the agent's leads here."""
+        if rule_id.startswith(_FILE_ID_PREFIX):
+            raise InputError(f"rule {excerpt(rule_id)} would be in {FILE_NAME}; edit that file to remove it")
+        is_number = rule_id.isdecimal() and len(rule_id) <= _MAX_ID_DIGITS
+        with self._database.transaction():
+            row = self._store.find(int(rule_id)) if is_number else None
+            if row is None:
+                raise InputError(f"no rule has the id {excerpt(rule_id)!r}; see `vibe-check rules list`")
+            self._store.delete(row["id"])
+        return _rule(row)
+
+    def bind(self, hook_scope: Scope, session_id: str) -> None:
+        """Make the rules of an agent's own `sessionId` apply to the hook's session too."""
+        if not session_id or not hook_scope.session or session_id == hook_scope.session:
+            return
+        with self._database.transaction():
+            now = self._clock()
+            self._store.delete_empty_bindings(bound_before=now - AGENT_RULE_LIFETIME_SECONDS)
+            self._store.bind(hook_scope, session_id, now)
+
+    def _file_rules(self, project: str) -> tuple[Rule, ...]:
+        if not (project and self._read_project_files):
+            return ()
+        return _numbered(load_project_file(project).rules)
+
+
+def _checked(texts: Iterable[str]) -> list[str]:
+    given = [texts] if isinstance(texts, str) else list(texts)
+    if len(given) > limits.MAX_RULES:
+        raise InputError(f"rules: {len(given):,} rules are over the limit of {limits.MAX_RULES:,}")
+    distinct: dict[str, str] = {}
+    for text in given:
+        limits.require_within("rule", text, limits.MAX_RULE_CHARS)
+        cleaned = _cleaned(text)
+        if not cleaned:
+            raise InputError('rule: it is empty; write one such as "Never force-push"')
+        distinct.setdefault(_identity(cleaned), cleaned)
+    return list(distinct.values())
+
+
+def _cleaned(text: str) -> str:
+    return mask(strip_control_codes(text)).strip()
+
+
+@lru_cache(maxsize=4 * limits.MAX_RULES)
+def _identity(text: str) -> str:
+    """Case is kept where it can matter: `git branch -D` is not `git branch -d`."""
+    words = text.rstrip(".! ").split()
+    return " ".join(word if word.lstrip("`").startswith("-") else word.casefold() for word in words)
+
+
+@lru_cache(maxsize=64)
+def _numbered(texts: tuple[str, ...]) -> tuple[Rule, ...]:
+    return tuple(
+        Rule(f"{_FILE_ID_PREFIX}{number}", _cleaned(text), "user", "project")
+        for number, text in enumerate(texts, 1)
+    )
+
+
+def _rule(row: Row) -> Rule:
+    level: Level = "project" if row["project"] else "user"
+    if row["session"] or row["owner"] == "agent":
+        level = "session"
+    return Rule(str(row["id"]), row["text"], row["owner"], level, row["expires_at"], row["session"])
