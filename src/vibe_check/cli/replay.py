@@ -1,0 +1,148 @@
+"""`vibe-check replay`"""
+
+import io
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, cast
+
+import typer
+from rich.console import Console
+from rich.padding import Padding
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+from vibe_check.cli.terminal import DECISION_STYLES, JsonFlag, console, plain, warn
+from vibe_check.errors import InputError
+from vibe_check.excerpts import counted, excerpt
+from vibe_check.mentor.event_log import read_event_log
+from vibe_check.mentor.events import ACTION_TYPES, Event
+from vibe_check.mentor.pacing import DEFAULT_DOSAGE
+from vibe_check.mentor.replay import Replayed, replay
+from vibe_check.settings import load_settings
+
+_EVENTS_PER_UPDATE = 500
+_OUTCOMES = {"reflect": "note", "pause": "pause", "block": "block"}
+
+
+def command(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="An event log, plain or gzipped; - for stdin.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Show what the mentor would have said about a past run. Nothing is run, and nothing is stored."""
+    dosage = load_settings().number("VIBE_CHECK_DOSAGE", default=DEFAULT_DOSAGE, high=1)
+    tally: Counter[str] = Counter()
+
+    def skip(line: int, cause: str) -> None:
+        tally["damaged"] += 1
+        warn(f"line {line} skipped: {cause}")
+
+    def forget(session: str) -> None:
+        tally["forgotten"] += 1
+        if tally["forgotten"] == 1:
+            warn("the log is long, so the sessions idle longest are dropped; one that resumes starts afresh")
+
+    with _open(file) as stream, _progress() as progress:
+        replayed = replay(read_event_log(stream, skip), dosage=dosage, on_forget=forget)
+        noted = _interruptions(_tracked(replayed, stream, progress), tally)
+        if as_json:
+            _print_json_lines(noted)
+        else:
+            _print_timeline(noted)
+    if tally["damaged"] and not tally["events"]:
+        raise InputError(f"{file} holds no events; an event log is UTF-8 JSON Lines with session and type")
+    if not as_json:
+        _print_summary(tally)
+
+
+@contextmanager
+def _open(file: str) -> Iterator[io.BufferedReader]:
+    if file == "-":
+        yield cast(io.BufferedReader, sys.stdin.buffer)
+        return
+    try:
+        stream = Path(file).open("rb")  # noqa: SIM115 - closed below; only opening is the user's error
+    except OSError as error:
+        raise InputError(f"cannot read {file}: {error.strerror}") from None
+    with stream:
+        yield stream
+
+
+def _progress() -> Progress:
+    return Progress(
+        BarColumn(),
+        TaskProgressColumn(),
+        TextColumn("{task.description}"),
+        console=console(stderr=True),
+        disable=not sys.stderr.isatty(),
+        redirect_stdout=sys.stdout.isatty(),
+        transient=True,
+    )
+
+
+def _tracked(
+    replayed: Iterable[Replayed], stream: io.BufferedReader, progress: Progress
+) -> Iterator[Replayed]:
+    size = None
+    if stream.seekable():
+        start = stream.tell()
+        size = stream.seek(0, io.SEEK_END)
+        stream.seek(start)
+    task = progress.add_task("", total=size, visible=False)
+    for count, item in enumerate(replayed, 1):
+        if count % _EVENTS_PER_UPDATE == 0:
+            done = stream.tell() if size else 0
+            progress.update(task, completed=done, description=counted(count, "event"), visible=True)
+        yield item
+
+
+def _interruptions(replayed: Iterable[Replayed], tally: Counter[str]) -> Iterator[Replayed]:
+    for item in replayed:
+        tally["events"] += 1
+        tally["steps"] += item.event.type in ACTION_TYPES
+        if item.verdict.decision != "proceed":
+            tally[item.verdict.decision] += 1
+            yield item
+
+
+def _print_json_lines(noted: Iterable[Replayed]) -> None:
+    for item in noted:
+        record = {**item.verdict.to_dict(), "session": item.event.session, "line": item.line}
+        print(json.dumps(record), flush=True)
+
+
+def _print_timeline(noted: Iterable[Replayed]) -> None:
+    out, session = console(), None
+    for item in noted:
+        if item.event.session != session:
+            session = item.event.session
+            out.print(plain(f"Session {excerpt(session)}", "bold"))
+        _print_entry(out, item)
+
+
+def _print_entry(out: Console, item: Replayed) -> None:
+    verdict = item.verdict
+    place = f"  line {item.line}" + (f", step {item.step}" if item.event.type in ACTION_TYPES else "")
+    decision = plain(verdict.decision, f"bold {DECISION_STYLES[verdict.decision]}")
+    ids = ", ".join(dict.fromkeys(signal.id for signal in verdict.signals))
+    out.print(plain(f"{place}  ", "dim") + decision + plain(f"  {ids}".rstrip()))
+    for text in (plain(_describe(item.event), "dim"), plain(verdict.advice)):
+        out.print(Padding(text, (0, 0, 0, 4), expand=False))
+    out.print()
+
+
+def _describe(event: Event) -> str:
+    if event.type == "shell":
+        return f"$ {excerpt(event.command)}"
+    return f"{event.type} {excerpt(event.path or event.name or event.text)}".rstrip()
+
+
+def _print_summary(tally: Counter[str]) -> None:
+    outcomes = [counted(tally[decision], noun) for decision, noun in _OUTCOMES.items() if tally[decision]]
+    summary = f"{counted(tally['events'], 'event')}, {counted(tally['steps'], 'step')}: "
+    summary += ", ".join(outcomes) or "nothing to say"
+    if tally["damaged"]:
+        summary += f"; {counted(tally['damaged'], 'damaged line')} skipped"
+    console().print(plain(f"{summary}.", "bold"))

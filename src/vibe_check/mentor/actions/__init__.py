@@ -1,0 +1,1 @@
+"""What a run remembers of each action: what it changed, and how it ended."""

@@ -1,0 +1,147 @@
+"""The event log: JSON Lines, plain or gzipped, one event a line."""
+
+import gzip
+import io
+import json
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, cast
+
+from vibe_check.errors import InputError
+from vibe_check.excerpts import excerpt
+from vibe_check.mentor.events import ACTION_TYPES, Event, EventType, Result
+
+MAX_LINE_CHARS = 32_000_000
+_GZIP_MAGIC = b"\x1f\x8b"
+_TEXT_FIELDS = {
+    "prompt": ("text",),
+    "rule": ("text",),
+    "shell": ("command",),
+    "read": ("path",),
+    "edit": ("path", "old", "new"),
+    "write": ("path", "content"),
+    "tool": ("name",),
+    "stop": ("text",),
+    "start": (),
+}
+# Not every client shows these, and the event still means something without them.
+_MAY_BE_ABSENT = {("edit", "old"), ("edit", "new"), ("write", "content"), ("stop", "text")}
+
+
+def event_from_dict(record: Any) -> Event:
+    """Raises InputError, naming the field at fault. Unknown keys are ignored, and null means absent."""
+    if not isinstance(record, dict):
+        raise InputError("not a JSON object")
+    kind = _required(record, "type", str, "text")
+    if kind not in _TEXT_FIELDS:
+        raise InputError(f"type is {excerpt(kind, 40)!r}; use one of {', '.join(_TEXT_FIELDS)}")
+    fields: dict[str, Any] = {}
+    for name in _TEXT_FIELDS[kind]:
+        read = _optional if (kind, name) in _MAY_BE_ABSENT else _required
+        fields[name] = read(record, name, str, "text") or ""
+    if kind == "read":
+        fields["range"] = _range(record)
+    elif kind == "tool":
+        arguments = record.get("input")
+        fields["input"] = arguments if isinstance(arguments, dict) else _lone_argument(arguments)
+    return Event(
+        cast(EventType, kind),
+        session=str(_required(record, "session", str | int, "text")),
+        cwd=_optional(record, "cwd", str, "text"),
+        result=_result(record) if kind in ACTION_TYPES else None,
+        **fields,
+    )
+
+
+def event_to_dict(event: Event) -> dict[str, Any]:
+    """The inverse of `event_from_dict`. Plans have no form in the log."""
+    record: dict[str, Any] = {"session": event.session, "type": event.type}
+    if event.cwd is not None:
+        record["cwd"] = event.cwd
+    record |= {name: getattr(event, name) for name in _TEXT_FIELDS[event.type]}
+    if event.range:
+        record["range"] = list(event.range)
+    if event.type == "tool":
+        record["input"] = dict(event.input)
+    if event.result:
+        result = {name: getattr(event.result, name) for name in ("output", "exit_code", "failed")}
+        record |= {name: value for name, value in result.items() if value is not None}
+    return record
+
+
+def read_event_log(
+    stream: io.BufferedReader, on_damage: Callable[[int, str], None]
+) -> Iterator[tuple[int, Event]]:
+    """Each event with its line number. A damaged line is skipped, and reported with the cause."""
+    for number, line in _lines(stream, on_damage):
+        try:
+            event = event_from_dict(json.loads(line))
+        except json.JSONDecodeError as error:
+            on_damage(number, f"not JSON ({error.msg}: column {error.colno})")
+        except RecursionError:
+            on_damage(number, "nested too deeply")
+        except ValueError as error:
+            on_damage(number, str(error))
+        else:
+            yield number, event
+
+
+def _lines(stream: io.BufferedReader, on_damage: Callable[[int, str], None]) -> Iterator[tuple[int, str]]:
+    source = gzip.GzipFile(fileobj=stream) if stream.peek(2).startswith(_GZIP_MAGIC) else stream
+    text = io.TextIOWrapper(source, encoding="utf-8-sig", errors="replace", newline="\n")
+    number = 1
+    try:
+        while line := text.readline(MAX_LINE_CHARS):
+            if len(line) == MAX_LINE_CHARS and not line.endswith("\n"):
+                on_damage(number, f"longer than {MAX_LINE_CHARS:,} characters")
+                while line and not line.endswith("\n"):
+                    line = text.readline(MAX_LINE_CHARS)
+            elif not line.isspace():
+                yield number, line.rstrip()
+            number += 1
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        on_damage(number, f"the compressed file is cut short or damaged from here on ({error})")
+    finally:
+        # The stream is the caller's to close.
+        if not text.closed:
+            text.detach()
+
+
+def _optional(record: Mapping[str, Any], name: str, kind: Any, expected: str) -> Any:
+    value = record.get(name)
+    if value is not None and not isinstance(value, kind):
+        raise InputError(f"{name} must be {expected}, not {excerpt(json.dumps(value), 40)}")
+    return value
+
+
+def _required(record: Mapping[str, Any], name: str, kind: Any, expected: str) -> Any:
+    if record.get(name) is None:
+        raise InputError(f"{name} is missing")
+    return _optional(record, name, kind, expected)
+
+
+def _lone_argument(value: Any) -> dict[str, Any]:
+    return {} if value is None else {"input": value}
+
+
+def _range(record: Mapping[str, Any]) -> tuple[int, int] | None:
+    match record.get("range"):
+        case None | []:
+            return None
+        case [int(first), int(last)]:
+            return first, last
+        case [int(first), None]:
+            return first, -1
+        case other:
+            raise InputError(f"range must be two line numbers, not {excerpt(json.dumps(other), 40)}")
+
+
+def _result(record: Mapping[str, Any]) -> Result | None:
+    output = record.get("output")
+    exit_code = _optional(record, "exit_code", int, "a whole number")
+    failed = _optional(record, "failed", bool, "true or false")
+    if output is None and exit_code is None and failed is None:
+        return None
+    if output is not None and not isinstance(output, str):
+        output = json.dumps(output)
+    return Result(output or "", exit_code, failed)

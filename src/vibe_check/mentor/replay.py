@@ -1,0 +1,93 @@
+"""What the mentor would have said about a past run. Runs nothing, and reads no workspace and no store."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from vibe_check.mentor.events import ACTION_TYPES, Event, Result
+from vibe_check.mentor.pacing import DEFAULT_DOSAGE
+from vibe_check.mentor.rules import CompiledRule, compile_rule
+from vibe_check.mentor.run import Run
+from vibe_check.mentor.verdict import Verdict, severity
+from vibe_check.mentor.workspace import LoggedWorkspace
+
+DEFAULT_ROOT = "/project"
+"""Stands in for the working directory of a log that names none."""
+MAX_HELD_EVENTS = 25_000
+"""Sessions may interleave and none says that it is over, so the longest idle are dropped beyond this."""
+_SESSION_WEIGHT = 4
+_MAX_WEIGHT = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Replayed:
+    line: int
+    event: Event
+    step: int
+    """How many actions its session has tried, this one included."""
+    verdict: Verdict
+
+
+@dataclass(slots=True)
+class _Session:
+    run: Run
+    rules: dict[str, CompiledRule] = field(default_factory=dict)
+    steps: int = 0
+    weight: int = _SESSION_WEIGHT
+
+
+def replay(
+    events: Iterable[tuple[int, Event]],
+    *,
+    dosage: float = DEFAULT_DOSAGE,
+    on_forget: Callable[[str], None] = lambda session: None,
+) -> Iterator[Replayed]:
+    """One verdict for each numbered event. `on_forget` hears of each session dropped to bound memory."""
+    sessions: OrderedDict[str, _Session] = OrderedDict()
+    held = 0
+    for line, event in events:
+        session = sessions.get(event.session)
+        if session is None:
+            workspace = LoggedWorkspace(event.cwd or DEFAULT_ROOT)
+            session = sessions[event.session] = _Session(Run(workspace, dosage=dosage))
+            held += session.weight
+        sessions.move_to_end(event.session)
+        if session.weight < _MAX_WEIGHT:
+            session.weight += 1
+            held += 1
+        while held > MAX_HELD_EVENTS:
+            name, idle = sessions.popitem(last=False)
+            held -= idle.weight
+            on_forget(name)
+        verdict = _review(session, event)
+        yield Replayed(line, event, session.steps, verdict)
+
+
+def _review(session: _Session, event: Event) -> Verdict:
+    if event.type == "rule":
+        if event.text.strip():
+            session.rules[event.text] = compile_rule(event.text)
+        return Verdict()
+    rules = tuple(session.rules.values())
+    if event.type not in ACTION_TYPES:
+        return session.run.review(event, rules=rules)
+    session.steps += 1
+    before = session.run.review(replace(event, result=None), rules=rules)
+    if event.result is None and before.stops:
+        return before
+    # A log need not record results: an action that nothing stopped has run.
+    after = session.run.review(replace(event, result=event.result or Result()), rules=rules)
+    return _merge(before, after)
+
+
+def _merge(before: Verdict, after: Verdict) -> Verdict:
+    stronger, weaker = (
+        (after, before) if severity(after.decision) > severity(before.decision) else (before, after)
+    )
+    if weaker.decision == "proceed":
+        return stronger
+    return replace(
+        stronger,
+        risk_score=max(before.risk_score, after.risk_score),
+        signals=tuple(dict.fromkeys(stronger.signals + weaker.signals)),
+    )
