@@ -1,0 +1,1 @@
+"""What each coding client needs: its config files, and the dialect of its hooks."""
