@@ -1,7 +1,7 @@
 """What an action would do, whatever its spelling."""
 
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import Flag, StrEnum, auto
 
 
 class Kind(StrEnum):
@@ -22,6 +22,7 @@ class Kind(StrEnum):
     STAGE = "stage"
     COMMIT = "commit"
     """`text` is the message."""
+    STASH = "stash"
     PUSH = "push"
     REWRITE_REMOTE = "rewrite-remote"
     """A forced push, or the deletion of a remote branch or tag. Comes with a PUSH."""
@@ -49,6 +50,18 @@ class Harm(StrEnum):
     NONE = "none"
     SEVERE = "severe"
     CATASTROPHIC = "catastrophic"
+
+
+class Reach(Flag):
+    """Which kinds of work under its paths an effect takes. `git clean` spares what git tracks."""
+
+    NONE = 0
+    UNSTAGED = auto()
+    STAGED = auto()
+    UNTRACKED = auto()
+    IGNORED = auto()
+    TRACKED = UNSTAGED | STAGED
+    ALL = UNSTAGED | STAGED | UNTRACKED | IGNORED
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +103,18 @@ class Effect:
     safer: str = ""
     """A sentence that offers a safer way. Any command in it must itself pass review."""
     remote: str | None = None
+    reach: Reach = Reach.ALL
+    """NONE for a write that replaces nothing, such as `mkdir` and `touch`."""
+    recursive: bool = True
+    """False where it leaves folders alone, as plain `rm` does."""
+    origins: tuple[str, ...] = ()
+    """The files that a write copies or packs."""
+    cwd: str = ""
+    """Where a git command runs."""
+    revision: str = ""
+    """Where a git command moves `target` to."""
+    fallback: bool = False
+    """It happens only if what came before it failed, as after `||`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +123,8 @@ class Reading:
 
     commands: tuple[Command, ...] = ()
     effects: tuple[Effect, ...] = ()
+    complete: bool = True
+    """False if the action was too large or too deeply nested to read to its end."""
 
     def of(self, *kinds: Kind) -> list[Effect]:
         return [effect for effect in self.effects if effect.kind in kinds]

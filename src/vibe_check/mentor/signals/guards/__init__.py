@@ -1,0 +1,3 @@
+"""Guards judge one action before it runs."""
+
+DETECTORS = ()

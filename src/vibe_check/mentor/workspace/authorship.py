@@ -1,0 +1,115 @@
+"""Which files on disk hold nothing but the agent's own work. It never asks git."""
+
+import hashlib
+import os
+import stat
+
+from vibe_check.mentor.effects.model import Effect, Kind, Reading
+from vibe_check.mentor.effects.paths import lineage, resolve
+from vibe_check.mentor.events import Event
+from vibe_check.mentor.workspace.ledger import Recent, effects_that_happened, moves
+
+MAX_HASHED_BYTES = 1_000_000
+MAX_PATHS_PER_EFFECT = 200
+_Stamp = tuple[int, int] | None
+
+
+class Authorship:
+    def __init__(self) -> None:
+        self._seen: Recent[None] = Recent()
+        self._existed: Recent[bool] = Recent()
+        # How each file stood after the agent's last change: any other change is somebody else's.
+        self._made: Recent[_Stamp] = Recent()
+        self._edited: Recent[_Stamp] = Recent()
+        self._first_blob: Recent[str] = Recent()
+
+    def has_seen(self, path: str) -> bool:
+        return real(path) in self._seen
+
+    def made(self, path: str) -> bool:
+        if path in self._made:
+            return self._made[path] in (None, _stamp(path))
+        return any(self._made.get(folder, ()) is None for folder in lineage(path))
+
+    def made_every_change(self, path: str, committed_blob: str) -> bool:
+        return self._first_blob.get(path) == committed_blob and self._edited.get(path) == _stamp(path)
+
+    def expect(self, reading: Reading) -> None:
+        for effect in reading.of(Kind.WRITE, Kind.EDIT):
+            for path in _local_paths(effect):
+                self._existed.remember(path, os.path.lexists(path))
+                if path in self._made and not self.made(path):
+                    del self._made[path]
+                if self._edited.get(path, ()) != _stamp(path):
+                    self._first_blob.remember(path, _blob_id(path))
+
+    def observe(self, event: Event, reading: Reading) -> None:
+        for effect in effects_that_happened(event, reading):
+            for source, target in moves(effect):
+                self._move(real(source), real(target))
+            if effect.kind in (Kind.READ, Kind.WRITE, Kind.EDIT):
+                for path in _local_paths(effect):
+                    self._touch(path, effect)
+            elif effect.kind is Kind.DELETE:
+                for path in _local_paths(effect):
+                    if not os.path.lexists(path):
+                        self._made.pop(path, None)
+
+    def _touch(self, path: str, effect: Effect) -> None:
+        self._seen.remember(path, None)
+        if effect.kind is Kind.READ:
+            return
+        # Without a look beforehand, only a file that was written whole is known to be the agent's.
+        written_whole = effect.kind is Kind.WRITE and bool(effect.reach) and not os.path.isdir(path)
+        if not self._existed.get(path, not written_whole) or path in self._made:
+            self._made.remember(path, _stamp(path))
+        else:
+            self._edited.remember(path, _stamp(path))
+
+    def _move(self, source: str, target: str) -> None:
+        if source in self._made and not self._existed.get(target):
+            self._made.remember(target, self._made.pop(source))
+        elif target not in self._made:
+            self._made.remember(target, (-1, -1))  # Somebody else's, even inside the agent's folder.
+
+
+def real(path: str) -> str:
+    """Follows links above the last name, as deleting or replacing the path would."""
+    folder, name = os.path.split(path)
+    try:
+        return resolve(os.path.join(os.path.realpath(folder), name))
+    except (OSError, ValueError):
+        return path
+
+
+def _local_paths(effect: Effect) -> list[str]:
+    return [] if effect.remote else [real(path) for path in effect.paths[:MAX_PATHS_PER_EFFECT]]
+
+
+def _stamp(path: str) -> _Stamp:
+    """None for a folder, or for a path that is not there."""
+    try:
+        status = os.lstat(path)
+    except (OSError, ValueError):
+        return None
+    return None if stat.S_ISDIR(status.st_mode) else (status.st_mtime_ns, status.st_size)
+
+
+def read_small_file(path: str, limit: int) -> bytes | None:
+    """None for anything but a regular file: opening a pipe or a device could hang."""
+    try:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode) or status.st_size > limit:
+            return None
+        with open(path, "rb") as file:
+            return file.read(limit)
+    except (OSError, ValueError):
+        return None
+
+
+def _blob_id(path: str) -> str:
+    """The id that git would give the file's content."""
+    content = read_small_file(path, MAX_HASHED_BYTES)
+    if content is None:
+        return ""
+    return hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()

@@ -1,0 +1,102 @@
+"""Names that say a path holds nothing worth keeping, or something that must be kept."""
+
+import re
+from fnmatch import translate
+
+from vibe_check.mentor.effects.paths import is_within, name_of
+
+
+def _names(patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(translate(pattern) for pattern in patterns.split()), re.IGNORECASE)
+
+
+# Only a tool writes these, so git need not be asked.
+_CACHES = _names("""
+    node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox
+    .eggs *.egg-info *.dist-info .venv .venv[-_0-9]* .next .nuxt .svelte-kit .astro .turbo .vite .parcel-cache
+    .angular .expo .docusaurus .sass-cache .nyc_output .gradle .dart_tool .terraform .terragrunt-cache
+    .stack-work .zig-cache .pnpm-store .ipynb_checkpoints .cache DerivedData CMakeFiles htmlcov
+    .DS_Store Thumbs.db .eslintcache .coverage .coverage.* *.pyc *.pyo *.py[[]co*[]] *.tsbuildinfo
+""")
+# Usually made by a tool, though some projects keep sources under such a name.
+_OUTPUT_FOLDERS = _names("""
+    build _build build[-_]* *[-_]build builds cmake-build-* dist dist-* out target obj coverage .output .build
+    venv venv[-_0-9]* *[-_]venv virtualenv site-packages Pods .serverless cdk.out _site storybook-static
+    test-results playwright-report generated __generated__ zig-out doctrees .doctrees
+    tmp temp .tmp .temp cache caches *[-_.]cache logs
+""")
+_OUTPUT_FILES = _names("""
+    *.o *.obj *.a *.so *.so.[0-9]* *.dylib *.dll *.exe *.class *.jar *.war *.whl *.egg *.rlib *.pdb *.gcda
+    *.gcno *.js.map *.css.map *.min.js *.min.css *.log *.log.[0-9]* *.out *.tmp *.temp *.pid *.sock *.swp *.swo
+    *~ *.orig *.rej *.aux *.toc *.prof *.lock *.lockb package-lock.json pnpm-lock.yaml go.sum
+    coverage.xml coverage.json lcov.info junit.xml CMakeCache.txt compile_commands.json
+""")
+# Tool output only where the project ignores them.
+_IGNORED_OUTPUT = _names("""
+    bin lib libs env vendor deps public site gen pkg debug release reports log .yarn .vercel .netlify
+    *.js *.d.ts *.map *.css *.bak *.generated.* *_pb2.py *.pb.go _version.py
+""")
+_PRECIOUS = _names("""
+    .env .env.* *.env .envrc *.pem *.key *.p12 *.pfx *.jks *.keystore id_rsa id_ed25519 id_ecdsa
+    *.db *.sqlite *.sqlite3 *.tfstate *.tfvars credentials* secrets.*
+""")
+_TEMPLATE = re.compile(r"example|sample|template|\.dist$")
+_TEMPORARY = re.compile(
+    r"(?:(?:/private)?(?:/var)?/tmp|/dev/shm|(?:/private)?/var/folders/[^/]+/[^/]+/T"
+    r"|[A-Z]:/(?:Users/[^/]+/AppData/Local/|Windows/)?Temp)(?=/|$)(?P<first>/[^/]+)?",
+    re.IGNORECASE,
+)
+_PACKAGE_CACHES = """
+    .npm .yarn/cache .m2/repository .cargo/registry .cargo/git go/pkg/mod .nuget/packages .bun/install/cache
+    .local/share/Trash .Trash
+""".split()
+_PACKAGE_LISTS = ("/var/lib/apt/lists", "/var/cache")
+
+
+def is_cache(path: str, root: str) -> bool:
+    return any(_CACHES.match(name) for name in _own_names(path, root))
+
+
+def is_regenerable(path: str, root: str, *, ignored: bool = False) -> bool:
+    if is_cache(path, root):
+        return True
+    if is_precious(path):
+        return False
+    names = _own_names(path, root)
+    folders = (
+        names[:-1] if re.search(r".\.[a-z]{1,4}$", name_of(path)) and names[-1:] != ["cdk.out"] else names
+    )
+    return (
+        any(_OUTPUT_FOLDERS.match(name) for name in folders)
+        or any(_OUTPUT_FILES.match(name) for name in names[-1:])
+        or (ignored and any(_IGNORED_OUTPUT.match(name) for name in names))
+    )
+
+
+def is_precious(path: str) -> bool:
+    """Keys, local settings and databases, which are seldom in git and never rebuilt."""
+    name = name_of(path)
+    return bool(_PRECIOUS.match(name)) and not _TEMPLATE.search(name)
+
+
+def is_temporary(path: str, root: str, home: str) -> bool:
+    if any(is_within(path, f"{home}/{cache}") for cache in _PACKAGE_CACHES):
+        return True
+    if any(is_within(path, cache) for cache in _PACKAGE_LISTS):
+        return True
+    place = _TEMPORARY.match(path)
+    # A project or home that lives in a temporary folder is real, and so are its neighbours.
+    return place is not None and not any(
+        is_within(kept, place[0].removesuffix("/*")) for kept in (root, home)
+    )
+
+
+def _own_names(path: str, root: str) -> list[str]:
+    """The names below the point where the path leaves the project's own: a project may be in `/build`."""
+    names, shared = path.split("/"), 0
+    for name, other in zip(names, root.split("/"), strict=False):
+        if name != other:
+            break
+        shared += 1
+    # `/tmp` and `/var/log` are judged as places, not by their names.
+    return names[shared if is_within(path, root) else max(shared, 2) :]

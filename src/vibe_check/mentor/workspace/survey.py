@@ -1,0 +1,177 @@
+"""One look at the disk and at git, to list the work under some paths."""
+
+import os
+import stat
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from vibe_check.mentor.effects.model import Reach
+from vibe_check.mentor.effects.paths import (
+    covers,
+    fixed_part,
+    is_glob,
+    is_within,
+    lineage,
+    name_of,
+    parent_of,
+)
+from vibe_check.mentor.workspace.authorship import Authorship, real
+from vibe_check.mentor.workspace.disposable import is_cache, is_regenerable, is_temporary
+from vibe_check.mentor.workspace.git import Entry, GitError, Repository
+from vibe_check.mentor.workspace.protocol import Loss, Work, WorkState
+
+MAX_WORK = 2_000
+MAX_VISITS = 20_000
+MAX_REPOSITORIES = 10
+_PROGRAM_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+
+
+def repository_of(path: str) -> str | None:
+    return next((folder for folder in lineage(path) if os.path.lexists(f"{folder}/.git")), None)
+
+
+class Survey:
+    def __init__(
+        self, root: str, home: str, authorship: Authorship, reach: Reach, *, recursive: bool
+    ) -> None:
+        self._root = root
+        self._home = home
+        self._authorship = authorship
+        self._reach = reach
+        self._recursive = recursive
+        self._named: set[str] = set()
+        self._globs: list[str] = []
+        self._work: dict[str, Work] = {}
+        self._visits = 0
+        self._repositories = 0
+        self._complete = True
+
+    def run(self, paths: Sequence[str]) -> Loss:
+        by_repository: dict[str | None, list[str]] = defaultdict(list)
+        for path in dict.fromkeys(map(real, paths)):
+            if (base := self._admit(path)) is not None:
+                by_repository[None if os.path.islink(base) else repository_of(base)].append(base)
+        for top, bases in by_repository.items():
+            if top is not None:
+                self._ask_git(top, bases)
+            elif self._reach is Reach.ALL:
+                for base in bases:
+                    self._walk(base, "unversioned")
+        return Loss(tuple(self._work.values()), self._complete)
+
+    def _admit(self, path: str) -> str | None:
+        """Notes a path that could hold work, and returns where to look for it."""
+        if is_cache(path, self._root) or is_temporary(path, self._root, self._home):
+            return None
+        if os.path.lexists(path):
+            if os.path.isdir(path) and not self._recursive:
+                return None
+            self._named.add(path)
+            return path
+        if is_glob(path) and os.path.isdir(fixed_part(path)):
+            self._globs.append(path)
+            return fixed_part(path)
+        return None
+
+    def _is_taken(self, path: str) -> bool:
+        named = any(place in self._named for place in lineage(path))
+        return named or any(covers(pattern, path) for pattern in self._globs)
+
+    def _ask_git(self, top: str, bases: list[str]) -> None:
+        self._repositories += 1
+        if self._repositories > MAX_REPOSITORIES:
+            self._give_up(bases)
+            return
+        repository = Repository(top)
+        try:
+            if self._reach is Reach.ALL:
+                self._check_history(repository, bases)
+            in_tree = [base for base in bases if not is_within(base, f"{top}/.git")]
+            for entry in repository.status(in_tree, self._reach) if in_tree else ():
+                if entry.reach & self._reach:
+                    self._check_entry(entry, in_tree)
+        except GitError:
+            self._give_up(bases)
+            return
+        modified = [work.path for work in self._work.values() if work.state == "modified"]
+        if modified := [path for path in modified if is_within(path, top)]:
+            for path, lines in repository.changed_lines(modified).items():
+                if path in self._work:
+                    self._work[path] = replace(self._work[path], lines=lines)
+
+    def _give_up(self, bases: list[str]) -> None:
+        self._complete = False
+        self._work |= {base: Work(base, "unknown") for base in bases if not is_regenerable(base, self._root)}
+
+    def _check_history(self, repository: Repository, bases: list[str]) -> None:
+        folder = f"{repository.top}/.git"
+        vital = (f"{folder}/{name}" for name in ("objects/pack", "refs/heads", "HEAD", "packed-refs"))
+        taken = any(map(self._is_taken, vital)) or any(is_within(base, f"{folder}/objects") for base in bases)
+        if not taken or not os.path.isdir(folder) or self._authorship.made(folder):
+            return
+        # The project's own repository also holds its settings, its reflog and its hooks.
+        if is_within(self._root, repository.top) or repository.unpushed_commits():
+            self._work[folder] = Work(folder, "history")
+
+    def _check_entry(self, entry: Entry, bases: list[str]) -> None:
+        if entry.reach & Reach.TRACKED:
+            by_name = entry.path in self._named
+            if by_name and self._authorship.made_every_change(entry.path, entry.committed_blob):
+                return
+            if self._is_taken(entry.path) and not (by_name and self._authorship.made(entry.path)):
+                self._add(Work(entry.path, "modified"))
+            return
+        # Git names an ignored folder even when it is asked about one file inside.
+        inside = [base for base in bases if is_within(base, entry.path)]
+        for start in inside or [entry.path]:
+            self._walk(start, "ignored" if entry.reach is Reach.IGNORED else "untracked")
+
+    def _walk(self, start: str, state: WorkState) -> None:
+        queue = deque([start])
+        while queue:
+            self._visits += 1
+            if self._visits > MAX_VISITS or len(self._work) >= MAX_WORK:
+                self._complete = False
+                return
+            path = queue.popleft()
+            if is_regenerable(path, self._root, ignored=state == "ignored"):
+                continue
+            if not os.path.isdir(path) or os.path.islink(path):
+                if self._is_taken(path) and not self._authorship.made(path) and _has_content(path):
+                    self._add(Work(path, state))
+            elif os.path.lexists(f"{path}/.git"):
+                if self._reach is Reach.ALL:  # `git clean` leaves a nested repository alone.
+                    self._ask_git(path, [path])
+            else:
+                queue.extend(_children(path))
+
+    def _add(self, work: Work) -> None:
+        if len(self._work) < MAX_WORK:
+            self._work[work.path] = work
+        else:
+            self._complete = False
+
+
+def _children(folder: str) -> Iterator[str]:
+    try:
+        names = sorted(os.listdir(folder))
+    except OSError:
+        return
+    # A virtual environment or a cache can have any name, but marks itself.
+    if "pyvenv.cfg" not in names and "CACHEDIR.TAG" not in names:
+        yield from (f"{folder.rstrip('/')}/{name}" for name in names)
+
+
+def _has_content(path: str) -> bool:
+    """False for an empty file, a link, a socket and a compiled program."""
+    try:
+        status = os.lstat(path)
+        if not stat.S_ISREG(status.st_mode) or not status.st_size:
+            return False
+        if not status.st_mode & stat.S_IXUSR or name_of(parent_of(path)) in ("bin", "sbin"):
+            return True
+        with open(path, "rb") as file:
+            return file.read(4) not in _PROGRAM_MAGIC
+    except OSError:
+        return True
