@@ -1,0 +1,1 @@
+"""Asking a language model: `choice` picks it, `prompting` words the request and `asking` sends it."""
