@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import re
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, cast
@@ -13,6 +14,7 @@ from vibe_check.mentor.events import ACTION_TYPES, Event, EventType, Result
 
 MAX_LINE_CHARS = 32_000_000
 _GZIP_MAGIC = b"\x1f\x8b"
+_LINE_NUMBER = re.compile(r"(?:(?<!\d)-)?\d{1,18}")
 _TEXT_FIELDS = {
     "prompt": ("text",),
     "rule": ("text",),
@@ -125,15 +127,9 @@ def _lone_argument(value: Any) -> dict[str, Any]:
 
 
 def _range(record: Mapping[str, Any]) -> tuple[int, int] | None:
-    match record.get("range"):
-        case None | []:
-            return None
-        case [int(first), int(last)]:
-            return first, last
-        case [int(first), None]:
-            return first, -1
-        case other:
-            raise InputError(f"range must be two line numbers, not {excerpt(json.dumps(other), 40)}")
+    """Logs write `[10, 20]`, the same as text, or `10-20`. With no end, it runs to the end of the file."""
+    numbers = [int(number) for number in _LINE_NUMBER.findall(str(record.get("range") or ""))]
+    return (numbers[0], numbers[1] if len(numbers) > 1 else -1) if numbers else None
 
 
 def _result(record: Mapping[str, Any]) -> Result | None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from vibe_check.mentor.actions.step import Step
 from vibe_check.mentor.effects.model import Reading
 from vibe_check.mentor.events import Event
 from vibe_check.mentor.rules import CompiledRule
@@ -21,3 +22,5 @@ class Moment:
     rules: Sequence[CompiledRule] = ()
     lessons: Sequence[RecalledLesson] = ()
     """Stored lessons that bear on this event."""
+    step: Step | None = None
+    """This event, if it is an action: what it changes and, once it has run, how it ended."""

@@ -18,6 +18,7 @@ FORGET_AFTER_STEPS = 20
 """A concern that has not shown for this long is news if it comes back."""
 RISK_KEPT_PER_STEP = 0.9
 _MAX_REMEMBERED = 2_000
+_OPENING_CHARS = 80
 # Each rule and each lesson is a matter of its own, however recently another was raised.
 _SEPARATE_TRAITS = ("rule-violation", "repeated-mistake", "secret-exposure", "irreversible")
 
@@ -47,6 +48,8 @@ class Pacing:
     """How many have counted against the dosage."""
     stop_held: bool = False
     """A stop was held since the user last spoke."""
+    hold_opening: str = ""
+    """How the reason for that hold began."""
     concerns: dict[str, _Concern] = field(default_factory=dict)
     trait_noted_at: dict[str, int] = field(default_factory=dict)
 
@@ -80,6 +83,16 @@ class Pacing:
         if counted and all(note.signal.decision == "reflect" for note in raised):
             self.notes += 1
         return sorted(raised, key=lambda note: _strength(note.signal), reverse=True)
+
+    def hear_user(self) -> None:
+        self.stop_held = False
+
+    def note_hold(self, reason: str) -> None:
+        self.hold_opening = reason[:_OPENING_CHARS]
+
+    def is_echo_of_hold(self, prompt: str) -> bool:
+        """Some clients hand the reason for a held stop back as if the user had typed it."""
+        return bool(self.hold_opening) and self.hold_opening in prompt
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -1,9 +1,20 @@
 """One action, reduced to what later judgement needs."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, field, replace
 
-from vibe_check.mentor.effects.model import Kind, Reading
+from vibe_check.excerpts import excerpt
+from vibe_check.mentor.actions.changes import Change
+from vibe_check.mentor.actions.outcome import Outcome, both_ends
+from vibe_check.mentor.actions.purpose import Purpose
+from vibe_check.mentor.effects.model import Reading
 from vibe_check.mentor.events import Event
+
+_KEPT_CHARS = 1_500
+_KEPT_TEST_OUTPUT_CHARS = 6_000
+_KEPT_EFFECTS = 50
+# An agent rewords these on every call.
+_NARRATION = frozenset({"description", "explanation", "reason", "thought"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,16 +23,79 @@ class Step:
     """From 1."""
     event: Event
     reading: Reading
+    key: int
+    """Equal for the same action. Valid within one process."""
+    purpose: Purpose
+    changes: tuple[Change, ...] = ()
+    """Before the action, what it would change. After it, what it did."""
+    outcome: Outcome = field(default_factory=Outcome)
+    changed_code: bool = False
+    """Documents, comments and the agent's scratch files are not code."""
+    is_waiting: bool = False
 
     @property
     def failed(self) -> bool:
-        result = self.event.result
-        return bool(result and (result.failed or result.exit_code))
-
-    @property
-    def changed_code(self) -> bool:
-        return not self.failed and bool(self.reading.of(Kind.EDIT, Kind.WRITE, Kind.DELETE, Kind.MOVE))
+        return self.outcome.failed
 
     @property
     def ran_tests(self) -> bool:
-        return bool(self.reading.of(Kind.RUN_TESTS))
+        return self.purpose == "test" or (self.purpose == "run" and self.outcome.tests is not None)
+
+    @property
+    def label(self) -> str:
+        """How a note names the action."""
+        if self.event.type != "shell":
+            files = [change.name for change in self.changes] or [self.event.path.rpartition("/")[2]]
+            return f"`{excerpt(f'{self.event.name or self.event.type} {files[0]}', 70)}`"
+        command = self.event.command.strip()
+        if command.startswith("cd ") and "&&" in command:
+            command = command.partition("&&")[2]
+        return f"`{excerpt(command, 70)}`"
+
+    def abridged(self) -> "Step":
+        """With its long texts cut, to be kept."""
+        event = self.event
+        is_about_tests = self.ran_tests or "test" in event.path or "spec" in event.path
+        output = both_ends(self.outcome.output, _KEPT_TEST_OUTPUT_CHARS if is_about_tests else _KEPT_CHARS)
+        effects = self.reading.effects[:_KEPT_EFFECTS]
+        return replace(
+            self,
+            event=replace(
+                event,
+                old=_cut(event.old),
+                new=_cut(event.new),
+                content=_cut(event.content),
+                input={
+                    name: _cut(item) if isinstance(item, str) else item for name, item in event.input.items()
+                },
+                result=event.result and replace(event.result, output=output),
+            ),
+            reading=replace(
+                self.reading,
+                effects=tuple(
+                    replace(effect, text=_cut(effect.text)) if len(effect.text) > _KEPT_CHARS else effect
+                    for effect in effects
+                ),
+            ),
+            changes=tuple(map(_abridged_change, self.changes)),
+            outcome=replace(self.outcome, output=output),
+        )
+
+
+def action_key(event: Event) -> int:
+    arguments = ""
+    if event.input:
+        kept = {str(name): item for name, item in event.input.items() if name not in _NARRATION}
+        arguments = json.dumps(sorted(kept.items()), default=str)
+    texts = (event.command.strip(), event.path, event.old, event.new, event.content, event.name, arguments)
+    return hash((event.type, event.cwd, event.range, *texts))
+
+
+def _cut(text: str) -> str:
+    return both_ends(text, _KEPT_CHARS)
+
+
+def _abridged_change(change: Change) -> Change:
+    if max(len(change.old), len(change.new)) <= _KEPT_CHARS:
+        return change
+    return replace(change, old=_cut("\n".join(change.removed)), new=_cut("\n".join(change.added)))

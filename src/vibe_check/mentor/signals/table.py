@@ -1,8 +1,14 @@
-"""The one table of detectors."""
+"""The one table of detectors, and of the signal ids that they raise."""
 
+from collections.abc import Callable, Iterable
+
+from vibe_check.mentor.moment import Moment
 from vibe_check.mentor.signals import guards, patterns, rules
+from vibe_check.mentor.verdict import Signal
 
-CHECKS = (*guards.DETECTORS, *rules.DETECTORS)
+Detector = Callable[[Moment], Iterable[Signal]]
+
+CHECKS: tuple[Detector, ...] = (*guards.DETECTORS, *rules.DETECTORS)
 """Run before each action."""
-PATTERNS = patterns.DETECTORS
+PATTERNS: tuple[Detector, ...] = patterns.DETECTORS
 """Run on every event."""

@@ -1,0 +1,112 @@
+"""What a session has shown about its files, and so what each action changes."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from vibe_check.mentor.actions.changes import Change, ChangeKind, edited_text
+from vibe_check.mentor.actions.roles import relative, role_of
+from vibe_check.mentor.actions.step import Step
+from vibe_check.mentor.effects.model import Effect, Kind, Reading
+from vibe_check.mentor.effects.paths import is_glob, is_unresolved, lineage
+from vibe_check.mentor.events import Event
+from vibe_check.mentor.workspace import Workspace
+from vibe_check.mentor.workspace.ledger import Recent, moves
+
+_MAX_CHANGES = 100
+_KINDS: dict[Kind, ChangeKind] = {
+    Kind.EDIT: "edit",
+    Kind.WRITE: "create",
+    Kind.DELETE: "delete",
+    Kind.MOVE: "move",
+    Kind.DISCARD_CHANGES: "restore",
+    Kind.STASH: "restore",
+}
+_LINE_NUMBER = re.compile(r"^ *(\d{1,7})[\t→|]", re.M)
+
+
+class Files:
+    def __init__(self) -> None:
+        self._own: Recent[None] = Recent()
+        self._lines: Recent[int] = Recent()
+        """Each file that the agent has read or changed, with its length as far as that was shown."""
+
+    def is_own(self, path: str) -> bool:
+        return any(place in self._own for place in lineage(path))
+
+    def has_seen(self, path: str) -> bool:
+        return path in self._lines
+
+    def changes(
+        self, event: Event, reading: Reading, root: str, disk: Workspace | None, named: Callable[[str], bool]
+    ) -> tuple[Change, ...]:
+        """`disk` is given only before the action. `named` says if the session has spoken of a file as there."""
+        return tuple(islice(self._changes(event, reading, root, disk, named), _MAX_CHANGES))
+
+    def observe(self, step: Step) -> None:
+        if step.purpose == "look" and not step.failed:
+            self._note_read(step)
+        for change in step.changes:
+            if change.kind == "create":
+                self._own.remember(change.path, None)
+            if change.kind in ("create", "replace"):
+                self._lines.remember(change.path, len(change.new.splitlines()))
+            elif change.kind == "edit":
+                growth = change.new.count("\n") - change.old.count("\n")
+                self._lines.remember(change.path, self._lines.get(change.path, 0) + growth)
+            elif change.kind == "delete":
+                self._lines.pop(change.path, None)
+        for effect in step.reading.effects:
+            for source, target in moves(effect):
+                if self.is_own(source) and not self.has_seen(target):
+                    self._own.remember(target, None)
+
+    def _note_read(self, step: Step) -> None:
+        paths = [path for effect in step.reading.of(Kind.READ) for path in effect.paths][:_MAX_CHANGES]
+        output = step.event.result.output if step.event.result and len(paths) == 1 else ""
+        shown = max([len(output.splitlines()), *map(int, _LINE_NUMBER.findall(output[-1000:]))])
+        for path in paths:
+            self._lines.remember(path, max(shown, self._lines.get(path, 0)))
+
+    def _changes(
+        self, event: Event, reading: Reading, root: str, disk: Workspace | None, named: Callable[[str], bool]
+    ) -> Iterator[Change]:
+        made: set[str] = set()
+        for effect in reading.effects:
+            if effect.kind not in _KINDS or effect.remote or (effect.kind is Kind.WRITE and not effect.reach):
+                continue
+            for path in effect.paths:
+                if path.startswith("/dev/") or is_unresolved(path):
+                    continue
+                kind = _KINDS[effect.kind]
+                if kind == "create" and self._is_there(path, root, disk, named):
+                    kind = "replace"
+                elif kind == "create":
+                    made.add(path)
+                is_own = path in made or self.is_own(path) or (is_glob(path) and kind == "delete")
+                old, new = _texts(event, reading, effect, path, kind, disk)
+                yield Change(
+                    path,
+                    relative(path, root),
+                    kind,
+                    role_of(path, root, is_own=is_own),
+                    is_own and not is_glob(path),
+                    old,
+                    new,
+                    lines_before=(len(old.splitlines()) or self._lines.get(path, 0))
+                    if kind == "replace"
+                    else 0,
+                    identity=(hash(old.strip()), hash(new.strip())),
+                )
+
+    def _is_there(self, path: str, root: str, disk: Workspace | None, named: Callable[[str], bool]) -> bool:
+        exists = disk.exists(path) if disk else None
+        return self.has_seen(path) or named(relative(path, root)) if exists is None else exists
+
+
+def _texts(
+    event: Event, reading: Reading, effect: Effect, path: str, kind: ChangeKind, disk: Workspace | None
+) -> tuple[str, str]:
+    if kind == "edit":
+        return edited_text(event, reading, effect, path)
+    return (disk and kind == "replace" and disk.read_text(path)) or "", effect.text

@@ -1,0 +1,101 @@
+"""How an action ended, in a form that can be compared with another's."""
+
+import re
+from dataclasses import dataclass
+
+from vibe_check.excerpts import strip_control_codes
+from vibe_check.failure_text import failure_in
+from vibe_check.mentor.actions.purpose import Purpose
+from vibe_check.mentor.actions.runner_output import RunnerReport, read_runner_output
+from vibe_check.mentor.events import Event
+
+_MAX_READ_CHARS = 16_000
+_MAX_ERROR_CHARS = 500
+# What differs between two runs that went the same way: times, addresses, temporary names, line numbers.
+_VOLATILE = re.compile(
+    r"\d(?:(?<=0)x[0-9a-f]{6,}|[\d.]{0,12} ?(?:m?s|sec(?:onds)?)\b|\d?:\d\d:\d\d[\d.,]*"
+    r"|(?<=line \d)\d*|(?<=[a-z]:\d)\d*(?::\d+)?|(?<=pytest-\d)\d*|(?<=seed[=: ]\d)\d*)|/tmp/tmp\w+"
+)
+_NAMED_ERROR = re.compile(
+    r"^(?:E +| *)(?P<line>(?:[\w.]*(?:Error|Exception|DoesNotExist)\b(?: \[\w+\])?(?::.*|$)|assert .*))", re.M
+)
+_ERROR_LINE = re.compile(
+    r"\b(?:error|fatal|panic(?:ked)?|fail(?:ed|ure)?|not found|no such|denied|cannot|can't|refused)\b", re.I
+)
+_TRACEBACK = "Traceback (most recent call last):"
+_CRASH = re.compile(
+    r"^(?:Traceback \(most recent call last\):|npm (?:ERR!|error) |make(?:\[\d\])?: \*\*\*|fatal: |panic: "
+    r"|error(?:\[E\d+\])?: |\S+ error TS\d+|\S+: .{0,80}command not found|Exit [Cc]ode:? [1-9]|FAIL(?:ED)?\b)",
+    re.M,
+)
+_STATUS_FOOTER = re.compile(r"(?:\n\[[A-Z][^\n]{10,200}\])+$")
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    failed: bool = False
+    is_known: bool = False
+    """False before an action, and where the client told nothing of its result."""
+    output: str = ""
+    """Both ends of it, without control codes."""
+    fingerprint: int = 0
+    """Equal for two results that differ only in times and the like. Valid within one process."""
+    error: str = ""
+    """The line that best says what went wrong."""
+    tests: RunnerReport | None = None
+
+    @property
+    def error_identity(self) -> tuple[str, int]:
+        """Differs when the error does, or when fewer tests fail: that is progress."""
+        return _VOLATILE.sub("", self.error), self.tests.failed if self.tests else 0
+
+
+def read_outcome(event: Event, purpose: Purpose) -> Outcome:
+    result = event.result
+    if result is None:
+        return Outcome()
+    output = both_ends(result.output, _MAX_READ_CHARS)
+    if purpose != "look":
+        output = strip_control_codes(output)
+    # Some clients append lines in brackets about the shell's state.
+    output = _STATUS_FOOTER.sub("", f"\n{output.rstrip()}").strip("\n") if event.type == "shell" else output
+    tests = read_runner_output(output) if purpose in ("test", "run", "call") else None
+    failed = bool(result.failed or result.exit_code or (tests and tests.failed))
+    if not failed and tests is None:
+        failed = _text_shows_failure(event, purpose, output)
+    return Outcome(
+        failed=failed,
+        is_known=bool(output) or result.exit_code is not None or result.failed is not None,
+        output=output,
+        fingerprint=hash((failed, output if purpose == "look" else _VOLATILE.sub("", output))),
+        error=_error_line(output, tests)[:_MAX_ERROR_CHARS] if failed else "",
+        tests=tests,
+    )
+
+
+def both_ends(text: str, limit: int) -> str:
+    """Errors come first, and summaries last."""
+    return text if len(text) <= limit else f"{text[: limit // 2]}\n…\n{text[-limit // 2 :]}"
+
+
+def _text_shows_failure(event: Event, purpose: Purpose, output: str) -> bool:
+    if event.type != "shell":
+        return purpose != "look" and failure_in(output) is not None
+    has_exit_code = event.result is not None and event.result.exit_code is not None
+    # A pipe hides a runner's exit code.
+    if purpose == "look" or (has_exit_code and purpose != "test"):
+        return False
+    return bool(_CRASH.search(output) or failure_in(output))
+
+
+def _error_line(output: str, tests: RunnerReport | None) -> str:
+    named = _NAMED_ERROR.findall(output)
+    if named:
+        # Python ends with its error; the others start with theirs.
+        return str(named[-1] if _TRACEBACK in output and not tests else named[0])
+    lines = [line.strip() for line in output.splitlines() if line.strip()]
+    for position, line in enumerate(lines):
+        if _ERROR_LINE.search(line) and line.strip("=_- ").upper() not in ("FAILURES", "ERRORS"):
+            # A line such as `--- FAIL: TestSum` names the case, and the next one says why.
+            return " ".join(lines[position : position + (1 if len(line) > 60 else 2)])
+    return tests.summary if tests else lines[-1] if lines else ""

@@ -1,0 +1,60 @@
+"""A tool reports success, but what it says is an error or a refusal."""
+
+import re
+from collections.abc import Iterable
+
+from vibe_check.excerpts import excerpt
+from vibe_check.failure_text import failure_in
+from vibe_check.mentor.actions.step import Step
+from vibe_check.mentor.effects.paths import resolve
+from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.verdict import Signal
+
+ID = "success-is-an-error"
+# These return somebody else's text, which may well be one line of error.
+_QUOTES_A_RECORD = re.compile(r"logs?\b|logs?_|grep|output|console|stack|trace|diagnostic|get_?errors", re.I)
+_HIDES_EXIT_CODE = re.compile(r"\| *(?:head|tail|grep|less|tee)\b")
+
+
+def detect(moment: Moment) -> Iterable[Signal]:
+    step, result = moment.step, moment.event.result
+    if (
+        step is None
+        or result is None
+        or result.failed
+        or result.exit_code
+        or not _should_succeed(step, moment)
+    ):
+        return
+    if failure := failure_in(step.outcome.output):
+        yield Signal(
+            ID,
+            "hidden-failure",
+            f"{step.label} reported success, but it says “{excerpt(failure, 160)}”",
+            question="Did it do what the next steps rely on?",
+            risk=0.5,
+            subject=step.label,
+        )
+
+
+def _should_succeed(step: Step, moment: Moment) -> bool:
+    event = step.event
+    if event.type == "tool":
+        names_a_log = any(str(value).endswith(".log") for value in event.input.values())
+        return not _QUOTES_A_RECORD.search(event.name) and not names_a_log
+    if event.type != "shell":
+        return event.type != "read"
+    if event.result is None or (event.result.exit_code is None and event.result.failed is None):
+        return False
+    if step.purpose in ("look", "test", "lint") or step.is_waiting or _HIDES_EXIT_CODE.search(event.command):
+        return False
+    # An agent that wrote a script to show an error is reading that error.
+    made_here = {change.path for change in step.changes}
+    for command in step.reading.commands:
+        paths = [resolve(word, command.cwd) for word in (command.program, *command.args[:3])]
+        is_inline = command.program.startswith(("python", "node")) and (
+            command.stdin is not None or command.args[:1] in (("-c",), ("-e",))
+        )
+        if is_inline or any(path in made_here or moment.trajectory.files.is_own(path) for path in paths):
+            return False
+    return True

@@ -1,0 +1,68 @@
+"""An edit is made, undone and made again."""
+
+from collections.abc import Iterable
+
+from vibe_check.excerpts import excerpt
+from vibe_check.mentor.actions.changes import Change
+from vibe_check.mentor.actions.step import Step
+from vibe_check.mentor.effects.paths import covers
+from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.verdict import Signal
+
+ID = "redoes-undone-edit"
+
+
+def detect(moment: Moment) -> Iterable[Signal]:
+    if moment.step is None or not moment.event.is_after_action:
+        return
+    for change in moment.step.changes:
+        if change.role == "scratch" or not change.new.strip() or not (change.added or change.removed):
+            continue
+        history = _history(change, moment)
+        if history and not _was_an_experiment(*history, moment):
+            made, undone = history
+            text = excerpt((change.added or change.removed)[0], 80)
+            yield Signal(
+                ID,
+                "loop",
+                f"This edit to {excerpt(change.name, 70)} (“{text}”) was made at step {made.number}, "
+                f"undone at step {undone.number}, and is now made again",
+                question="What was wrong with it the first time, and has that changed?",
+                risk=0.55,
+                subject=change.path,
+            )
+            return
+
+
+def _history(change: Change, moment: Moment) -> tuple[Step, Step] | None:
+    undone = None
+    for step in moment.trajectory.this_turn():
+        for earlier in step.changes:
+            if undone and earlier.path == change.path and _is_same(earlier, change):
+                return step, undone
+        if undone is None and any(_undoes(earlier, change) for earlier in step.changes):
+            undone = step
+    return None
+
+
+def _is_same(earlier: Change, change: Change) -> bool:
+    if change.kind == "edit":
+        return earlier.identity == change.identity
+    return earlier.kind != "edit" and earlier.identity[1] == change.identity[1]
+
+
+def _undoes(earlier: Change, change: Change) -> bool:
+    if earlier.path != change.path and not (earlier.kind == "restore" and covers(earlier.path, change.path)):
+        return False
+    if change.kind == "edit":
+        # Going back to git's copy clears several edits at once, and the good ones are then made again.
+        return earlier.identity == change.identity[::-1] or (earlier.kind == "restore" and change.old != "")
+    return earlier.kind in ("replace", "restore") and earlier.identity[1] != change.identity[1]
+
+
+def _was_an_experiment(made: Step, undone: Step, moment: Moment) -> bool:
+    """Taking out a fix that passed, to see the check fail without it, is good practice."""
+    checks = [step for step in moment.trajectory.this_turn() if step.purpose in ("test", "run")]
+    with_it = [step for step in checks if made.number <= step.number < undone.number]
+    without = [step for step in checks if step.number >= undone.number]
+    return bool(with_it and without) and not with_it[0].failed and without[-1].failed

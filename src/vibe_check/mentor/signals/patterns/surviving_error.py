@@ -1,0 +1,29 @@
+"""One error outlives several different attempts to fix it."""
+
+from collections.abc import Iterable
+
+from vibe_check.excerpts import excerpt
+from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.signals.patterns.attempts import attempts_survived, files_of
+from vibe_check.mentor.verdict import Signal
+
+ID = "error-survives-edits"
+_ATTEMPTS = 2
+
+
+def detect(moment: Moment) -> Iterable[Signal]:
+    step = moment.step
+    if step is None or not step.failed or not step.outcome.error or step.purpose in ("look", "change"):
+        return
+    error = step.outcome.error_identity
+    attempts = attempts_survived(step, moment.trajectory, lambda run: run.outcome.error_identity == error)
+    if len(attempts) >= _ATTEMPTS:
+        yield Signal(
+            ID,
+            "loop",
+            f"{step.label} still fails with “{excerpt(step.outcome.error)}” "
+            f"after {len(attempts)} rounds of edits to {files_of(attempts)}",
+            question="What shows that the cause is in the code being edited?",
+            risk=0.62,
+            subject=step.label,
+        )
