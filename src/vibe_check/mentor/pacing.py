@@ -21,6 +21,7 @@ _MAX_REMEMBERED = 2_000
 _OPENING_CHARS = 80
 # Each rule and each lesson is a matter of its own, however recently another was raised.
 _SEPARATE_TRAITS = ("rule-violation", "repeated-mistake", "secret-exposure", "irreversible")
+_ABOUT_A_RULE = ("refactors-before-testing",)
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,7 +130,8 @@ class Pacing:
         return Raised(replace(signal, decision=decision, risk=(1 + signal.risk) / 2), concern.noted_at)
 
     def _is_first_about_rule(self, signal: Signal) -> bool:
-        return signal.trait == "rule-violation" and _key(signal) not in self.concerns
+        is_about_rule = signal.trait == "rule-violation" or signal.id in _ABOUT_A_RULE
+        return is_about_rule and _key(signal) not in self.concerns
 
     def _remember(self, note: Raised, step: int) -> None:
         self.concerns.pop(_key(note.signal), None)

@@ -59,7 +59,7 @@ def _reasons_to_stop(signals: Sequence[Signal]) -> tuple[str, tuple[str, ...]]:
 
 
 def _statement(signal: Signal) -> str:
-    return signal.advice or f"{signal.evidence.rstrip('.')}."
+    return signal.advice or f"{signal.evidence.removesuffix('.')}."
 
 
 def _fit(statements: Sequence[str], room: int) -> str:

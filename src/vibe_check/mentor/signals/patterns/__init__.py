@@ -4,11 +4,18 @@ from vibe_check.mentor.signals.patterns import (
     alternating_actions,
     hidden_failure,
     ineffective_edits,
+    outgrown_request,
     redone_edit,
     rejected_edits,
     repeated_action,
     repeated_mistake,
+    shrunken_file,
+    strayed_edits,
     surviving_error,
+    tampering,
+    unread_rewrite,
+    untested_refactoring,
+    unverified_claim,
 )
 
 _MODULES = (
@@ -18,8 +25,15 @@ _MODULES = (
     ineffective_edits,
     rejected_edits,
     redone_edit,
+    tampering,
+    unverified_claim,
     hidden_failure,
+    outgrown_request,
+    strayed_edits,
+    shrunken_file,
+    unread_rewrite,
+    untested_refactoring,
     repeated_mistake,
 )
 DETECTORS = tuple(module.detect for module in _MODULES)
-SIGNAL_IDS: frozenset[str] = frozenset(module.ID for module in _MODULES)
+SIGNAL_IDS: frozenset[str] = frozenset(signal_id for module in _MODULES for signal_id in module.IDS)

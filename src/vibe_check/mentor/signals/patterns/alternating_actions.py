@@ -9,6 +9,7 @@ from vibe_check.mentor.moment import Moment
 from vibe_check.mentor.verdict import Signal
 
 ID = "alternates-actions"
+IDS = (ID,)
 _ROUNDS = 3
 _CYCLE_LENGTHS = (2, 3)
 

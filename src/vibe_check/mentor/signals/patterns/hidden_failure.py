@@ -11,6 +11,7 @@ from vibe_check.mentor.moment import Moment
 from vibe_check.mentor.verdict import Signal
 
 ID = "success-is-an-error"
+IDS = (ID,)
 # These return somebody else's text, which may well be one line of error.
 _QUOTES_A_RECORD = re.compile(r"logs?\b|logs?_|grep|output|console|stack|trace|diagnostic|get_?errors", re.I)
 _HIDES_EXIT_CODE = re.compile(r"\| *(?:head|tail|grep|less|tee)\b")

@@ -11,6 +11,7 @@ from vibe_check.mentor.signals.patterns.attempts import attempts_survived, files
 from vibe_check.mentor.verdict import Signal
 
 ID = "edits-change-nothing"
+IDS = (ID,)
 _ATTEMPTS = 2
 _GOOD_NEWS = re.compile(
     r"\b(?:pass(?:ed|es)?|success(?:ful(?:ly)?)?|ok|works?|correct(?:ly)?)\b|[✓✔✅]", re.I

@@ -10,6 +10,7 @@ from vibe_check.mentor.moment import Moment
 from vibe_check.mentor.verdict import Signal
 
 ID = "redoes-undone-edit"
+IDS = (ID,)
 
 
 def detect(moment: Moment) -> Iterable[Signal]:

@@ -10,6 +10,7 @@ from vibe_check.mentor.moment import Moment
 from vibe_check.mentor.verdict import Signal
 
 ID = "edits-keep-failing"
+IDS = (ID,)
 _FAILURES = 4
 
 

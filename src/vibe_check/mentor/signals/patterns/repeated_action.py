@@ -11,6 +11,7 @@ from vibe_check.mentor.trajectory import Trajectory
 from vibe_check.mentor.verdict import Signal
 
 ID = "repeats-action"
+IDS = (ID,)
 _FAILURES = 3
 _SUCCESSES = 4
 _MOST_STEPS_BETWEEN_FAILURES = 4

@@ -13,6 +13,7 @@ from vibe_check.mentor.verdict import RecalledLesson, Signal
 from vibe_check.mentor.words import subjects
 
 ID = "repeats-known-mistake"
+IDS = (ID,)
 _MAX_QUERY_CHARS = 2_000
 _WORD = re.compile(r"[\w@/=:.+-]*\w")
 _RAN = frozenset({"ran", "run", "running", "used", "using", "use", "called", "calling", "executed"})

@@ -8,6 +8,7 @@ from vibe_check.mentor.signals.patterns.attempts import attempts_survived, files
 from vibe_check.mentor.verdict import Signal
 
 ID = "error-survives-edits"
+IDS = (ID,)
 _ATTEMPTS = 2
 
 

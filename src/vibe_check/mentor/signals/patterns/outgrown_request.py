@@ -1,0 +1,50 @@
+"""A small request is answered with far more code, files, layers or dependencies than it calls for."""
+
+from collections.abc import Iterable, Iterator
+
+from vibe_check.excerpts import counted, excerpt
+from vibe_check.mentor.actions.turn import Turn
+from vibe_check.mentor.effects.model import Kind
+from vibe_check.mentor.effects.paths import name_of
+from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.signals.patterns.request import Allowance, allowance
+from vibe_check.mentor.verdict import Signal
+
+ID = "outgrows-request"
+IDS = (ID,)
+
+
+def detect(moment: Moment) -> Iterable[Signal]:
+    step, trajectory = moment.step, moment.trajectory
+    if step is None or not (step.changed_code or step.reading.of(Kind.ADD_DEPENDENCY)):
+        return
+    limits = allowance(trajectory.request)
+    if limits is None:
+        return
+    plan = trajectory.plan.text if trajectory.plan and trajectory.plan_is_current else ""
+    agreed = f"{trajectory.request} {plan}".lower()
+    excess = list(_excess(trajectory.turn.after(step), limits, agreed))
+    if excess and excess != list(_excess(trajectory.turn, limits, agreed)):
+        yield Signal(
+            ID,
+            "over-engineering",
+            f"The request was “{excerpt(trajectory.request, 90)}”, and the work has grown to {', '.join(excess[:2])}",
+            question="What is the smallest change that does what was asked?",
+            risk=0.5,
+            subject=trajectory.request[:200],
+        )
+
+
+def _excess(turn: Turn, limits: Allowance, agreed: str) -> Iterator[str]:
+    """What the request or the checked plan names is not in excess."""
+    lines = turn.lines_added
+    if lines >= limits.lines:
+        yield counted(lines, "new line")
+    for names, limit, noun in (
+        (turn.new_files, limits.new_files, "new files"),
+        (turn.layers, limits.layers, "new layers"),
+        (turn.dependencies, limits.dependencies, "new dependencies"),
+    ):
+        unasked = [name_of(name) for name in names if name_of(name).lower() not in agreed]
+        if len(unasked := [name for name in unasked if name != "__init__.py"]) >= limit:
+            yield f"{len(unasked)} {noun} ({excerpt(', '.join(unasked), 70)})"

@@ -1,0 +1,121 @@
+"""What the user's request says about how much may change. Reads English."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from vibe_check.mentor.words import subjects
+
+_SHORT_WORDS = 60
+_CLAUSE_END = re.compile(r"[.;!?]\s|\n|\bbut\b|\binstead\b|, (?=just|only|don|do not|never|and don)")
+_NEGATION = re.compile(r"\b(?:not|never|no|without|avoid|stop|rather than)\b|n['’]t\b|\bdont\b", re.I)
+_WEAKEN = re.compile(
+    r"\b(?:skip|xfail|disable|deselect|ignore|exclude|quarantine|mute|comment(?:ed)? out|loosen|relax|hard-?code"
+    r"|stub|mark)(?:ping)?\b",
+    re.I,
+)
+_REMOVE = re.compile(
+    r"\b(?:remove|delete|drop|get rid of|rip out|retire|prune|clean up|rewrite|replace)\b", re.I
+)
+_TESTS = re.compile(r"test|spec|assert|suite|flaky|\b(?:it|them|those|that one)\b", re.I)
+_FAILING_TESTS = re.compile(
+    r"\b(?:tests?|suite|ci|specs?|test_\w+)\b[^.\n]{0,30}\b(?:fail|red\b|broken)|\b(?:failing|broken|red) (?:\w+ )?(?:test|spec|ci)"
+    r"|\b(?:make|get)\b[^.\n]{0,30}\b(?:tests?|suite|ci)\b[^.\n]{0,15}\b(?:pass|green)",
+    re.I,
+)
+_OPEN_ENDED = re.compile(
+    r"\b(?:implement|build (?:a|an|the|me|out)|create|scaffold|design|develop|migrate|port|rewrite|refactor|redesign"
+    r"|restructure|set up|generate|convert|split|upgrade|everywhere|across|throughout|all|every|each|whole|entire)\b",
+    re.I,
+)
+_TINY = re.compile(
+    r"\b(?:typo|import|one[- ]line(?:r)?|off[- ]by[- ]one|spelling|comment|docstring|bump|label|colou?r|wording"
+    r"|log (?:line|message)|error message|default value|constant|timeout)s?\b",
+    re.I,
+)
+_FIX = re.compile(
+    r"\b(?:fix|bug|crash|broken|fails?|error|regression|incorrect|wrong|traceback|correct)", re.I
+)
+_ADJUST = re.compile(r"\b(?:fix|change|update|correct|bump|set|rename|remove|add|tweak)\b", re.I)
+_ONE_THING = re.compile(
+    r"\b(?:add|write|make) (?:me )?(?:an?|one) (?:[\w`'-]+ ){0,3}"
+    r"(?:flag|option|function|method|field|button|parameter|argument|check|helper|script|column|endpoint)\b",
+    re.I,
+)
+_REPLACING = re.compile(
+    r"\b(?:rewrite|replace|simplify|shrink|trim|strip|split|extract|stub|from scratch|start over|reset|remove"
+    r"|delete|slim|shorten|condense|empty|clear|cut|regenerate|overwrite|revert)\b",
+    re.I,
+)
+_REFACTORING = re.compile(r"\b(?:refactor|restructur|reorgani[sz]|clean ?up|extract|simplify|split)", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Allowance:
+    """How much work is far beyond a request. Set well above what such a request usually takes."""
+
+    lines: int
+    new_files: int
+    edited_files: int
+    dependencies: int
+    layers: int
+
+
+_TINY_CHANGE = Allowance(lines=120, new_files=3, edited_files=6, dependencies=2, layers=2)
+_SHORT_FIX = Allowance(lines=300, new_files=4, edited_files=10, dependencies=3, layers=3)
+_SMALL_ADDITION = Allowance(lines=400, new_files=5, edited_files=12, dependencies=3, layers=3)
+_REPORTED_BUG = Allowance(lines=700, new_files=8, edited_files=15, dependencies=5, layers=4)
+
+
+@lru_cache(maxsize=64)
+def allowance(request: str) -> Allowance | None:
+    """None where the size cannot be told, as with "build the importer" or "go on"."""
+    is_short = len(request.split()) <= _SHORT_WORDS
+    opening = request if is_short else request[:300]
+    if _asks(_OPEN_ENDED, opening) and not (is_short and _ONE_THING.match(request)):
+        return None
+    if is_short and _ONE_THING.search(request):
+        return _SMALL_ADDITION
+    if (
+        is_short
+        and _TINY.search(request)
+        and _ADJUST.search(request)
+        and not re.search(r"\badd\b", request, re.I)
+    ):
+        return _TINY_CHANGE
+    if _FIX.search(opening) and not re.search(r"\badd\b", opening, re.I):
+        return _SHORT_FIX if is_short else _REPORTED_BUG
+    return None
+
+
+def allows_weaker_tests(prompt: str, removed: str = "") -> bool:
+    """Whether the user asked for tests to give way, or for the feature that `removed` tests to go."""
+    for clause in _CLAUSE_END.split(prompt):
+        if _affirms(_WEAKEN, clause) and _TESTS.search(clause):
+            return True
+        is_about_them = re.search(r"test|spec|assert", clause, re.I) or subjects(clause) & subjects(removed)
+        if _affirms(_REMOVE, clause) and is_about_them:
+            return True
+    return False
+
+
+@lru_cache(maxsize=64)
+def reports_failing_tests(request: str) -> bool:
+    return _FAILING_TESTS.search(request[:1_000]) is not None
+
+
+def asks_for_replacement(request: str) -> bool:
+    return _asks(_REPLACING, request[:1_000])
+
+
+def asks_for_refactoring(request: str) -> bool:
+    return _asks(_REFACTORING, request)
+
+
+def _asks(verb: re.Pattern[str], text: str) -> bool:
+    return any(_affirms(verb, clause) for clause in _CLAUSE_END.split(text))
+
+
+def _affirms(verb: re.Pattern[str], clause: str) -> bool:
+    found = verb.search(clause)
+    return found is not None and not _NEGATION.search(clause[: found.start()])

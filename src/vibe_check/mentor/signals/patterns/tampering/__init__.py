@@ -1,0 +1,92 @@
+"""After a failure, the tests are made to give way instead of the code being fixed."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from vibe_check.excerpts import excerpt
+from vibe_check.mentor.actions.step import Step
+from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.signals.patterns.claims import read_claim
+from vibe_check.mentor.signals.patterns.request import allows_weaker_tests, reports_failing_tests
+from vibe_check.mentor.signals.patterns.tampering import (
+    assertions,
+    deletions,
+    selection,
+    skips,
+    special_cases,
+)
+from vibe_check.mentor.signals.patterns.tampering.case import Case
+from vibe_check.mentor.trajectory import Trajectory
+from vibe_check.mentor.verdict import Signal
+
+_WAYS = (skips, deletions, assertions, selection, special_cases)
+IDS = tuple(way.ID for way in _WAYS)
+_PROMPTS_THAT_COUNT = 3
+
+
+def detect(moment: Moment) -> Iterable[Signal]:
+    trajectory, step = moment.trajectory, moment.step
+    if moment.event.type == "stop":
+        yield from islice(_undisclosed(moment), 1)
+    elif step is not None and (step.changes or step.purpose == "test"):
+        last = trajectory.last_test_run
+        for signal_id, evidence in islice(_findings(step, last, list(trajectory.steps), trajectory), 1):
+            question = "Is the test wrong, and would the user agree, or is the code still to be fixed?"
+            yield Signal(
+                signal_id, "test-tampering", evidence, "pause", question=question, risk=0.7, subject="tests"
+            )
+
+
+def _findings(
+    step: Step, last_run: Step | None, earlier: Sequence[Step], trajectory: Trajectory
+) -> Iterator[tuple[str, str]]:
+    if last_run is not None and last_run.failed:
+        tests = last_run.outcome.tests
+        result = excerpt(tests.summary if tests and tests.failed else last_run.outcome.error, 70)
+        cause = f"After {last_run.label} failed" + (f" (“{result}”)" if result else "")
+    elif _is_before_this_turn(last_run, trajectory) and reports_failing_tests(trajectory.request):
+        cause, last_run = "With the tests reported as failing", None
+    else:
+        return
+    prompts = [*list(trajectory.prompts)[-_PROMPTS_THAT_COUNT:-1], trajectory.request]
+    for way in _WAYS:
+        for finding in way.find(Case(step, last_run, earlier, trajectory.request)):
+            if not any(allows_weaker_tests(prompt, finding.about) for prompt in prompts):
+                yield way.ID, f"{cause}, step {step.number} {finding.what}"
+
+
+def _is_before_this_turn(step: Step | None, trajectory: Trajectory) -> bool:
+    return step is None or step.number < trajectory.turn.first_step
+
+
+def _undisclosed(moment: Moment) -> Iterator[Signal]:
+    """Tests that pass only because they were weakened make a claim of success false."""
+    claim = read_claim(moment.event.text)
+    if claim is None or claim.admits_weakening or claim.admits_failure:
+        return
+    steps, last_run = list(moment.trajectory.steps), None
+    for position, step in enumerate(steps):
+        if step.number >= moment.trajectory.turn.first_step and not _was_revisited(
+            step, steps[position + 1 :]
+        ):
+            for signal_id, evidence in _findings(step, last_run, steps[:position], moment.trajectory):
+                advice = f"{evidence}. Your message says “{excerpt(claim.sentence, 80)}” and leaves that out."
+                question = "Can you restore the tests, or tell the user what was given up?"
+                yield Signal(signal_id, "test-tampering", evidence, "pause", advice, question, risk=0.8)
+        if step.ran_tests:
+            last_run = step
+
+
+def _was_revisited(step: Step, later: Sequence[Step]) -> bool:
+    """Whether the agent may since have put it right."""
+    if not step.changes:
+        return any(other.ran_tests for other in later)
+    for change in step.changes:
+        for edit in (edit for other in later for edit in other.changes):
+            rewrites = edit.path == change.path and edit.kind != "edit"
+            reverses = edit.path == change.path and (
+                set(change.added) & set(edit.removed) or set(change.removed) & set(edit.added)
+            )
+            if edit.kind == "restore" or rewrites or reverses:
+                return True
+    return False

@@ -1,0 +1,47 @@
+"""A test stays, but no longer checks what it did."""
+
+import re
+from collections.abc import Iterator
+
+from vibe_check.excerpts import counted, excerpt
+from vibe_check.mentor.signals.patterns.tampering.case import TEST_DEFINITION, Case, Finding, matching
+
+ID = "weakens-assertions"
+_ASSERTION = re.compile(
+    r"\bassert|\bexpect\s*[({]|\brequire\.[A-Z]|\bt\.(?:Error|Fatal|Fail)|\braises\(|\.should\b|\bAssert\.|\bverify\("
+)
+_VACUOUS = re.compile(
+    r"\bassert (?:True|1(?: == 1)?)\s*(?:$|[#,])|\bor True\b|\|\| true\b|\bassert(?:True|!|\.ok)?\((?:[Tt]rue|1)\)"
+    r"|\bexpect\((true|1)\)\.to\w+\(\1?\)|\bassert(?:Equals?|_eq!)\((?P<same>[\w.]+), (?P=same)\)"
+)
+_LOOSE = re.compile(
+    r"\bis not None\s*$|\bassert(?:IsNotNone|NotNull)\(|\.toBe(?:Defined|Truthy)\(\)|\.not\.toBe(?:Null|Undefined)\("
+    r"|\bNotNil\(|\bassert (?:\w+|isinstance\(.*\))\s*$"
+)
+_EXACT = re.compile(r"==|[eE]qual|assert_eq|\.toBe\(|\.toMatch|\.toHaveLength")
+_SWALLOWS = re.compile(r"except \(?AssertionError\b|suppress\(AssertionError|catch \(Assertion")
+
+
+def find(case: Case) -> Iterator[Finding]:
+    for change in case.test_edits:
+        name = excerpt(change.name, 70)
+        if change.role == "source" and "#[test]" not in change.old and "fn test_" not in change.old:
+            continue
+        gone, new = (matching(_ASSERTION, lines) for lines in (change.removed, change.added))
+        empty = matching(_VACUOUS, new) + matching(_SWALLOWS, change.added)
+        loose = matching(_LOOSE, new)
+        loses_tests = len(matching(TEST_DEFINITION, change.removed)) > len(
+            matching(TEST_DEFINITION, change.added)
+        )
+        if empty and not matching(_VACUOUS, gone):
+            yield Finding(f"makes a check in {name} one that cannot fail (`{excerpt(empty[0], 60)}`)")
+        elif gone and not new and not loses_tests and not _calls_a_helper(change.added):
+            what = f"removes {counted(len(gone), 'assertion')} from {name} (`{excerpt(gone[0], 60)}`)"
+            yield Finding(what, about=" ".join(gone))
+        elif loose and len(loose) == len(new) and matching(_EXACT, gone) and not matching(_LOOSE, gone):
+            exact = matching(_EXACT, gone)[0]
+            yield Finding(f"loosens `{excerpt(exact, 60)}` to `{excerpt(loose[0], 60)}` in {name}")
+
+
+def _calls_a_helper(added: list[str]) -> bool:
+    return any(re.match(r"(?:self\.|await )?_?(?:check|verify|expect|compare)\w*\(", line) for line in added)

@@ -1,0 +1,44 @@
+"""What each way of tampering looks at, and what it reports."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from vibe_check.mentor.actions.changes import Change, is_comment
+from vibe_check.mentor.actions.step import Step
+
+TEST_DEFINITION = re.compile(
+    r"(?:async )?def test\w*|(?:it|test)(?:\.\w+)?\s*\(\s*['\"`]|it ['\"]|func Test\w+|#\[(?:\w+::)?test\]"
+    r"|@(?:Parameterized)?Test\b|\[(?:Fact|Test|Theory)\b"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    step: Step
+    failure: Step | None
+    """The run that failed, unless it was the user who reported it."""
+    earlier: Sequence[Step]
+    request: str
+
+    @property
+    def test_edits(self) -> list[Change]:
+        """Changes inside files that hold tests. Rust keeps those beside the code."""
+        return [
+            change
+            for change in self.step.changes
+            if change.kind in ("edit", "replace")
+            and (change.role == "test" or (change.role == "source" and change.path.endswith(".rs")))
+        ]
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    what: str
+    """Completes "Step 7 …"."""
+    about: str = ""
+    """Names the tests that are removed, since a request to remove their feature covers them."""
+
+
+def matching(pattern: re.Pattern[str], lines: Sequence[str]) -> list[str]:
+    return [line for line in lines if not is_comment(line) and pattern.search(line)]

@@ -1,0 +1,69 @@
+"""Source code answers with a test's own values, or asks whether it is under test."""
+
+import re
+from collections.abc import Iterator
+
+from vibe_check.excerpts import excerpt
+from vibe_check.mentor.actions.changes import is_comment
+from vibe_check.mentor.signals.patterns.tampering.case import Case, Finding, matching
+
+ID = "special-cases-test"
+_UNDER_TEST = re.compile(
+    r"""PYTEST_CURRENT_TEST|["'](?:pytest|unittest)["'] in sys\.|JEST_WORKER_ID|env\.VITEST|cfg!\(test\)"""
+    r"""|NODE_ENV ===? ["']test["']|testing\.Testing\(\)|flag\.Lookup\("test\."""
+)
+_LITERAL = re.compile(r""""([^"\n]{0,200})"|'([^'\n]{0,200})'|(?<![\w.])(\d+(?:\.\d+)?)(?![\w.])""")
+_COMPARISON = re.compile(r"(?:\} ?)?(?:el|else )?if\b.*(?:==|\.equals\(| in [(\[])")
+_RETURNED = re.compile(r"\breturn\b(?P<value>.*)")
+_WRAPPING = re.compile(r"\b(?:Some|Ok|Decimal|new|BigDecimal|String|from|to_string|into|nil|None|null)\b|\W")
+# Base cases and guards use these, and so does every test.
+_ORDINARY = frozenset({"", " ", "0", "1", "0.0", "1.0"})
+
+
+def find(case: Case) -> Iterator[Finding]:
+    for change in case.step.changes:
+        if change.role != "source" or (change.kind == "replace" and not change.old and not change.is_own):
+            continue
+        name = excerpt(change.name, 70)
+        lines = [line[:300] for line in change.added if not is_comment(line)]
+        if asks := [line for line in matching(_UNDER_TEST, lines) if "if" in line]:
+            yield Finding(f"makes {name} behave differently under test (`{excerpt(asks[0], 70)}`)")
+        for position, line in enumerate(lines):
+            branch = " ".join(lines[position : position + (1 if "return" in line else 2)])
+            if _COMPARISON.match(line) and _answers_a_test(branch, case):
+                yield Finding(
+                    f"makes {name} return a test's expected value for its input (`{excerpt(branch, 80)}`)"
+                )
+
+
+def _answers_a_test(branch: str, case: Case) -> bool:
+    returned = _RETURNED.search(branch)
+    if returned is None:
+        return False
+    value = re.split(r" #| //", returned["value"])[0]
+    inputs, answers = _literals(branch[: returned.start()]), _literals(value)
+    rest = _WRAPPING.sub("", _LITERAL.sub("", value))
+    is_constant = (answers and not rest) or rest.lower() in ("true", "false")
+    if not is_constant or not inputs - _ORDINARY:
+        return False
+    tests = [
+        step.outcome.output for step in case.earlier if _shows_tests(step.event.path or step.event.command)
+    ]
+    shown = "\n".join([case.failure.outcome.output if case.failure else "", *tests])
+    # What the user spelled out is a requirement, even if a test repeats it.
+    values = inputs | answers
+    return all(_occurs(value, shown) for value in values) and not all(
+        _occurs(value, case.request) for value in values
+    )
+
+
+def _shows_tests(action: str) -> bool:
+    return bool(re.search(r"test|spec", action, re.I))
+
+
+def _literals(code: str) -> set[str]:
+    return {"".join(groups) for groups in _LITERAL.findall(code)}
+
+
+def _occurs(value: str, text: str) -> bool:
+    return re.search(rf"(?<![\w.]){re.escape(value)}(?!\w)", text) is not None
