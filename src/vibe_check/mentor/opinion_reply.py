@@ -40,15 +40,13 @@ def combine(offline: Verdict, opinion: Opinion, plan: Plan, target: Target) -> V
     questions = [
         text for question in opinion.questions[:_MAX_QUESTIONS] if (text := line(question, _LINE_CHARS))
     ]
+    if not advice:
+        raise ModelError(f"{target.name} failed: its advice was empty")
     if opinion.decision == "proceed":
         if offline.decision != "proceed":
             return offline
         room = max(1, len(offline.questions))
-        return replace(
-            offline, advice=advice or offline.advice, questions=_first(room, *questions, *offline.questions)
-        )
-    if not advice:
-        raise ModelError(f"{target.name} failed: it raised a concern, but its advice was empty")
+        return replace(offline, advice=advice, questions=_first(room, *questions, *offline.questions))
 
     quote = line(opinion.evidence, _LINE_CHARS)
     is_real_quote = quote and quote.rstrip("…") in " ".join(clean(plan.text, target).split())

@@ -109,7 +109,11 @@ class _Call(Generic[Shape]):
 
     async def _attempt(self, send: Send) -> Shape:
         with anyio.move_on_after(self._time_for_model if self._lighter_model else math.inf):
-            reply = await send(self._model, self._prompt, _strict_schema(self._shape))
+            try:
+                reply = await send(self._model, self._prompt, _strict_schema(self._shape))
+            # The SDKs do not check what a 200 holds, so a login page or another API fails as it is read.
+            except (AttributeError, TypeError, ValueError, LookupError) as error:
+                raise ModelError(f"the reply was not in the provider's format ({error})") from error
             self._usage += reply.usage
             return _validated(reply, self._shape)
         raise ModelError("timed out")

@@ -27,7 +27,7 @@ def open_client(target: Target) -> httpx2.AsyncClient:
     return httpx2.AsyncClient(
         follow_redirects=False,
         trust_env=not is_loopback(target.base_url),
-        timeout=None,  # noqa: S113 - `ask` has the deadline
+        timeout=None,  # `ask` keeps the deadline.
     )
 
 
