@@ -1,0 +1,38 @@
+"""Gemini CLI, which keeps servers and hooks in one file."""
+
+from pathlib import Path
+
+from vibe_check.clients.config.base import Client, Entry
+from vibe_check.clients.config.files import ConfigFile
+from vibe_check.clients.dialects import CLIENT_TIMEOUT_SECONDS
+
+
+class Gemini(Client):
+    name = "gemini"
+    title = "Gemini CLI"
+    program = "gemini"
+    is_tested = True
+    # It reports an unknown key as an invalid configuration on every start.
+    tolerates_marker = False
+    has_other_settings = True
+    groups_hooks = True
+
+    def usual_server_files(self) -> list[Path]:
+        return [
+            self.folder_named_by("GEMINI_CLI_HOME", self.settings.user_home) / ".gemini" / "settings.json"
+        ]
+
+    def hooks_file(self) -> Path:
+        return self.server_files()[0]
+
+    def hook_handler(self, line: str) -> Entry:
+        milliseconds = CLIENT_TIMEOUT_SECONDS * 1000
+        return {"name": "vibe-check", **super().hook_handler(line), "timeout": milliseconds}
+
+    def why_hooks_are_idle(self, hooks_file: ConfigFile) -> str | None:
+        switches = hooks_file.get(("hooksConfig",), dict)
+        if switches.get("enabled") is False or "vibe-check" in hooks_file.get(
+            ("hooksConfig", "disabled"), list
+        ):
+            return f"Gemini CLI skips these hooks while hooksConfig turns them off in {hooks_file.path}."
+        return None
