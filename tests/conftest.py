@@ -25,6 +25,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("USERPROFILE", str(home))
     monkeypatch.setenv("VIBE_CHECK_HOME", str(home / ".vibe-check"))
+    monkeypatch.setenv("VIBE_CHECK_RESIDENT", "false")
     return home
 
 

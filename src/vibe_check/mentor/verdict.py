@@ -1,6 +1,6 @@
 """The mentor's answer, and the signals that it rests on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 Decision = Literal["proceed", "reflect", "pause", "block"]
@@ -89,6 +89,11 @@ class Verdict:
     @property
     def stops(self) -> bool:
         return self.decision in ("pause", "block")
+
+    def noted(self, *notes: str) -> "Verdict":
+        """With these added to its note, each once."""
+        new = [note for note in notes if note not in self.note]
+        return replace(self, note="; ".join(filter(None, (self.note, *new))))
 
     def to_dict(self) -> dict[str, Any]:
         """The published JSON form."""

@@ -1,0 +1,50 @@
+PYTHON ?= python3
+CACHE ?= .cache
+NODE_VERSION := 22.22.3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: setup demo lint test test-all downloads constraints
+
+setup: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+demo: setup
+	@$(BIN)/python examples/demo.py
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test: setup
+	@$(BIN)/python -m compileall -q src
+	$(BIN)/pytest -q -n auto -m 'not real'
+
+test-all: test downloads
+	$(BIN)/python -m tests.support.isolation $(BIN)/pytest -q -m real
+
+downloads: $(CACHE)/npm/.installed
+
+# Node comes from conda-forge, unless the one on PATH is already of the pinned major version.
+$(CACHE)/node/bin/node:
+	@if node --version 2>/dev/null | grep -q '^v$(firstword $(subst ., ,$(NODE_VERSION)))\.'; then \
+		mkdir -p $(@D) && ln -s "$$(command -v node)" "$$(command -v npm)" $(@D); \
+	else \
+		micromamba create --quiet --yes --prefix $(abspath $(CACHE))/node --channel conda-forge nodejs=$(NODE_VERSION); \
+	fi
+
+$(CACHE)/npm/.installed: tests/real/package.json | $(CACHE)/node/bin/node
+	mkdir -p $(@D) && cp $< $(@D)
+	cd $(@D) && PATH="$(abspath $(CACHE))/node/bin:$$PATH" npm install --ignore-scripts --no-audit --no-fund
+	@touch $@
+
+constraints:
+	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
+		--output-file constraints.txt pyproject.toml

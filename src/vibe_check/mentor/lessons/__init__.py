@@ -1,0 +1,1 @@
+"""What went wrong or right before, and when to bring it up."""

@@ -1,0 +1,157 @@
+"""Keep lessons: learn, find, merge and forget."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from vibe_check.errors import InputError
+from vibe_check.limits import MAX_LESSON_CHARS, MAX_NAME_CHARS, require_within
+from vibe_check.masking import mask
+from vibe_check.mentor.lessons.identity import canonical_category, contradicts, fingerprint, same_wording
+from vibe_check.mentor.lessons.recall import recall
+from vibe_check.mentor.verdict import RecalledLesson
+from vibe_check.mentor.words import terms, total_weight
+from vibe_check.scope import Scope
+from vibe_check.store.database import Database
+from vibe_check.store.lessons import CategoryTally, Lesson, LessonTable
+
+LESSON_TYPES = ("mistake", "preference", "success")
+
+
+@dataclass(frozen=True, slots=True)
+class Learned:
+    lesson: Lesson
+    repeated: bool
+    category_tally: int
+
+
+class LessonBook:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._table = LessonTable(database)
+
+    def learn(
+        self,
+        scope: Scope,
+        *,
+        mistake: str,
+        solution: str | None = None,
+        category: str = "Other",
+        type: str = "mistake",
+    ) -> Learned:
+        require_within("mistake", mistake, MAX_LESSON_CHARS)
+        require_within("solution", solution or "", MAX_LESSON_CHARS)
+        require_within("category", category, MAX_NAME_CHARS)
+        lesson = _prepared(Lesson(type, canonical_category(category), mistake, solution or "", scope.project))
+        with self._database.transaction():
+            known = self._twin(lesson)
+            saved = self._table.save(_merged(known, lesson, known.count + 1) if known else lesson)
+            return Learned(saved, known is not None, self._table.tally(scope.project, saved.category))
+
+    def restore(self, lessons: Iterable[Lesson], *, add_counts: bool = False) -> int:
+        """Bring lessons in from a file, all or none, and return how many were new.
+
+        A known lesson keeps the higher of the two counts, so that doing it twice changes nothing, or with
+        `add_counts` their sum.
+        """
+        prepared = [_prepared(lesson) for lesson in lessons]
+        added = 0
+        with self._database.transaction():
+            for lesson in prepared:
+                known = self._twin(lesson)
+                if known:
+                    counts = (known.count, lesson.count)
+                    lesson = _merged(known, lesson, sum(counts) if add_counts else max(counts))
+                self._table.save(lesson)
+                added += known is None
+        return added
+
+    def recall(self, scope: Scope, text: str) -> list[RecalledLesson]:
+        return recall(self._table, scope.project, text)
+
+    def search(self, scope: Scope, query: str, limit: int) -> list[Lesson]:
+        """Lessons with any word of the query, the best match first."""
+        wanted = terms(query)
+        if not wanted:
+            return [lesson for lesson in self.all() if query.casefold() in _text(lesson).casefold()][:limit]
+        found = self._table.best_with_any(wanted, scope.project, limit)
+        return sorted(found, key=lambda hit: (-total_weight(set(wanted) & set(hit.terms)), -hit.count))
+
+    def all(self) -> list[Lesson]:
+        return self._table.all()
+
+    def size(self) -> int:
+        return self._table.size()
+
+    def top_categories(self, scope: Scope) -> list[CategoryTally]:
+        return self._table.top_categories(scope.project, limit=3)
+
+    def remove(self, lesson_ids: Iterable[int]) -> list[Lesson]:
+        """All or none."""
+        with self._database.transaction():
+            lessons = [self._require(lesson_id) for lesson_id in dict.fromkeys(lesson_ids)]
+            for lesson in lessons:
+                self._table.remove(lesson.id)
+        return lessons
+
+    def set_global(self, lesson_id: int, is_global: bool) -> Lesson:
+        with self._database.transaction():
+            return self._table.save(replace(self._require(lesson_id), is_global=is_global))
+
+    def _require(self, lesson_id: int) -> Lesson:
+        lesson = self._table.get(lesson_id) if 0 < lesson_id < 2**63 else None
+        if lesson is None:
+            raise InputError(f"no lesson has the id {lesson_id}; `vibe-check lessons list` shows the ids")
+        return lesson
+
+    def _twin(self, lesson: Lesson) -> Lesson | None:
+        twins = self._table.with_fingerprint(lesson.fingerprint)
+        twins.sort(key=lambda twin: not same_wording(twin.solution, lesson.solution))
+        return next((twin for twin in twins if not contradicts(twin.solution, lesson.solution)), None)
+
+
+def _prepared(lesson: Lesson) -> Lesson:
+    if lesson.type not in LESSON_TYPES:
+        raise InputError(f"type: {lesson.type!r} is not one of {', '.join(LESSON_TYPES)}")
+    if not lesson.mistake.strip():
+        raise InputError('mistake: it is empty. Example: "Edited the generated file, not its template"')
+    mistake, category = _storable(lesson.mistake), _storable(lesson.category)
+    created_at = lesson.created_at or time.time()
+    lesson = replace(
+        lesson,
+        id=0,
+        mistake=mistake,
+        category=category,
+        solution=_storable(lesson.solution),
+        earlier_solutions=tuple(map(_storable, lesson.earlier_solutions)),
+        created_at=created_at,
+        last_seen_at=lesson.last_seen_at or created_at,
+        fingerprint=fingerprint(lesson.project, lesson.type, category, mistake),
+    )
+    return replace(lesson, terms=terms(_text(lesson)))
+
+
+def _merged(known: Lesson, again: Lesson, count: int) -> Lesson:
+    """The newest solution leads, and none is dropped."""
+    older, newer = sorted((known, again), key=lambda lesson: lesson.last_seen_at)
+    every = [*older.earlier_solutions, older.solution, *newer.earlier_solutions, newer.solution]
+    solution = newer.solution or older.solution
+    merged = replace(
+        known,
+        count=count,
+        solution=solution,
+        earlier_solutions=tuple(text for text in dict.fromkeys(every) if text and text != solution),
+        is_global=known.is_global or again.is_global,
+        created_at=min(known.created_at, again.created_at),
+        last_seen_at=newer.last_seen_at,
+    )
+    return replace(merged, terms=terms(_text(merged)))
+
+
+def _storable(text: str) -> str:
+    """JSON can carry half of a surrogate pair, which UTF-8 cannot."""
+    return mask(text.encode(errors="replace").decode())
+
+
+def _text(lesson: Lesson) -> str:
+    return f"{lesson.mistake}\n{lesson.solution}"

@@ -1,0 +1,97 @@
+"""Find the few lessons that bear on a text, in a time that does not grow with the store."""
+
+import math
+import tomllib
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from vibe_check.mentor.verdict import RecalledLesson
+from vibe_check.mentor.words import terms, total_weight, weight
+from vibe_check.store.lessons import Lesson, LessonTable
+
+MOST_RECALLED = 3
+_MOST_QUERY_TERMS = 300
+_INDEX_ENTRIES_READ = 200
+_FREQUENT_TERMS_TRIED = 3
+_ORIGIN_WEIGHTS = {"project": 1.0, "global": 0.9, "other-project": 0.6}
+
+
+def recall(table: LessonTable, project: str, text: str) -> list[RecalledLesson]:
+    """The most relevant first."""
+    query = terms(text)[:_MOST_QUERY_TERMS]
+    counts = table.term_counts(query)
+    weights = {term: weight(term) * _rarity(count) for term, count in counts.items()}
+    query_weight = total_weight(query)
+    ranked = []
+    for lesson in _candidates(table, project, counts):
+        shared = [term for term in lesson.terms if term in counts]
+        if _is_relevant(shared, lesson.terms, query_weight):
+            fit = sum(weights[term] for term in shared) / total_weight(lesson.terms) ** 0.25
+            recurrence = 1 + 0.25 * math.log(lesson.count)
+            ranked.append((fit * recurrence * _ORIGIN_WEIGHTS[origin_of(lesson, project)], lesson.id, lesson))
+    return [_recalled(lesson, project) for *_, lesson in sorted(ranked, reverse=True)[:MOST_RECALLED]]
+
+
+def starter_lessons(signal_ids: Iterable[str]) -> list[RecalledLesson]:
+    """The shipped lessons about what these signals found."""
+    return [_starters()[signal] for signal in dict.fromkeys(signal_ids) if signal in _starters()]
+
+
+def origin_of(lesson: Lesson, project: str) -> Literal["project", "global", "other-project"]:
+    if lesson.is_global:
+        return "global"
+    return "project" if lesson.project == project else "other-project"
+
+
+def _candidates(table: LessonTable, project: str, counts: Mapping[str, int]) -> Iterable[Lesson]:
+    """Rare terms say the most and cost the least, so they are looked up first, until a budget is spent."""
+    rare: list[str] = []
+    frequent: list[str] = []
+    budget = _INDEX_ENTRIES_READ
+    for term in sorted(counts, key=lambda term: counts[term] / weight(term) ** 2):
+        if counts[term] <= budget:
+            rare.append(term)
+            budget -= counts[term]
+        elif weight(term) > 0.5:
+            frequent.append(term)
+    found = table.best_with_any(rare, project) if rare else []
+    if frequent:
+        found += table.newest_with_most(frequent[:_FREQUENT_TERMS_TRIED])
+    return {lesson.id: lesson for lesson in found}.values()
+
+
+def _is_relevant(shared: list[str], lesson_terms: tuple[str, ...], query_weight: float) -> bool:
+    """One shared subject is enough between short texts. Longer ones share some words by chance."""
+    shared_weight = total_weight(shared)
+    if not shared:
+        return False
+    lesson_weight = total_weight(lesson_terms)
+    similarity = shared_weight / math.sqrt(lesson_weight * query_weight)
+    coverage = shared_weight / lesson_weight
+    if max(map(weight, shared)) < 0.5:
+        return len(shared) >= 2 and coverage >= 0.7
+    if shared_weight >= 2:
+        return similarity >= 0.1 or coverage >= 0.25
+    return shared_weight >= 1 and (similarity >= 0.22 or coverage >= 0.45)
+
+
+def _rarity(lessons: int) -> float:
+    return 1 / (1 + math.log10(lessons) / 2)
+
+
+def _recalled(lesson: Lesson, project: str) -> RecalledLesson:
+    origin = origin_of(lesson, project)
+    return RecalledLesson(
+        lesson.id, lesson.type, lesson.category, lesson.mistake, lesson.solution, lesson.count, origin
+    )
+
+
+@cache
+def _starters() -> dict[str, RecalledLesson]:
+    entries = tomllib.loads(Path(__file__).with_name("starter.toml").read_text(encoding="utf-8"))
+    return {
+        signal: RecalledLesson(id=None, type="mistake", count=1, origin="starter", **entry)
+        for signal, entry in entries.items()
+    }

@@ -1,0 +1,1 @@
+"""Read a plan step by step, and judge it against the request."""

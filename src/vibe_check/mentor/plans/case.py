@@ -1,0 +1,68 @@
+"""All that a signal may look at when it judges a plan."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from vibe_check.mentor.events import Plan
+from vibe_check.mentor.plans.clauses import Clause, read_clauses
+from vibe_check.mentor.plans.language import is_english
+from vibe_check.mentor.plans.steps import Act, Step, read_steps
+from vibe_check.mentor.rules import CompiledRule
+from vibe_check.mentor.verdict import RecalledLesson
+from vibe_check.mentor.words import subjects
+
+
+@dataclass(frozen=True, slots=True)
+class EarlierCheck:
+    plan: str
+    advice: str
+    signal_ids: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Case:
+    plan: Plan
+    rules: Sequence[CompiledRule] = ()
+    lessons: Sequence[RecalledLesson] = ()
+    earlier: Sequence[EarlierCheck] = ()
+    """The session's last checks, oldest first."""
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        return read_steps(self.plan.text)
+
+    @cached_property
+    def acts(self) -> list[tuple[Step, Act]]:
+        """In the order that they would happen."""
+        return [(step, act) for step in self.steps for act in step.acts]
+
+    @cached_property
+    def is_readable(self) -> bool:
+        return is_english(self.plan.text)
+
+    @cached_property
+    def request(self) -> str:
+        """The user's own words where we have them: a goal is the agent's reading, and can drift too."""
+        return self.plan.user_prompt or self.plan.goal
+
+    @cached_property
+    def asked(self) -> list[Clause]:
+        """What the request asks for, without what it forbids."""
+        return read_clauses(" ".join(self.request.split()))[0]
+
+    @cached_property
+    def asked_text(self) -> str:
+        return "; ".join(clause.lowered for clause in self.asked)
+
+    @cached_property
+    def background(self) -> str:
+        """What the agent says is already so."""
+        return f"{self.plan.task_context}\n{self.plan.progress}".lower().replace("’", "'")
+
+    @cached_property
+    def topic(self) -> frozenset[str]:
+        """The subjects that the task is about."""
+        requested, goal = subjects(self.asked_text), subjects(self.plan.goal)
+        has_drifted = len(requested) >= 2 and not requested & goal
+        return requested | subjects(self.background) | (frozenset() if has_drifted else goal)

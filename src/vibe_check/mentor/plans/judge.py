@@ -1,0 +1,81 @@
+"""The offline review of a plan."""
+
+import math
+from collections.abc import Sequence
+
+from vibe_check.excerpts import counted, excerpt
+from vibe_check.mentor.lessons.recall import starter_lessons
+from vibe_check.mentor.plans.case import Case
+from vibe_check.mentor.plans.questions import questions_for
+from vibe_check.mentor.signals.plans import DETECTORS, LANGUAGE_FREE_DETECTORS
+from vibe_check.mentor.verdict import Signal, Verdict, severity
+
+_BASE_RISK = 0.05
+_UNREAD_RISK = 0.2
+_MOST_PER_ID = 3
+_MOST_ADVISED = 3
+_UNREAD = (
+    "the offline review reads English only and could not read this plan's language; "
+    "only its commands and the stored lessons were checked"
+)
+
+
+def judge(case: Case, *, with_starter_lessons: bool) -> Verdict:
+    signals = _signals(case)
+    lessons = list(case.lessons)
+    if with_starter_lessons and not lessons:
+        lessons = starter_lessons(signal.id for signal in signals)[:1]
+    return Verdict(
+        decision=signals[0].decision if signals else "proceed",
+        risk_score=_risk(signals) if signals else _BASE_RISK if case.is_readable else _UNREAD_RISK,
+        advice=_advice(case, signals),
+        questions=questions_for(case.plan, signals),
+        signals=tuple(signals),
+        lessons=tuple(lessons),
+        note="; ".join(_limits(case, signals)),
+    )
+
+
+def _signals(case: Case) -> list[Signal]:
+    """The gravest first."""
+    found: list[Signal] = []
+    for detect in DETECTORS if case.is_readable else LANGUAGE_FREE_DETECTORS:
+        distinct = {(signal.id, signal.evidence): signal for signal in detect(case)}
+        found += sorted(distinct.values(), key=_gravity)[:_MOST_PER_ID]
+    return sorted(found, key=_gravity)
+
+
+def _gravity(signal: Signal) -> tuple[int, float]:
+    return -severity(signal.decision), -signal.risk
+
+
+def _risk(signals: Sequence[Signal]) -> float:
+    """The gravest signal sets the score, and each other one closes a little of the gap to 1."""
+    first, *others = (signal.risk for signal in signals)
+    return 1 - (1 - first) * math.prod(1 - risk / 4 for risk in others)
+
+
+def _advice(case: Case, signals: Sequence[Signal]) -> str:
+    if not signals:
+        if not case.is_readable:
+            return "This plan was not reviewed: the offline review could not read its language."
+        if case.earlier and case.earlier[-1].signal_ids:
+            return "The concerns of the last check no longer show in this plan. Go ahead."
+        return "No concerns found. Go ahead."
+    advice = list(dict.fromkeys(signal.advice or signal.evidence for signal in signals))[:_MOST_ADVISED]
+    raised_before = case.earlier[-1].signal_ids if case.earlier else ()
+    if any(signal.id in raised_before or signal.id in case.plan.previous_advice for signal in signals):
+        advice.append("An earlier check raised this too, and the plan has not answered it.")
+    elif case.plan.previous_advice:
+        advice.append(f'Weigh this with the earlier advice: "{excerpt(case.plan.previous_advice)}"')
+    return " ".join(advice)
+
+
+def _limits(case: Case, signals: Sequence[Signal]) -> list[str]:
+    limits = [] if case.is_readable else [_UNREAD]
+    raised = {signal.subject for signal in signals}
+    advisory = [rule for rule in case.rules if rule.enforcement == "advisory" and rule.text not in raised]
+    if advisory:
+        first = excerpt(advisory[0].text, 60)
+        limits.append(f'{counted(len(advisory), "advisory rule")} cannot be enforced offline ("{first}")')
+    return limits

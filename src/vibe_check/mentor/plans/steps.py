@@ -1,0 +1,117 @@
+"""A plan's text as steps, each with what it will do."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from vibe_check.excerpts import excerpt
+from vibe_check.mentor.effects.model import Reading
+from vibe_check.mentor.plans.clauses import Clause, read_clauses
+from vibe_check.mentor.plans.commands import commands_in
+from vibe_check.mentor.plans.prose_effects import PLAN_ROOT, prose_effects
+
+_MARKER = re.compile(r"\s*(?:[-*+•]\s+(?:\[.\]\s+)?|(?:step\s+)?\(?(\d{1,3})[.):]\s+|#+\s+|\$\s+)", re.I)
+_INLINE_NUMBER = re.compile(r"(?<=\s)(?:step\s+)?\(?(\d{1,3})[.):]\s", re.I)
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\s\.)\s+(?=[A-Z`])|(?<=[。；])")
+_SHELL_FENCES = ("", "sh", "bash", "shell", "console", "zsh", "sql", "powershell")
+
+
+@dataclass(frozen=True, slots=True)
+class Act:
+    """One clause that will be carried out."""
+
+    clause: Clause
+    commands: tuple[str, ...]
+    reading: Reading
+    """Of its commands alone."""
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    number: int
+    text: str
+    affirmed: str
+    """Its clauses that will really be carried out."""
+    reading: Reading
+    """What its commands do, and what its prose says."""
+    acts: tuple[Act, ...] = ()
+    negated: tuple[str, ...] = ()
+
+    @property
+    def quoted(self) -> str:
+        return f'step {self.number}: "{excerpt(self.text, 200)}"'
+
+
+def read_steps(plan: str) -> list[Step]:
+    return [_step(number, text) for number, text in _numbered(plan)]
+
+
+def _step(number: int, text: str) -> Step:
+    clauses, negated = read_clauses(text)
+    acts = tuple(map(_act, clauses))
+    reading = Reading(
+        tuple(command for act in acts for command in act.reading.commands),
+        tuple(effect for act in acts for effect in act.reading.effects or prose_effects(act.clause)),
+    )
+    return Step(number, text, "; ".join(clause.text for clause in clauses), reading, acts, tuple(negated))
+
+
+def _act(clause: Clause) -> Act:
+    commands = tuple(commands_in(clause))
+    if not commands:
+        return Act(clause, (), Reading())
+    # Most plans hold no command, and need not load the shell parser.
+    from vibe_check.mentor.effects import read_shell
+    from vibe_check.mentor.workspace import LoggedWorkspace
+
+    return Act(clause, commands, read_shell("\n".join(commands), PLAN_ROOT, LoggedWorkspace(PLAN_ROOT)))
+
+
+def _numbered(plan: str) -> Iterator[tuple[int, str]]:
+    """Steps keep the plan's own numbers. Unnumbered text is counted by list item, or by sentence."""
+    items = [item for line in _lines(plan) for item in _split_inline_list(line)]
+    has_numbers = any((marker := _MARKER.match(item)) and marker[1] for item in items)
+    number = 0
+    for item in items:
+        marker = _MARKER.match(item)
+        text = item[marker.end() :] if marker else item
+        for part in [text] if marker else _SENTENCE_END.split(text):
+            if part.strip():
+                number = int(marker[1]) if marker and marker[1] else number + (not has_numbers)
+                yield max(number, 1), part.strip()
+
+
+def _lines(plan: str) -> Iterator[str]:
+    """Wrapped lines are joined again. A line of a shell fence is quoted, and other fenced code is left out."""
+    fence: str | None = None
+    pending = ""
+    for raw in plan.splitlines():
+        line = raw.strip().replace("**", "")
+        if fence is None and pending and line[:1].islower() and _is_wrapped(pending, raw):
+            pending += " " + line
+            continue
+        yield pending
+        pending = ""
+        if line.startswith("```") and line.count("```") == 1:
+            fence = line.strip("`").strip().lower() if fence is None else None
+        elif fence is None:
+            pending = line
+        elif fence in _SHELL_FENCES and line and not line.startswith(("#", "--")):
+            yield f"`{line.replace('`', '')}`"
+    yield pending
+
+
+def _is_wrapped(previous: str, raw: str) -> bool:
+    return not _MARKER.match(raw) and (raw[0].isspace() or len(previous) > 60) and previous[-1] not in ".:"
+
+
+def _split_inline_list(line: str) -> Iterator[str]:
+    """Only numbers that count up start an item: "set it to 30. Then" does not."""
+    first = _MARKER.match(line)
+    expected = int(first[1]) + 1 if first and first[1] else 1
+    start = 0
+    for number in _INLINE_NUMBER.finditer(line, first.end() if first else 0):
+        if int(number[1]) == expected and (expected > 1 or re.search(r"\s\(?2[.):]\s", line)):
+            yield line[start : number.start()]
+            start, expected = number.start(), expected + 1
+    yield line[start:]

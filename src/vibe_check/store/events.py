@@ -1,0 +1,141 @@
+"""Sessions, and the events in them."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from vibe_check.scope import Scope
+from vibe_check.store.database import Database
+
+_PAGE = 500
+_IN_SESSION = "project = :project AND session = :session"
+
+
+@dataclass(frozen=True, slots=True)
+class StoredEvent:
+    id: int
+    type: str
+    at: float
+    body: dict[str, Any]
+    verdict: dict[str, Any] | None
+
+
+@dataclass(frozen=True, slots=True)
+class SessionSummary:
+    scope: Scope
+    started_at: float
+    last_at: float
+    events: int
+    interrupts: int
+
+
+class EventLog:
+    """Callers mask what they append."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def append(
+        self,
+        scope: Scope,
+        body: dict[str, Any],
+        verdict: dict[str, Any] | None,
+        *,
+        state: dict[str, Any] | None = None,
+        at: float | None = None,
+    ) -> int:
+        """Returns the event's id. With no `state`, the session keeps the one that it has."""
+        row = _named(scope) | {
+            "type": body["type"],
+            "now": time.time(),
+            "at": time.time() if at is None else at,
+            "body": json.dumps(body),
+            "verdict": verdict and json.dumps(verdict),
+            "interrupts": int(bool(verdict and verdict.get("decision", "proceed") != "proceed")),
+            "state": state and json.dumps(state),
+        }
+        with self._database.transaction():
+            self._database.execute(
+                """INSERT INTO sessions VALUES (:project, :session, :at, :at, :now, 1, :interrupts, :state)
+                ON CONFLICT DO UPDATE SET last_at = max(last_at, :at), touched_at = :now,
+                    events = events + 1,
+                    interrupts = interrupts + :interrupts, state = coalesce(:state, state)""",
+                row,
+            )
+            inserted = self._database.query(
+                """INSERT INTO events (project, session, type, at, body, verdict)
+                VALUES (:project, :session, :type, :at, :body, :verdict) RETURNING id""",
+                row,
+            )
+        return int(inserted[0]["id"])
+
+    def latest(self, scope: Scope, limit: int, *, after: int = 0) -> list[StoredEvent]:
+        """The newest events whose id is above `after`, oldest first."""
+        return self._newest(scope, "id > :after", limit, after=after)
+
+    def latest_of_type(self, scope: Scope, kind: str, limit: int) -> list[StoredEvent]:
+        """The newest plans or prompts, oldest first."""
+        return self._newest(scope, "type IN ('plan', 'prompt') AND type = :kind", limit, kind=kind)
+
+    def all(self, scope: Scope) -> Iterator[StoredEvent]:
+        after = 0
+        while rows := self._database.query(
+            f"SELECT * FROM events WHERE {_IN_SESSION} AND id > :after ORDER BY id LIMIT {_PAGE}",  # noqa: S608
+            _named(scope) | {"after": after},
+        ):
+            yield from map(_event, rows)
+            after = rows[-1]["id"]
+
+    def state(self, scope: Scope) -> dict[str, Any]:
+        rows = self._database.query(f"SELECT state FROM sessions WHERE {_IN_SESSION}", _named(scope))  # noqa: S608
+        return dict(json.loads(rows[0]["state"])) if rows and rows[0]["state"] else {}
+
+    def sessions(self) -> list[SessionSummary]:
+        """The most recent first."""
+        return [
+            SessionSummary(
+                Scope(row["project"], row["session"]),
+                row["started_at"],
+                row["last_at"],
+                row["events"],
+                row["interrupts"],
+            )
+            for row in self._database.query("SELECT * FROM sessions ORDER BY last_at DESC")
+        ]
+
+    def purge(self) -> int:
+        """Delete every session. Returns the number of events."""
+        with self._database.transaction():
+            self._database.execute("DELETE FROM sessions")
+            return self._database.execute("DELETE FROM events")
+
+    def expire(self, cutoff: float) -> None:
+        """Delete the sessions to which nothing has been added since `cutoff`."""
+        idle = "FROM sessions WHERE touched_at < ?"
+        # Looking first spares a write lock, since there is seldom anything to do.
+        if self._database.query(f"SELECT 1 {idle} LIMIT 1", (cutoff,)):
+            with self._database.transaction():
+                self._database.execute(
+                    f"DELETE FROM events WHERE (project, session) IN (SELECT project, session {idle})",  # noqa: S608
+                    (cutoff,),
+                )
+                self._database.execute(f"DELETE {idle}", (cutoff,))
+
+    def _newest(self, scope: Scope, condition: str, limit: int, **values: Any) -> list[StoredEvent]:
+        rows = self._database.query(
+            f"SELECT * FROM events WHERE {_IN_SESSION} AND {condition} ORDER BY id DESC LIMIT :limit",  # noqa: S608
+            _named(scope) | values | {"limit": limit},
+        )
+        return [_event(row) for row in reversed(rows)]
+
+
+def _named(scope: Scope) -> dict[str, Any]:
+    return {"project": scope.project, "session": scope.session}
+
+
+def _event(row: sqlite3.Row) -> StoredEvent:
+    verdict = json.loads(row["verdict"]) if row["verdict"] else None
+    return StoredEvent(row["id"], row["type"], row["at"], json.loads(row["body"]), verdict)

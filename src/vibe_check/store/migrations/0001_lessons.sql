@@ -1,0 +1,33 @@
+CREATE TABLE lessons (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    project TEXT NOT NULL,
+    is_global INTEGER NOT NULL,
+    type TEXT NOT NULL,
+    category TEXT NOT NULL,
+    mistake TEXT NOT NULL,
+    solution TEXT NOT NULL,
+    earlier_solutions TEXT NOT NULL, -- a JSON array
+    count INTEGER NOT NULL,
+    created_at REAL NOT NULL,
+    last_seen_at REAL NOT NULL,
+    fingerprint TEXT NOT NULL,
+    terms TEXT NOT NULL -- search terms, separated by spaces
+);
+CREATE INDEX lessons_by_fingerprint ON lessons (fingerprint);
+CREATE INDEX lessons_by_category ON lessons (project, category, last_seen_at);
+
+CREATE VIRTUAL TABLE lesson_search USING fts5 (
+    terms, content = 'lessons', content_rowid = 'id', tokenize = 'ascii'
+);
+
+-- FTS5 counts a term's documents by reading them all, which is too slow for every review.
+CREATE TABLE lesson_terms (term TEXT PRIMARY KEY, lessons INTEGER NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE lesson_tallies (
+    project TEXT NOT NULL,
+    category TEXT NOT NULL,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (project, category)
+) WITHOUT ROWID;
+
+CREATE TABLE legacy_imports (file TEXT PRIMARY KEY, imported INTEGER NOT NULL, problem TEXT NOT NULL);
