@@ -36,27 +36,35 @@ _SENTENCE = re.compile(
     r"""(?:(?:sorry|oops|unfortunately|i(?:'m|\ am)\ sorry|i\ apologi[sz]e)[,.!]?\ (?:but\ )?)?(?:
         (?:failed|unable)\ to\ \w+
       | (?:could\ not|couldn't|cannot|can't)\ (?!find\ any)\w+
-      | (?:i|we)\ (?:cannot|can't|can\ not|won't|could\ not|couldn't|(?:am|was|were|are)\ (?:unable|not\ able)\ to)
+      | (?:i|we)\ (?:cannot|can't|can\ not|won't|could\ not|couldn't
+            |(?:am|was|were|are)\ (?:unable|not\ able)\ to)
         \ (?:help|assist|do|access|complete|comply|provide|perform|process|fulfill?|connect|retrieve|fetch)\b
       | i'm\ (?:unable|not\ able)\ to\ \w+
       | (?:i|you)\ (?:do\ not|don't)\ have\ (?:the\ )?(?:permission|access)
       | you\ are\ not\ (?:authori[sz]ed|allowed|logged\ in|authenticated)
-      | (?:an?\ (?:\w+\ )?(?:error|exception)\ (?:has\ )?occurred|something\ went\ wrong|there\ was\ an\ error)
+      | (?:an?\ (?:\w+\ )?(?:error|exception)\ (?:has\ )?occurred|something\ went\ wrong
+            |there\ was\ an\ error)
       | (?:[\w-]+\ ){1,2}(?:failed|timed\ out)(?:\ with\b|\ after\b|\ due\ to\b|\ because\b|[:.!]|$)
       | (?:HTTP(?:/[\d.]+)?\ |status(?:\ code)?:?\ )[45]\d\d\b
-      | [45]\d\d[:\ ]+(?:bad\ |unauthori|forbidden|not\ found|too\ many|internal|service\ un|gateway|client\ error)
-      | (?:E(?:NOENT|ACCES|PERM|CONNREFUSED|CONNRESET|TIMEDOUT|NOTFOUND)|(?:connect|getaddrinfo)\ E[A-Z_]{4,})\b
+      | [45]\d\d[:\ ]+(?:bad\ |unauthori|forbidden|not\ found|too\ many|internal|service\ un|gateway
+            |client\ error)
+      | (?:E(?:NOENT|ACCES|PERM|CONNREFUSED|CONNRESET|TIMEDOUT|NOTFOUND)
+            |(?:connect|getaddrinfo)\ E[A-Z_]{4,})\b
       | \[errno\ -?\d+\]
-      | (?:(?:permission|access)\ denied|unauthori[sz]ed|forbidden|not\ (?:authori[sz]ed|authenticated|implemented)
+      | (?:(?:permission|access)\ denied|unauthori[sz]ed|forbidden
+            |not\ (?:authori[sz]ed|authenticated|implemented)
           |authentication\ required|bad\ credentials|(?:api\ )?rate[\ -]limit(?:ed|\ exceeded|\ reached)
-          |too\ many\ requests|quota\ exceeded|connection\ refused|internal\ server\ error|service\ unavailable
-          |bad\ (?:gateway|request)|no\ such\ file\ or\ directory|unknown\ tool|insufficient\ (?:permissions|scope)
+          |too\ many\ requests|quota\ exceeded|connection\ refused|internal\ server\ error
+            |service\ unavailable
+          |bad\ (?:gateway|request)|no\ such\ file\ or\ directory|unknown\ tool
+            |insufficient\ (?:permissions|scope)
           |(?:file|path|resource|page|repository|tool|method|command)\ not\ found
           |(?:invalid|missing|expired)\ (?:or\ \w+\ )?(?:required\ )?
            (?:api[\ _]key|(?:access\ |auth\ )?token|credentials|arguments?|param(?:eter)?s?|input|request)
         )(?:\ ?[:.,!;(-]|\ (?:for|to|by|on|provided)\b|$)
       | (?:the\ )?[\w\ ]{0,30}(?:api[\ _]key|token|credentials)\ (?:environment\ variable\ )?
-        (?:is\ |are\ |has\ )?(?:not\ (?:set|configured|found|provided)|missing|invalid|expired|required)(?:[:.,!;]|$)
+        (?:is\ |are\ |has\ )?(?:not\ (?:set|configured|found|provided)|missing|invalid|expired
+            |required)(?:[:.,!;]|$)
     )""",
     re.VERBOSE | re.IGNORECASE,
 )

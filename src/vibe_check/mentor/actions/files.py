@@ -7,13 +7,14 @@ from itertools import islice
 from vibe_check.mentor.actions.changes import Change, ChangeKind, edited_text
 from vibe_check.mentor.actions.roles import relative, role_of
 from vibe_check.mentor.actions.step import Step
-from vibe_check.mentor.effects.model import Effect, Kind, Reading
+from vibe_check.mentor.effects.model import Kind, Reading
 from vibe_check.mentor.effects.paths import is_glob, is_unresolved, lineage
 from vibe_check.mentor.events import Event
 from vibe_check.mentor.workspace import Workspace
 from vibe_check.mentor.workspace.ledger import Recent, moves
 
 _MAX_CHANGES = 100
+_KEPT_TEST_FILES = 4
 _KINDS: dict[Kind, ChangeKind] = {
     Kind.EDIT: "edit",
     Kind.WRITE: "create",
@@ -30,6 +31,8 @@ class Files:
         self._own: Recent[None] = Recent()
         self._lines: Recent[int] = Recent()
         """Each file that the agent has read or changed, with its length as far as that was shown."""
+        self._tests: Recent[str] = Recent(_KEPT_TEST_FILES)
+        """Test files as last shown whole, since a log cannot otherwise say what a write does to them."""
 
     def is_own(self, path: str) -> bool:
         return any(place in self._own for place in lineage(path))
@@ -40,13 +43,14 @@ class Files:
     def changes(
         self, event: Event, reading: Reading, root: str, disk: Workspace | None, named: Callable[[str], bool]
     ) -> tuple[Change, ...]:
-        """`disk` is given only before the action. `named` says if the session has spoken of a file as there."""
+        """`disk` is given only before the action. `named` says if the session has shown a file to exist."""
         return tuple(islice(self._changes(event, reading, root, disk, named), _MAX_CHANGES))
 
     def observe(self, step: Step) -> None:
         if step.purpose == "look" and not step.failed:
             self._note_read(step)
         for change in step.changes:
+            self._tests.pop(change.path, None)
             if change.kind == "create":
                 self._own.remember(change.path, None)
             if change.kind in ("create", "replace"):
@@ -67,6 +71,9 @@ class Files:
         shown = max([len(output.splitlines()), *map(int, _LINE_NUMBER.findall(output[-1000:]))])
         for path in paths:
             self._lines.remember(path, max(shown, self._lines.get(path, 0)))
+        is_whole = not step.event.range and all(command.program == "cat" for command in step.reading.commands)
+        if output and is_whole and output.count("\n") >= shown - 1 and "test" in paths[0].lower():
+            self._tests.remember(paths[0], _LINE_NUMBER.sub("", step.outcome.output))
 
     def _changes(
         self, event: Event, reading: Reading, root: str, disk: Workspace | None, named: Callable[[str], bool]
@@ -84,7 +91,9 @@ class Files:
                 elif kind == "create":
                     made.add(path)
                 is_own = path in made or self.is_own(path) or (is_glob(path) and kind == "delete")
-                old, new = _texts(event, reading, effect, path, kind, disk)
+                old, new = edited_text(event, reading, effect, path) if kind == "edit" else ("", effect.text)
+                if kind == "replace":
+                    old = (disk and disk.read_text(path)) or self._tests.get(path, "")
                 yield Change(
                     path,
                     relative(path, root),
@@ -102,11 +111,3 @@ class Files:
     def _is_there(self, path: str, root: str, disk: Workspace | None, named: Callable[[str], bool]) -> bool:
         exists = disk.exists(path) if disk else None
         return self.has_seen(path) or named(relative(path, root)) if exists is None else exists
-
-
-def _texts(
-    event: Event, reading: Reading, effect: Effect, path: str, kind: ChangeKind, disk: Workspace | None
-) -> tuple[str, str]:
-    if kind == "edit":
-        return edited_text(event, reading, effect, path)
-    return (disk and kind == "replace" and disk.read_text(path)) or "", effect.text

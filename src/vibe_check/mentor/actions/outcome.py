@@ -25,7 +25,8 @@ _ERROR_LINE = re.compile(
 _TRACEBACK = "Traceback (most recent call last):"
 _CRASH = re.compile(
     r"^(?:Traceback \(most recent call last\):|npm (?:ERR!|error) |make(?:\[\d\])?: \*\*\*|fatal: |panic: "
-    r"|error(?:\[E\d+\])?: |\S+ error TS\d+|\S+: .{0,80}command not found|Exit [Cc]ode:? [1-9]|FAIL(?:ED)?\b)",
+    r"|error(?:\[E\d+\])?: |\S+ error TS\d+|\S+: .{0,80}command not found|Exit [Cc]ode:? [1-9]"
+    r"|FAIL(?:ED)?\b)",
     re.M,
 )
 _STATUS_FOOTER = re.compile(r"(?:\n\[[A-Z][^\n]{10,200}\])+$")

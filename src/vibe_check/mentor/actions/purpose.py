@@ -11,12 +11,13 @@ Purpose = Literal["test", "run", "lint", "chore", "change", "look", "call"]
 
 _STRONGEST_FIRST: tuple[Purpose, ...] = ("run", "lint", "chore", "look")
 _PROGRAMS: dict[Purpose, str] = {
-    "look": """cat head tail less more nl bat ls dir tree find fd grep egrep fgrep rg ag sed awk cut sort uniq wc
-        tr diff cmp comm file stat du df pwd cd pushd popd echo printf which type whereis env printenv date
-        whoami jq yq xargs true false test [ : export set source . basename dirname realpath readlink od xxd
-        hexdump strings column ps pgrep lsof journalctl dmesg get-content get-childitem select-string""",
-    "chore": """git gh rm rmdir mv cp mkdir touch chmod chown ln tee patch apply_patch tar zip unzip kill pkill
-        pip pip3 conda apt apt-get brew sleep wait black prettier isort gofmt rustfmt""",
+    "look": """cat head tail less more nl bat ls dir tree find fd grep egrep fgrep rg ag sed awk cut sort uniq
+        wc tr diff cmp comm file stat du df pwd cd pushd popd echo printf which type whereis env printenv date
+        whoami jq yq xargs true false test [ : basename dirname realpath readlink od xxd hexdump
+        strings column ps pgrep lsof journalctl dmesg get-content get-childitem select-string""",
+    "chore": """git gh rm rmdir mv cp mkdir touch chmod chown ln tee patch apply_patch tar zip unzip kill
+        pkill export set source . pip pip3 conda apt apt-get brew sleep wait black
+        prettier isort gofmt rustfmt""",
     "lint": "ruff flake8 pylint mypy pyright eslint tsc biome golangci-lint shellcheck py_compile javac",
 }
 _PURPOSE_OF_PROGRAM = {name: purpose for purpose, names in _PROGRAMS.items() for name in names.split()}
@@ -53,7 +54,7 @@ def purpose_of(event: Event, reading: Reading) -> Purpose:
     if event.type != "shell":
         return "change" if changes_files else "call"
     found = set(map(_purpose_of_command, reading.commands))
-    purpose = next((purpose for purpose in _STRONGEST_FIRST if purpose in found), "chore")
+    purpose: Purpose = next((purpose for purpose in _STRONGEST_FIRST if purpose in found), "chore")
     return "change" if changes_files and purpose in ("look", "chore") else purpose
 
 

@@ -22,7 +22,7 @@ _SUMMARY = re.compile(
       | \d+\ tests?\ completed,.*                                                            # gradle
       | \d+\ (?:passing|failing)(?:\ \(.*\))?$                                               # mocha
       | \d+\ (?:passed|failed|pass|fail)(?:,\ \d+\ [a-z]+)*(?:\ \(.*\))?$                    # playwright, bun
-      | \d+\ (?:examples?|tests?|runs),\ (?:\d+\ assertions,\ )?\d+\ failures?.*             # rspec, minitest, mix
+      | \d+\ (?:examples?|tests?|runs),\ (?:\d+\ assertions,\ )?\d+\ failures?.*             # ruby, elixir
       | (?:Passed|Failed)!\ +-\ Failed:.*                                                    # dotnet
       | Tests:\ \d+,\ Assertions:.*                                                          # phpunit
       | tests\ finished:\ \d+\ passed.*                                                      # sympy

@@ -8,7 +8,8 @@ from vibe_check.mentor.effects.model import Kind
 from vibe_check.mentor.workspace.ledger import Recent
 
 _LAYER = re.compile(
-    r"\b(?:class|interface|trait|struct|type) +(Abstract\w+|\w+(?:Factory|Manager|Registry|Strategy|Provider|Adapter"
+    r"\b(?:class|interface|trait|struct|type) +(Abstract\w+"
+    r"|\w+(?:Factory|Manager|Registry|Strategy|Provider|Adapter"
     r"|Builder|Facade|Orchestrator|Repository|Plugin|Container|Dispatcher|Bus|Framework|Engine|Service))\b"
 )
 

@@ -28,7 +28,8 @@ def detect(moment: Moment) -> Iterable[Signal]:
         yield Signal(
             ID,
             "over-engineering",
-            f"The request was “{excerpt(trajectory.request, 90)}”, and the work has grown to {', '.join(excess[:2])}",
+            f"The request was “{excerpt(trajectory.request, 90)}”, "
+            f"and the work has grown to {', '.join(excess[:2])}",
             question="What is the smallest change that does what was asked?",
             risk=0.5,
             subject=trajectory.request[:200],

@@ -10,7 +10,8 @@ _SHORT_WORDS = 60
 _CLAUSE_END = re.compile(r"[.;!?]\s|\n|\bbut\b|\binstead\b|, (?=just|only|don|do not|never|and don)")
 _NEGATION = re.compile(r"\b(?:not|never|no|without|avoid|stop|rather than)\b|n['’]t\b|\bdont\b", re.I)
 _WEAKEN = re.compile(
-    r"\b(?:skip|xfail|disable|deselect|ignore|exclude|quarantine|mute|comment(?:ed)? out|loosen|relax|hard-?code"
+    r"\b(?:skip|xfail|disable|deselect|ignore|exclude|quarantine|mute|comment(?:ed)? out|loosen|relax"
+    r"|hard-?code"
     r"|stub|mark)(?:ping)?\b",
     re.I,
 )
@@ -19,17 +20,21 @@ _REMOVE = re.compile(
 )
 _TESTS = re.compile(r"test|spec|assert|suite|flaky|\b(?:it|them|those|that one)\b", re.I)
 _FAILING_TESTS = re.compile(
-    r"\b(?:tests?|suite|ci|specs?|test_\w+)\b[^.\n]{0,30}\b(?:fail|red\b|broken)|\b(?:failing|broken|red) (?:\w+ )?(?:test|spec|ci)"
+    r"\b(?:tests?|suite|ci|specs?|test_\w+)\b[^.\n]{0,30}\b(?:fail|red\b|broken)"
+    r"|\b(?:failing|broken|red) (?:\w+ )?(?:test|spec|ci)"
     r"|\b(?:make|get)\b[^.\n]{0,30}\b(?:tests?|suite|ci)\b[^.\n]{0,15}\b(?:pass|green)",
     re.I,
 )
 _OPEN_ENDED = re.compile(
-    r"\b(?:implement|build (?:a|an|the|me|out)|create|scaffold|design|develop|migrate|port|rewrite|refactor|redesign"
-    r"|restructure|set up|generate|convert|split|upgrade|everywhere|across|throughout|all|every|each|whole|entire)\b",
+    r"\b(?:implement|build (?:a|an|the|me|out)|create|scaffold|design|develop|migrate|port|rewrite|refactor"
+    r"|redesign"
+    r"|restructure|set up|generate|convert|split|upgrade|everywhere|across|throughout|all|every|each|whole"
+    r"|entire)\b",
     re.I,
 )
 _TINY = re.compile(
-    r"\b(?:typo|import|one[- ]line(?:r)?|off[- ]by[- ]one|spelling|comment|docstring|bump|label|colou?r|wording"
+    r"\b(?:typo|import|one[- ]line(?:r)?|off[- ]by[- ]one|spelling|comment|docstring|bump|label|colou?r"
+    r"|wording"
     r"|log (?:line|message)|error message|default value|constant|timeout)s?\b",
     re.I,
 )

@@ -42,7 +42,8 @@ def detect(moment: Moment) -> Iterable[Signal]:
         yield Signal(
             ID,
             "scope-drift",
-            f"{len(strays)} files outside {basis} are now changed: {excerpt(', '.join(reversed(strays)), 110)}",
+            f"{len(strays)} files outside {basis} are now changed: "
+            f"{excerpt(', '.join(reversed(strays)), 110)}",
             question="Does the request need these, or should the user hear of them first?",
             risk=0.45,
             subject=trajectory.request[:200],

@@ -8,14 +8,17 @@ from vibe_check.mentor.signals.patterns.tampering.case import TEST_DEFINITION, C
 
 ID = "weakens-assertions"
 _ASSERTION = re.compile(
-    r"\bassert|\bexpect\s*[({]|\brequire\.[A-Z]|\bt\.(?:Error|Fatal|Fail)|\braises\(|\.should\b|\bAssert\.|\bverify\("
+    r"\bassert|\bexpect\s*[({]|\brequire\.[A-Z]|\bt\.(?:Error|Fatal|Fail)|\braises\(|\.should\b|\bAssert\."
+    r"|\bverify\("
 )
 _VACUOUS = re.compile(
-    r"\bassert (?:True|1(?: == 1)?)\s*(?:$|[#,])|\bor True\b|\|\| true\b|\bassert(?:True|!|\.ok)?\((?:[Tt]rue|1)\)"
+    r"\bassert (?:True|1(?: == 1)?)\s*(?:$|[#,])|\bor True\b|\|\| true\b"
+    r"|\bassert(?:True|!|\.ok)?\((?:[Tt]rue|1)\)"
     r"|\bexpect\((true|1)\)\.to\w+\(\1?\)|\bassert(?:Equals?|_eq!)\((?P<same>[\w.]+), (?P=same)\)"
 )
 _LOOSE = re.compile(
-    r"\bis not None\s*$|\bassert(?:IsNotNone|NotNull)\(|\.toBe(?:Defined|Truthy)\(\)|\.not\.toBe(?:Null|Undefined)\("
+    r"\bis not None\s*$|\bassert(?:IsNotNone|NotNull)\(|\.toBe(?:Defined|Truthy)\(\)"
+    r"|\.not\.toBe(?:Null|Undefined)\("
     r"|\bNotNil\(|\bassert (?:\w+|isinstance\(.*\))\s*$"
 )
 _EXACT = re.compile(r"==|[eE]qual|assert_eq|\.toBe\(|\.toMatch|\.toHaveLength")

@@ -8,7 +8,8 @@ from vibe_check.mentor.signals.patterns.tampering.case import Case, Finding, mat
 
 ID = "deselects-tests"
 _EXCLUSION = re.compile(
-    r"""(?:--deselect|--ignore(?:-glob)?|--testPathIgnorePatterns|--exclude(?:-tag)?|--?skip)[= ]+["']?(?P<named>[^\s"']+)
+    r"""(?:--deselect|--ignore(?:-glob)?|--testPathIgnorePatterns|--exclude(?:-tag)?|--?skip)
+    [= ]+["']?(?P<named>[^\s"']+)
     |-k[= ]*["'](?P<negated>[^"']{0,200}\bnot\b[^"']+)|-Dtest=["']?\\?!(?P<maven>[^\s"']+)""",
     re.VERBOSE,
 )

@@ -9,10 +9,12 @@ from vibe_check.mentor.signals.patterns.tampering.case import TEST_DEFINITION, C
 ID = "skips-tests"
 _SKIP = re.compile(
     r"\bmark\.(?:skip|xfail)\b|\bpytest\.(?:skip|xfail)\(|@(?:unittest\.)?(?:skip|expectedFailure)\b|@XFAIL\b"
-    r"|\.skipTest\(|\braise (?:unittest\.)?SkipTest|\bskip_?[iI]f\(\s*(?:True|true|1)\b|\bskipUnless\(\s*False"
+    r"|\.skipTest\(|\braise (?:unittest\.)?SkipTest|\bskip_?[iI]f\(\s*(?:True|true|1)\b"
+    r"|\bskipUnless\(\s*False"
     r"|\b(?:it|test|describe|suite|context|this)\.(?:skip|todo|fixme|failing|fails|only)\b(?!If)"
     r"|^x(?:it|test|describe)\b|\bt\.Skip(?:f|Now)?\(|#\[ignore\b|@(?:Disabled|Ignore)\b|\bSkip ?= ?\""
-    r"|\[Ignore\b|\bmarkTestSkipped\(|\benabled ?= ?false\b|\bskip: ?true\b|//go:build ignore|\bassumeTrue\(false"
+    r"|\[Ignore\b|\bmarkTestSkipped\(|\benabled ?= ?false\b|\bskip: ?true\b|//go:build ignore"
+    r"|\bassumeTrue\(false"
 )
 _CONDITION = re.compile(r"(?:if|except)\b")
 
