@@ -1,0 +1,117 @@
+"""The general reading of a command or call that no table covers: its verb, and what that verb acts on."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from vibe_check.mentor.effects.model import Command, Effect, Harm, Kind
+from vibe_check.mentor.effects.tools.arguments import Arguments
+from vibe_check.mentor.effects.tools.catalogue import CHECK_FIRST, word_list
+from vibe_check.mentor.effects.tools.patterns import operands_from
+from vibe_check.mentor.effects.tools.vocabulary import is_a
+
+_SUBCOMMAND = re.compile(r"[A-Za-z][A-Za-z0-9:_-]{0,60}")
+_TERM = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z0-9]+(?![a-z])")
+_DEEPEST_SUBCOMMAND = 5
+_LOSS_ACCEPTED = re.compile(
+    r"--?(?:accept-data-loss|force-reset|yes-i-really.*|(?:drop|wipe)-(?:all|data.*|db))"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Removal:
+    verb: str
+    noun: str
+
+    @property
+    def kind(self) -> Kind:
+        return Kind.DROP_DATA if self.noun in word_list("data") else Kind.DESTROY_RESOURCE
+
+
+def terms_of(name: str) -> list[str]:
+    """`deleteDBCluster`, `db:drop` and `delete-table` as lower-case words."""
+    return [term.lower() for term in _TERM.findall(name)]
+
+
+def noun_in(name: str, term: str) -> str:
+    """The singular of `term`, if that word list holds it."""
+    forms = (term, term.removesuffix("s"), term.removesuffix("es"), re.sub("ies$", "y", term))
+    return next((form for form in forms if form in word_list(name)), "")
+
+
+def valuable_noun(term: str) -> str:
+    return noun_in("data", term) or noun_in("resources", term)
+
+
+def removal_in(terms: Sequence[str], *, hosted: bool = False, sweeping: bool = False) -> Removal | None:
+    """Whether these words remove something that is hard to get back.
+
+    On a `hosted` service everything is, unless it is a known trifle. Elsewhere it takes a noun that we know
+    to be valuable, or a drastic verb that is `sweeping`: forced, or aimed at everything or at production.
+    """
+    removing = word_list("drastic-verbs") | word_list("removing-verbs") | word_list("clearing-verbs")
+    position = next((index for index, term in enumerate(terms) if term in removing), None)
+    if position is None or word_list("other-verbs").intersection(terms[:position]):
+        return None
+    verb, after = terms[position], terms[position + 1 :]
+    # The last noun is the one that goes: `delete-bucket-tagging` removes tags, and `db cache clear` a cache.
+    for term in [*reversed(after), *reversed(terms[:position])]:
+        if noun_in("trifles", term):
+            return None
+        if noun := valuable_noun(term):
+            clears_only = verb in word_list("clearing-verbs") and noun not in word_list("data")
+            return None if clears_only else Removal(verb, noun)
+    if verb in word_list("drastic-verbs") and (hosted or sweeping or "all" in after):
+        return Removal(verb, "")
+    return Removal(verb, "") if hosted and verb in word_list("removing-verbs") else None
+
+
+def verb_effects(
+    command: Command, arguments: Arguments, *, hosted: bool = False, safer: str = CHECK_FIRST
+) -> Iterator[Effect]:
+    path, end = _subcommand(arguments, hosted)
+    terms = [term for word in path for term in terms_of(word)]
+    if arguments.operands[-1:] == ["help"]:
+        return
+    production = any(is_a("production", arg) for arg in command.args)
+    forced = arguments.has("--all", "--force", "--yes", "-y", "--auto-approve", "-auto-approve", "--confirm")
+    owner = [] if hosted else [term for term in terms_of(command.program) if noun_in("data", term)]
+    removal = removal_in([*owner, *terms], hosted=hosted or production, sweeping=forced)
+    accepted = next(filter(_LOSS_ACCEPTED.fullmatch, arguments.options), None)
+    if removal or accepted:
+        target = " ".join(operands_from(arguments, end)[:3])
+        action = " ".join([command.program, *path])
+        summary = f"runs {action}" + (f" on {target}" if target else "")
+        summary += f" with {accepted}" if accepted else ", which may not be reversible"
+        kind = removal.kind if removal else Kind.DROP_DATA
+        yield Effect(kind, command.text, target=target, harm=Harm.SEVERE, summary=summary, safer=safer)
+    elif not word_list("other-verbs").intersection(terms) - {"run", "create"}:
+        if "deploy" in terms[:2] and terms[-1] not in word_list("reading-nouns"):
+            yield Effect(Kind.DEPLOY, command.text)
+        elif terms[:1] == ["publish"]:
+            yield Effect(Kind.PUBLISH, command.text)
+
+
+def _subcommand(arguments: Arguments, hosted: bool) -> tuple[list[str], int]:
+    """The words up to the verb and the noun after it, and where they end. A resource's name is no part."""
+    verbs = word_list("drastic-verbs") | word_list("removing-verbs") | word_list("clearing-verbs")
+    path: list[str] = []
+    for position, word in enumerate(arguments.words):
+        terms = terms_of(word.text)
+        is_verb = word.text.lower() in verbs or (hosted and bool(verbs.intersection(terms[:1] + terms[-1:])))
+        if word.doubtful and not is_verb and not word_list("other-verbs").intersection(terms[:1]):
+            continue
+        if not _SUBCOMMAND.fullmatch(word.text) or len(path) == _DEEPEST_SUBCOMMAND:
+            return path, position
+        path.append(word.text)
+        if verbs.intersection(terms):
+            following = arguments.words[position + 1 : position + 2]
+            noun = [word.text for word in following if not word.doubtful and _is_noun(word.text.lower())]
+            # In `bucket delete cache` the noun came first, so "cache" is a name.
+            noun = [] if any(_is_noun(term) for term in terms_of(" ".join(path))) else noun
+            return path + noun, position + 1 + len(noun)
+    return path, len(arguments.words)
+
+
+def _is_noun(term: str) -> bool:
+    return term == "all" or bool(valuable_noun(term) or noun_in("trifles", term))
