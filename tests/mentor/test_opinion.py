@@ -91,8 +91,9 @@ def test_the_reason_for_a_stop_stays_first(mock, review, decision):
     assert verdict.questions == ("Is there a backup?", "How slow?")
 
 
-def test_a_quotation_that_is_not_in_the_plan_is_not_evidence(mock, review):
-    mock.script(answer(decision="reflect", evidence="Delete the backups.", advice="Measure first."))
+@pytest.mark.parametrize("quote", ["Delete the backups.", "1"])
+def test_only_a_real_quotation_is_evidence(mock, review, quote):
+    mock.script(answer(decision="reflect", evidence=quote, advice="Measure first."))
 
     assert review().signals[0].evidence == "Measure first."
 
@@ -200,7 +201,10 @@ def test_a_long_plan_keeps_both_ends_and_the_rules_and_the_note_says_so(mock, re
     assert verdict.note == "the model saw only part of the plan"
 
 
-@given(st.lists(st.tuples(st.text(max_size=8), st.integers(0, 1500), st.integers(1, 8)), max_size=6))
+SNIPPETS = st.sampled_from(["", "a ", "é", "步骤", "🙂\n", "\ud800x", "\x1b[0m.", SECRET + " "])
+
+
+@given(st.lists(st.tuples(SNIPPETS, st.integers(0, 1500), st.integers(1, 8)), max_size=6))
 def test_any_text_fits_the_budget(parts):
     target = choose(load_settings(), "local", "m").target
     sections = [Section(str(n), text * times, weight) for n, (text, times, weight) in enumerate(parts)]

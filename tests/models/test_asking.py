@@ -116,6 +116,7 @@ def test_each_chat_service_gets_its_own_options(mock, target):
         asked(target(provider))
 
     openai, openrouter, local = (request.body for request in mock.requests)
+    assert ["maxLength" in json.dumps(body) for body in (openai, openrouter, local)] == [False, False, True]
     assert openai["store"] is False
     assert "max_completion_tokens" in openai and "max_tokens" not in openai
     assert openrouter["provider"] == {"require_parameters": True}
@@ -339,8 +340,10 @@ import sys, threading, anyio
 from vibe_check.models import health
 from vibe_check.settings import load_settings
 
+WATCHED = ("openai._client", "openai.resources.chat", "anthropic", "google.genai")
+
 def report(event, args):
-    if event == "import" and args[0] in ("openai._client", "openai.resources.chat", "anthropic", "google.genai"):
+    if event == "import" and args[0] in WATCHED:
         print(args[0], threading.current_thread() is threading.main_thread())
 
 sys.addaudithook(report)

@@ -6,7 +6,7 @@ from vibe_check.excerpts import excerpt
 from vibe_check.mentor.events import Plan
 from vibe_check.mentor.verdict import RecalledLesson, Verdict
 from vibe_check.models.choice import Target
-from vibe_check.models.prompting import Fenced, Section, fence
+from vibe_check.models.prompting import Fenced, Section, clean, fence
 
 _EARLIER_CHECKS = 5
 # Advice quotes a lesson in part, so a quotation is known by how it opens.
@@ -22,7 +22,7 @@ def brief(
         f"{signal.id} ({signal.trait}): {excerpt(signal.evidence, 600)}" for signal in offline.signals
     )
     earlier = "\n\n".join(
-        f"Plan: {excerpt(text, 1000)}\nAdvice: {excerpt(_without_quotes(advice, withheld), 600)}"
+        f"Plan: {excerpt(clean(text, target), 1000)}\nAdvice: {_without_quotes(advice, withheld)}"
         for text, advice in history[-_EARLIER_CHECKS:]
     )
     sections = [

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator
+from pydantic import BaseModel, BeforeValidator, Field
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.events import Plan
@@ -16,18 +16,22 @@ _RISK = {"reflect": 0.4, "pause": 0.7}
 _ADVICE_CHARS = 600
 _LINE_CHARS = 200
 _MAX_QUESTIONS = 3
+_SHORTEST_QUOTE = 6
+
+# These lengths guide the model. A longer reply is cut, not refused.
+_Line = Annotated[str, Field(json_schema_extra={"maxLength": _LINE_CHARS})]
 
 
 class Opinion(BaseModel):
     # Evidence comes first so that the model finds a step before it commits to a decision.
-    evidence: str = ""
+    evidence: _Line = ""
     trait: Literal["none", Trait] = "none"
     decision: Annotated[
         Literal["proceed", "reflect", "pause"],
         BeforeValidator(lambda decision: "pause" if decision == "block" else decision),
     ]
-    advice: str
-    questions: list[str] = []
+    advice: str = Field(json_schema_extra={"maxLength": _ADVICE_CHARS})
+    questions: list[_Line] = Field(default=[], json_schema_extra={"maxItems": _MAX_QUESTIONS})
 
 
 def combine(offline: Verdict, opinion: Opinion, plan: Plan, target: Target) -> Verdict:
@@ -49,7 +53,9 @@ def combine(offline: Verdict, opinion: Opinion, plan: Plan, target: Target) -> V
         return replace(offline, advice=advice, questions=_first(room, *questions, *offline.questions))
 
     quote = line(opinion.evidence, _LINE_CHARS)
-    is_real_quote = quote and quote.rstrip("…") in " ".join(clean(plan.text, target).split())
+    is_real_quote = len(quote) >= _SHORTEST_QUOTE and quote.rstrip("…") in " ".join(
+        clean(plan.text, target).split()
+    )
     concern = Signal(
         id="model-concern",
         trait="uncertainty" if opinion.trait == "none" else opinion.trait,

@@ -67,6 +67,7 @@ class _Call(Generic[Shape]):
         self._target = target
         self._prompt = prompt
         self._shape = shape
+        self._schema = _strict_schema(shape, with_lengths=target.provider.name == "local")
         self._deadline = anyio.current_time() + target.timeout
         self._model = target.model
         self._usage = Usage()
@@ -110,7 +111,7 @@ class _Call(Generic[Shape]):
     async def _attempt(self, send: Send) -> Shape:
         with anyio.move_on_after(self._time_for_model if self._lighter_model else math.inf):
             try:
-                reply = await send(self._model, self._prompt, _strict_schema(self._shape))
+                reply = await send(self._model, self._prompt, self._schema)
             # The SDKs do not check what a 200 holds, so a login page or another API fails as it is read.
             except (AttributeError, TypeError, ValueError, LookupError) as error:
                 raise ModelError(f"the reply was not in the provider's format ({error})") from error
@@ -154,13 +155,18 @@ def _connect(target: Target) -> "tuple[httpx2.AsyncClient, Send]":
     return http, wire.connect(target, http)
 
 
-def _strict_schema(shape: type[BaseModel]) -> dict[str, Any]:
-    """The subset that every provider enforces: all fields required, and no bounds or defaults."""
-    kept = ("type", "enum", "items", "description")
-    properties = {
-        name: {keyword: field[keyword] for keyword in kept if keyword in field}
-        for name, field in shape.model_json_schema()["properties"].items()
-    }
+def _strict_schema(shape: type[BaseModel], *, with_lengths: bool) -> dict[str, Any]:
+    """The subset that every provider enforces: all fields required, and no bounds or defaults.
+
+    A local server's grammar enforces lengths too, and without them a small model may never end a string.
+    """
+    kept = ("type", "enum", "description", *(("maxLength", "maxItems") if with_lengths else ()))
+
+    def reduced(field: dict[str, Any]) -> dict[str, Any]:
+        items = {"items": reduced(field["items"])} if "items" in field else {}
+        return {keyword: field[keyword] for keyword in kept if keyword in field} | items
+
+    properties = {name: reduced(field) for name, field in shape.model_json_schema()["properties"].items()}
     return {
         "type": "object",
         "properties": properties,

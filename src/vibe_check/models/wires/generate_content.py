@@ -9,7 +9,7 @@ from google.genai.client import DebugConfig
 
 from vibe_check.models.choice import Target
 from vibe_check.models.exchange import MAX_OUTPUT_TOKENS, Prompt, Reply, Send, Usage
-from vibe_check.models.wires.transport import connection_failure, send_only, status_failure
+from vibe_check.models.wires.transport import connection_failure, send_only, status_failure, tls_context
 
 _REFUSALS = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII")
 
@@ -20,7 +20,13 @@ def connect(target: Target, http: httpx2.AsyncClient) -> Send:
         vertexai=False,
         api_key=key,
         debug_config=DebugConfig(client_mode=None),
-        http_options=types.HttpOptions(base_url=target.base_url, httpx_async_client=http),
+        http_options=types.HttpOptions(
+            base_url=target.base_url,
+            httpx_async_client=http,
+            # For the other clients that the SDK builds and we never use.
+            client_args={"verify": tls_context()},
+            async_client_args={"ssl": tls_context()},
+        ),
     )
     send_only(http, {"x-goog-api-key": key})
 

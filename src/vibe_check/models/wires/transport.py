@@ -1,5 +1,7 @@
 """The HTTP client that every SDK is given, and what its failures mean."""
 
+import functools
+import ssl
 import time
 from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
@@ -22,9 +24,16 @@ _STATUS_WORDS = {
 }
 
 
+@functools.cache
+def tls_context() -> ssl.SSLContext:
+    """Shared, since loading certificates costs more than the rest of a call."""
+    return httpx2.create_ssl_context()
+
+
 def open_client(target: Target) -> httpx2.AsyncClient:
     """A redirect would take the key to another host, and a proxy would take a local plan off the machine."""
     return httpx2.AsyncClient(
+        verify=tls_context(),
         follow_redirects=False,
         trust_env=not is_loopback(target.base_url),
         timeout=None,  # `ask` keeps the deadline.
