@@ -10,6 +10,8 @@ from mcp import types
 from pydantic import ValidationError
 
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+# Beyond about 200 levels, the SDK can neither read a message nor write one.
+_MAX_DEPTH = 100
 _EXAMPLE = '{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}'
 
 
@@ -26,20 +28,35 @@ def error_reply(code: int, message: str, request_id: types.RequestId | None = No
 def read_message(raw: bytes) -> types.JSONRPCMessage:
     message = _decoded(raw)
     if not isinstance(message, dict):
-        raise MalformedMessageError(
-            types.INVALID_REQUEST, f"Invalid request: send one JSON-RPC object at a time, such as {_EXAMPLE}"
-        )
+        raise _invalid({}, "send one JSON-RPC object at a time")
     if message.get("method") == "tools/call" and message.get("id") is None:
         message["id"] = _invented_id(raw)
+    if _is_too_deep(message):
+        raise _invalid(message, f"it is nested more than {_MAX_DEPTH} levels deep")
     try:
         return _kind_of(message).model_validate(message, by_name=False)
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
-        raise MalformedMessageError(
-            types.INVALID_REQUEST,
-            f"Invalid request: {first['loc'][0]}: {first['msg']}. Example: {_EXAMPLE}",
-            message["id"] if "method" in message and type(message.get("id")) in (int, str) else None,
-        ) from None
+        raise _invalid(message, f"{first['loc'][0]}: {first['msg']}") from None
+
+
+def _invalid(message: dict[str, Any], cause: str) -> MalformedMessageError:
+    is_request = "method" in message and type(message.get("id")) in (int, str)
+    return MalformedMessageError(
+        types.INVALID_REQUEST,
+        f"Invalid request: {cause}. Example: {_EXAMPLE}",
+        message["id"] if is_request else None,
+    )
+
+
+def _is_too_deep(message: dict[str, Any]) -> bool:
+    level: list[Any] = [message]
+    for _ in range(_MAX_DEPTH):
+        children = (child for node in level for child in (node.values() if isinstance(node, dict) else node))
+        level = [child for child in children if isinstance(child, dict | list)]
+        if not level:
+            return False
+    return True
 
 
 def _decoded(raw: bytes) -> Any:
