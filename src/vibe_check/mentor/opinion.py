@@ -34,7 +34,7 @@ async def second_opinion(
     choice = choose(settings, plan.provider, plan.model)
     target = choice.target
     if target is None:
-        return _noted(offline, choice.reason, *choice.ignored)
+        return offline.noted(choice.reason, *choice.ignored)
 
     # A review with no model pays for none of these imports.
     import anyio.to_thread
@@ -51,16 +51,10 @@ async def second_opinion(
         answer = await ask(target, Prompt(instructions, data.text), Opinion)
         verdict = combine(offline, answer.data, plan, target)
     except VibeCheckError as error:
-        return _noted(offline, str(error), *choice.ignored)
+        return offline.noted(str(error), *choice.ignored)
     shortened = [name for name in data.shortened if name in _ESSENTIAL_SECTIONS]
-    return _noted(
-        replace(verdict, source=answer.source),
+    return replace(verdict, source=answer.source).noted(
         answer.note,
         f"the model saw only part of the {' and the '.join(shortened)}" if shortened else "",
         *choice.ignored,
     )
-
-
-def _noted(verdict: Verdict, *notes: str) -> Verdict:
-    new = [note for note in notes if note not in verdict.note]
-    return replace(verdict, note="; ".join(filter(None, (verdict.note, *new))))
