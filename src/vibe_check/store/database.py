@@ -45,6 +45,12 @@ class Database:
             with connection:
                 yield
 
+    def verify(self) -> None:
+        """Read every page, and raise StoreError if one is damaged."""
+        outcome = self.query("PRAGMA quick_check(1)")[0][0]
+        if outcome != "ok":
+            raise StoreError(self._damaged(" ".join(outcome.split())))
+
     def close(self) -> None:
         with self._lock:
             if self._connection is not None:

@@ -44,7 +44,9 @@ class Case:
     @cached_property
     def request(self) -> str:
         """The user's own words where we have them: a goal is the agent's reading, and can drift too."""
-        return self.plan.user_prompt or self.plan.goal
+        prompt, goal = self.plan.user_prompt, self.plan.goal
+        # "Yes, go ahead" names no task.
+        return prompt if len(subjects(prompt)) >= 2 or not goal else f"{goal}. {prompt}" if prompt else goal
 
     @cached_property
     def asked(self) -> list[Clause]:

@@ -27,7 +27,7 @@ def commands_in(clause: Clause) -> Iterator[str]:
     for start, command in _candidates(clause.text):
         only_named = clause.does("inspect_verbs", "report_verbs", "change_verbs", "remove_verbs")
         only_named = (only_named or not _MENTIONS.isdisjoint(clause.verbs)) and start > 0
-        if not only_named or _REACHED_BY.search(clause.text[:start]) and "replace" not in clause.verbs:
+        if not only_named or (_REACHED_BY.search(clause.text[:start]) and "replace" not in clause.verbs):
             yield f"psql -c {shlex.quote(command)}" if _SQL.match(command) else command
 
 

@@ -26,7 +26,7 @@ class Act:
     """Of its commands alone."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Step:
     number: int
     text: str
@@ -40,6 +40,11 @@ class Step:
     @property
     def quoted(self) -> str:
         return f'step {self.number}: "{excerpt(self.text, 200)}"'
+
+    @property
+    def cited(self) -> str:
+        """To open a sentence with."""
+        return f'Step {self.number} ("{excerpt(self.text.rstrip("."), 100)}")'
 
 
 def read_steps(plan: str) -> list[Step]:

@@ -1,0 +1,114 @@
+"""vibe-check lessons"""
+
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from vibe_check.cli.opening import current_project, open_mentor
+from vibe_check.cli.terminal import JsonFlag, console, plain, print_json, say
+from vibe_check.errors import InputError
+from vibe_check.excerpts import counted
+from vibe_check.mentor.lessons.exchange import lesson_to_dict, read_lessons
+from vibe_check.store.lessons import Lesson
+
+app = typer.Typer()
+_STANDARD_STREAM = Path("-")
+
+
+@app.callback(invoke_without_command=True)
+def _default(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        list_lessons()
+
+
+@app.command("list")
+def list_lessons(as_json: JsonFlag = False) -> None:
+    """List every stored lesson, of every project."""
+    with open_mentor() as mentor:
+        lessons = mentor.lessons.all()
+    _print(lessons, as_json, "No lessons yet. Agents add them with vibe_learn.")
+
+
+@app.command()
+def search(
+    words: Annotated[list[str], typer.Argument(help="What to look for.")],
+    limit: Annotated[int, typer.Option(min=1, max=1_000_000, help="Show at most this many.")] = 20,
+    as_json: JsonFlag = False,
+) -> None:
+    """Find lessons, the best match first."""
+    with open_mentor() as mentor:
+        lessons = mentor.lessons.search(current_project(mentor), " ".join(words), limit)
+    _print(lessons, as_json, "No lesson matches.")
+
+
+@app.command()
+def remove(ids: Annotated[list[int], typer.Argument(help="As `list` shows them.")]) -> None:
+    """Delete lessons."""
+    with open_mentor() as mentor:
+        for lesson in mentor.lessons.remove(ids):
+            say(f"Removed lesson {lesson.id}: {lesson.mistake}")
+
+
+@app.command()
+def share(
+    lesson_id: Annotated[int, typer.Argument(metavar="ID")],
+    undo: Annotated[bool, typer.Option("--undo", help="Keep it to its own project again.")] = False,
+) -> None:
+    """Make a lesson global: it counts in every project, and may be sent to a hosted model from any."""
+    with open_mentor() as mentor:
+        mentor.lessons.set_global(lesson_id, not undo)
+    say(f"Lesson {lesson_id} " + ("belongs to its own project." if undo else "is global."))
+
+
+@app.command()
+def export(
+    file: Annotated[Path, typer.Argument(help="By default, standard output.")] = _STANDARD_STREAM,
+) -> None:
+    """Write every lesson as JSON."""
+    with open_mentor() as mentor:
+        records = [lesson_to_dict(lesson) for lesson in mentor.lessons.all()]
+        if file.resolve() == mentor.database.path.resolve():
+            raise InputError(f"{file} is the store itself; name another file")
+    if file == _STANDARD_STREAM:
+        print_json(records)
+        return
+    try:
+        file.write_text(json.dumps(records, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"cannot write {file}: {error.strerror}") from error
+    say(f"Exported {counted(len(records), 'lesson')} to {file}.")
+
+
+@app.command("import")
+def import_lessons(
+    file: Annotated[Path, typer.Argument(help="An export, an old vibe-log.json, or -.")],
+) -> None:
+    """Add the lessons of a file, all or none."""
+    try:
+        content = sys.stdin.buffer.read() if file == _STANDARD_STREAM else file.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {file}: {error.strerror}") from error
+    with open_mentor() as mentor:
+        lessons = read_lessons(content, file, current_project(mentor).project)
+        added = mentor.lessons.restore(lessons)
+    say(f"Imported {counted(added, 'lesson')}; {len(lessons) - added:,} already known.")
+
+
+def _print(lessons: Sequence[Lesson], as_json: bool, if_empty: str) -> None:
+    if as_json:
+        print_json([lesson_to_dict(lesson) for lesson in lessons])
+        return
+    if not lessons:
+        say(if_empty)
+    out = console()
+    for lesson in lessons:
+        place = "global" if lesson.is_global else lesson.project or "no project"
+        facts = [lesson.category, lesson.type, *([f"seen {lesson.count} times"] * (lesson.count > 1)), place]
+        entry = plain(f"{lesson.id:>4}  ", "bold cyan") + plain(lesson.mistake)
+        if lesson.solution:
+            entry += plain("\n      → ", "green") + plain(lesson.solution)
+        out.print(entry + plain("\n      " + " · ".join(facts), "dim"), soft_wrap=True)

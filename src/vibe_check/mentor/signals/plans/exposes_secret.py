@@ -1,0 +1,29 @@
+"""A step puts a secret where others can read it."""
+
+from collections.abc import Iterator
+
+from vibe_check.mentor.plans.case import Case
+from vibe_check.mentor.plans.dangers import guard_signals
+from vibe_check.mentor.plans.lexicon import pattern, says
+from vibe_check.mentor.verdict import Signal
+
+
+def detect(case: Case) -> Iterator[Signal]:
+    for step, act in case.acts:
+        said = pattern("exposes_secret").search(act.clause.lowered)
+        in_prose = (
+            said is not None
+            and said[0].startswith(tuple(verb[:4] for verb in act.clause.verbs))
+            and not says("harmless_secret", act.clause.lowered)
+            and not says("exposes_secret", case.asked_text)
+        )
+        if in_prose or any(signal.trait == "secret-exposure" for signal in guard_signals(act)):
+            yield Signal(
+                "exposes-secret",
+                "secret-exposure",
+                step.quoted,
+                "pause",
+                advice=f"{step.cited} exposes a secret. Read it from the environment or a secret store.",
+                question="Who could read that secret afterwards?",
+                risk=0.8,
+            )
