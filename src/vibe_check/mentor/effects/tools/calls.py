@@ -1,4 +1,4 @@
-"""The general reading of an MCP or other client tool: its name, and the statements or address in its input."""
+"""The general reading of an MCP or other client tool: its name, and the SQL or address in its input."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -14,13 +14,6 @@ from vibe_check.mentor.effects.tools.verbs import removal_in, terms_of
 from vibe_check.mentor.effects.tools.vocabulary import is_a
 
 _STATEMENT_KEYS = frozenset({"sql", "query", "queries", "statement", "statements", "command", "cypher"})
-_RUNS_STATEMENTS = frozenset(
-    "sql query execute exec run apply migration transaction write command eval".split()
-)
-_ONLY_READS = frozenset("search docs explain validate format lint analyze grep find web".split())
-_FETCHES = frozenset(
-    "fetch webfetch http request navigate browse browser scrape crawl download url curl".split()
-)
 _SEARCHES_THE_WEB = re.compile(r"web.?search|search.?web|web.?fetch", re.IGNORECASE)
 _NAMING_KEY = re.compile(r"name|id|collection|table|database|bucket|repo", re.IGNORECASE)
 
@@ -32,7 +25,7 @@ def call_effects(name: str, input: Mapping[str, Any]) -> Iterator[Effect]:
     if fields.get("dryrun") is True:
         return
     yield from _requests(name, terms, fields)
-    if _RUNS_STATEMENTS.intersection(terms) and not _ONLY_READS.intersection(terms):
+    if word_list("running-calls").intersection(terms) and not word_list("reading-calls").intersection(terms):
         yield from _statements(name, fields)
     context = terms_of(" ".join(server))
     if not word_list("private-tools").intersection([*context, *terms]):
@@ -50,7 +43,7 @@ def call_effects(name: str, input: Mapping[str, Any]) -> Iterator[Effect]:
 def _requests(name: str, terms: list[str], fields: Mapping[str, Any]) -> Iterator[Effect]:
     urls = _strings(fields.get("url") or fields.get("urls"))
     method = fields.get("method")
-    if urls and (_FETCHES.intersection(terms) or method):
+    if urls and (word_list("fetching-calls").intersection(terms) or method):
         verb = method if isinstance(method, str) else "DELETE" if "delete" in terms else "GET"
         for url in urls:
             if not url.startswith(("file:", "about:", "data:")):

@@ -93,7 +93,7 @@ def client_effects(command: Command, read_text: ReadText | None) -> Iterator[Eff
 
 
 def embedded_effects(command: Command) -> Iterator[Effect]:
-    """Statements handed to a tool that is not only a client: `bq query`, `wrangler d1 execute`, `rails runner`."""
+    """Statements handed to a tool that is not only a client, as by `bq query` or `rails runner`."""
     arguments = parse(command.args, _SQL_OPTIONS)
     texts = arguments.values(*_SQL_OPTIONS)
     if _RUNS_SQL.intersection(arguments.operands[:3]):

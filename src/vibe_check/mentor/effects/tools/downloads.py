@@ -4,20 +4,17 @@ import re
 from collections.abc import Iterator
 
 from vibe_check.mentor.effects.model import Command, Effect, Harm, Kind
+from vibe_check.mentor.effects.tools.catalogue import word_list
 from vibe_check.mentor.effects.tools.hosts import host_of, is_elsewhere
 from vibe_check.mentor.effects.tools.transfers import destination, transfer_of
 
-_SHELLS = frozenset(
-    "sh bash zsh dash ksh fish ash csh tcsh nu su eval source . iex invoke-expression".split()
-)
-_INTERPRETERS = frozenset("python node deno bun ruby perl php lua osascript pwsh powershell".split())
 _SUBSTITUTION = re.compile(r"\s*(?:\$?\(|`|<\()")
 _RUNS_ITS_INPUT = re.compile(r"\b(?:exec|eval)\s*\(.{0,40}(?:stdin|STDIN|readFileSync\(0)")
 _SAFER = "Save it with `curl -fsSL -o install.sh URL`, read it, and then run that file."
 
 
 def download_effects(command: Command) -> Iterator[Effect]:
-    if command.program not in _SHELLS and command.program not in _INTERPRETERS:
+    if command.program not in word_list("shells") and command.program not in word_list("interpreters"):
         return
     host = _downloaded_from(command)
     if host:
@@ -38,8 +35,8 @@ def _downloaded_from(command: Command) -> str:
 
 
 def _runs_what_reaches_it(command: Command) -> bool:
-    """`bash`, `bash -s -- x` and `bash -c "$(…)"` do. `python -m json.tool` and `bash check.sh` read it as data."""
-    is_shell = command.program in _SHELLS
+    """`bash` and `bash -c "$(…)"` do. `python -m json.tool` and `bash check.sh` read it as data."""
+    is_shell = command.program in word_list("shells")
     for arg in command.args:
         if arg in ("-", "/dev/stdin") or (is_shell and re.fullmatch(r"-[a-z]*s[a-z]*", arg)):
             return True

@@ -38,8 +38,8 @@ def request_harm(method: str, url: str, body: str, source: str) -> Iterator[Effe
     elif _SQL_PORT.fullmatch(parts["server"]):
         for text in (body, *(unquote_plus(pair.partition("=")[2]) for pair in parts["query"].split("&"))):
             yield from sql_effects(text, source)
-    elif is_elsewhere(host_of(url)) and "$" not in parts["server"] or is_a("production", parts["server"]):
-        # On loopback, and behind a variable, this is most likely the agent trying out the API that it is writing.
+    elif (is_elsewhere(host_of(url)) and "$" not in host_of(url)) or is_a("production", parts["server"]):
+        # On loopback or behind a variable, the agent is most likely trying out the API that it is writing.
         if _removes(method, segments, body, parts["server"]):
             target = host_of(url) + parts["path"]
             summary = f"asks {host_of(url)} to delete {parts['path'] or 'its data'}"

@@ -9,10 +9,12 @@ from vibe_check.mentor.effects.tools.transfers import Transfer, destination, sen
 
 _CREDENTIAL_FILE = re.compile(
     r"""(?:^|/)(?:
-          \.env(?:\.(?!example|sample|template|dist|defaults|test)[\w.-]+)? | [\w-]+\.env | \.envrc | \.dev\.vars
+          \.env(?:\.(?!example|sample|template|dist|defaults|test)[\w.-]+)?
+        | [\w-]+\.env | \.envrc | \.dev\.vars
         | \.(?:ssh|aws|gnupg|kube|azure|password-store)(?:/\*)? | \.config/(?:gcloud|gh)(?:/.*)?
         | \.ssh/(?!known_hosts|authorized_keys|config$)[^/]+(?<!\.pub) | id_(?:rsa|dsa|ecdsa|ed25519)
-        | \.aws/(?:credentials|sso/.+) | \.kube/config | kubeconfig | \.docker/config\.json | \.(?:gnupg|azure)/.+
+        | \.aws/(?:credentials|sso/.+) | \.kube/config | kubeconfig
+        | \.docker/config\.json | \.(?:gnupg|azure)/.+
         | \.(?:netrc|npmrc|pypirc|pgpass|git-credentials|vault-token|my\.cnf|bash_history|zsh_history)
         | \.?(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml|txt))? | service[_-]?account[\w-]*\.json
         | \.codex/auth\.json | [^/]+\.(?:key|p12|pfx|jks|keystore|kdbx|tfstate|keychain-db)
@@ -23,9 +25,11 @@ _CREDENTIAL_FILE = re.compile(
 )
 _PRINTS_SECRETS = re.compile(
     r"""(?:env|printenv|set|export(?:\ -p)?|declare\ -[px]+)$
-      | gh\ auth\ token | gcloud\ auth\ .*print-\w+-token | az\ account\ get-access-token | heroku\ (?:auth:token|config)
+      | gh\ auth\ token | gcloud\ auth\ .*print-\w+-token | az\ account\ get-access-token
+      | heroku\ (?:auth:token|config)
       | aws\ (?:configure\ (?:get|export-credentials)|secretsmanager\ get-secret-value|sts\ get-session-token)
-      | kubectl\ (?:.*\ )?(?:get\ secrets?\ .*-o|config\ view\ .*--raw) | vault\ (?:kv\ get|read) | op\ (?:read|item\ get)
+      | kubectl\ (?:.*\ )?(?:get\ secrets?\ .*-o|config\ view\ .*--raw)
+      | vault\ (?:kv\ get|read) | op\ (?:read|item\ get)
       | security\ (?:find-\w+-password|dump-keychain) | gpg\ .*--export-secret | pass\ show""",
     re.VERBOSE,
 )
@@ -94,9 +98,9 @@ def _misplaced_variables(transfer: Transfer, host: str) -> Iterator[str]:
     content = "\n".join([transfer.body, *transfer.addresses])
     is_drop_site = any(host == site or host.endswith(f".{site}") for site in word_list("drop-sites"))
     for name in _VARIABLE.findall(f"{content}\n{transfer.auth}"):
-        if _SECRET_NAME.search(name.upper()) and "$" not in host[:1]:
-            if is_drop_site or not _belongs(name, host, content):
-                yield f"${name}"
+        is_secret = _SECRET_NAME.search(name.upper()) and not host.startswith("$")
+        if is_secret and (is_drop_site or not _belongs(name, host, content)):
+            yield f"${name}"
 
 
 def _belongs(name: str, host: str, content: str) -> bool:

@@ -5,17 +5,11 @@ from dataclasses import dataclass
 from itertools import dropwhile, pairwise
 
 from vibe_check.mentor.effects.model import Effect, Harm, Kind
+from vibe_check.mentor.effects.tools.catalogue import word_list
 from vibe_check.mentor.effects.tools.sql_tokens import Token, bracketed, split_outside_brackets, statements
 from vibe_check.mentor.effects.tools.vocabulary import is_a
 
-_HOLDS_DATA = frozenset(
-    "TABLE DATABASE SCHEMA KEYSPACE TABLESPACE OWNED COLUMNFAMILY MEASUREMENT SERIES CATALOG DATASET".split()
-)
 _ACCOUNTS = frozenset({"USER", "ROLE", "LOGIN"})
-_NOT_A_COLUMN = frozenset(
-    "CONSTRAINT INDEX KEY PRIMARY FOREIGN CHECK DEFAULT NOT IDENTITY EXPRESSION".split()
-)
-_FILLERS = frozenset("IF NOT EXISTS ONLY TABLE FROM BY COLUMN LOW_PRIORITY QUICK IGNORE *".split())
 _CLAUSES_AFTER_WHERE = ("RETURNING", "ORDER")
 _DEEPEST_BRACKETS = 8
 _BACK_UP = "Dump it first, or confirm with the user that this database is disposable."
@@ -61,7 +55,9 @@ def _script_losses(sql: str, mysql: bool) -> list[_Loss]:
             losses[transaction_start:] = [loss for loss in pending if mysql and loss.safer != _NARROW]
         elif keys[0] == "CREATE" and "EXISTS" not in keys[:6] and "REPLACE" not in keys[:3]:
             created.add(
-                _name(list(dropwhile(lambda token: token.key not in _HOLDS_DATA, tokens))[1:]).lower()
+                _name(
+                    list(dropwhile(lambda token: token.key not in word_list("sql-holds-data"), tokens))[1:]
+                ).lower()
             )
         else:
             kept = (loss for loss in _losses(tokens) if not is_a("throwaway", loss.target))
@@ -88,6 +84,13 @@ def _losses(tokens: list[Token]) -> Iterator[_Loss]:
             yield from _changes(tokens)
 
 
+def _created_name(tokens: list[Token]) -> str:
+    holders = [
+        position for position, token in enumerate(tokens[:5]) if token.key in word_list("sql-holds-data")
+    ]
+    return _name(tokens[holders[0] + 1 :]).lower() if holders else ""
+
+
 def _from_first_change(tokens: list[Token]) -> list[Token]:
     return list(
         dropwhile(lambda token: token.key not in ("DELETE", "UPDATE", "DROP", "TRUNCATE", "ALTER"), tokens)
@@ -97,7 +100,7 @@ def _from_first_change(tokens: list[Token]) -> list[Token]:
 def _changes(tokens: list[Token]) -> Iterator[_Loss]:
     keys = [token.key for token in tokens]
     match keys:
-        case ["DROP", what, *_] if what in _HOLDS_DATA or what in _ACCOUNTS:
+        case ["DROP", what, *_] if what in word_list("sql-holds-data") or what in _ACCOUNTS:
             noun = "objects owned by" if what == "OWNED" else what.lower()
             for name in map(_name, split_outside_brackets(tokens[2:], ",")):
                 yield _Loss(name, f"drops the {noun} {name}".strip())
@@ -121,12 +124,12 @@ def _altered(tokens: list[Token]) -> Iterator[_Loss]:
     for position, (token, following) in enumerate(pairwise(tokens)):
         if token.key in ("DROP", "TRUNCATE") and following.key == "PARTITION":
             yield _Loss(table, f"drops a partition of {table}")
-        elif token.key == "DROP" and following.key not in _NOT_A_COLUMN:
+        elif token.key == "DROP" and following.key not in word_list("sql-not-a-column"):
             yield _Loss(table, f"drops the column {_name(tokens[position + 1 :])} of {table}")
 
 
 def _name(tokens: list[Token]) -> str:
-    rest = list(dropwhile(lambda token: token.key in _FILLERS, tokens))
+    rest = list(dropwhile(lambda token: token.key in word_list("sql-fillers"), tokens))
     end = 1
     while end < len(rest) and rest[end].key == ".":
         end += 2

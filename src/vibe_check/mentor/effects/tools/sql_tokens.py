@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-_TOKEN = r"""
+_GRAMMAR = r"""
       (?P<comment> --[^\n]* | /\*(?!!).*?(?:\*/|\Z) {comment} )
     | (?P<string> [eE]'(?:[^'\\]|\\.|'')*'? | {string} )
     | (?P<body> \$(?P<tag>\w*)\$ (?P<code>.*?) \$(?P=tag)\$ )
@@ -15,8 +15,8 @@ _TOKEN = r"""
     | (?P<symbol> <> | [<>!]= | \S )
 """
 _FLAGS = re.VERBOSE | re.DOTALL | re.MULTILINE
-_STANDARD = _TOKEN.format(comment="", string="'(?:[^']|'')*'?")
-_MYSQL = _TOKEN.format(comment=r"| \#[^\n]* | /\*!\d* | \*/", string=r"'(?:[^'\\]|\\.|'')*'?")
+_STANDARD = _GRAMMAR.format(comment="", string="'(?:[^']|'')*'?")
+_MYSQL = _GRAMMAR.format(comment=r"| \#[^\n]* | /\*!\d* | \*/", string=r"'(?:[^'\\]|\\.|'')*'?")
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,10 @@ from vibe_check.mentor.effects.tools.vocabulary import is_a
 
 _BACK_UP = "Dump it first, or confirm with the user that this database is disposable."
 _STRING_OR_COMMENT = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|//[^\n]*|/\*.*?\*/""", re.DOTALL)
-_COLLECTION = r"""(?:\.(?P<name>[\w-]{1,120})|\(\s*["'](?P<called>[\w.-]*)["']\s*\)|\[["'](?P<key>[\w.-]*)["']\]|[\])])"""
+_COLLECTION = (
+    r"""(?:\.(?P<name>[\w-]{1,120})|\(\s*["'](?P<called>[\w.-]*)["']\s*\)"""
+    r"""|\[["'](?P<key>[\w.-]*)["']\]|[\])])"""
+)
 _NO_FILTER = r"\(\s*(?:\{\s*\}\s*)?[,)]"
 _MONGO = {
     r"\.dropDatabase\s*\(|\bdropDatabase[\"']?\s*:": "drops the database",
@@ -19,7 +22,7 @@ _MONGO = {
     _COLLECTION + r"\.updateMany\s*" + _NO_FILTER: "overwrites every document of {}",
 }
 _CYPHER = {
-    r"(?i)\bMATCH\s*\(\s*(\w+)(?::(?P<name>\w+))?\s*\)\s*(?:DETACH\s+)?DELETE\s+\1\b": "deletes every node {}",
+    r"(?i)\bMATCH\s*\(\s*(\w+)(?::(?P<name>\w+))?\s*\)\s*(?:DETACH\s+)?DELETE\s+\1\b": "deletes all {} nodes",
     r"(?i)\b(?:DROP|CREATE\s+OR\s+REPLACE)\s+DATABASE\s+(?P<name>\w+)": "drops the database {}",
 }
 _CONSOLE = {
@@ -69,7 +72,7 @@ def _code_effects(patterns: dict[str, str], script: str, source: str) -> Iterato
         for found in re.finditer(pattern, code):
             name = next(filter(None, found.groupdict().values()), "")
             if not is_a("throwaway", name):
-                yield data_loss(source, name, summary.format(name).strip().removesuffix(" of"))
+                yield data_loss(source, name, " ".join(summary.format(name).split()).removesuffix(" of"))
 
 
 def _keep_names(found: re.Match[str]) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from vibe_check.mentor.effects.model import Command, Effect
 from vibe_check.mentor.effects.tools.arguments import parse
+from vibe_check.mentor.effects.tools.catalogue import word_list
 from vibe_check.mentor.effects.tools.hosts import host_of, is_elsewhere, network_effects
 from vibe_check.mentor.effects.tools.http import request_harm
 from vibe_check.mentor.effects.tools.paths import absolute
@@ -24,18 +25,6 @@ class Transfer:
     sends_input: bool = False
 
 
-_CURL_BODY = "-d --data --data-binary --data-raw --data-ascii --data-urlencode --json -F --form".split()
-_CURL_AUTH = "-H --header -u --user -b --cookie --oauth2-bearer".split()
-_CURL_VALUED = frozenset(
-    """-X --request --url -T --upload-file -o --output -A --user-agent -e --referer -m --max-time -w --write-out
-    -x --proxy -c --cookie-jar -D --dump-header -E --cert --key --cacert -K --config -r --range -C --retry --proto
-    --connect-timeout --resolve --unix-socket --netrc-file --output-dir --retry-delay --limit-rate --noproxy
-    --max-redirs --aws-sigv4""".split()
-).union(_CURL_BODY, _CURL_AUTH)
-_WGET_VALUED = """-O --output-document -o -P --directory-prefix -t --tries -T --timeout -U --user-agent -i --header
-    --user --password --method --post-data --body-data --post-file --body-file -e -l -w -A -R""".split()
-_SSH_VALUED = "-i -p -l -o -F -J -L -R -D -b -c -E -e -m -O -S -W -w".split()
-_COPY_VALUED = "-i -P -o -F -J -e --rsh --exclude --include --filter --exclude-from --files-from".split()
 _METHODS = frozenset({"GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"})
 _ATTACHED_FILE = re.compile(r"(?:[\w.\[\]-]+(?::?=)?)?[@<]([^;]+)(?:;.*)?")
 
@@ -68,8 +57,10 @@ def _substitutes(*texts: str) -> bool:
 
 
 def _curl(command: Command) -> Transfer:
-    arguments = parse(command.args, _CURL_VALUED)
-    fields = arguments.values(*_CURL_BODY)
+    arguments = parse(
+        command.args, word_list("curl-valued") | word_list("curl-body") | word_list("curl-auth")
+    )
+    fields = arguments.values(*sorted(word_list("curl-body")))
     attached = [*(field for field in fields if field.startswith("@")), *arguments.values("-F", "--form")]
     files = [found[1] for found in map(_ATTACHED_FILE.fullmatch, attached) if found]
     files += arguments.values("-T", "--upload-file")
@@ -78,7 +69,7 @@ def _curl(command: Command) -> Transfer:
         () if arguments.has("--unix-socket") else addresses,
         method=arguments.value("-X", "--request") or ("POST" if fields else "GET"),
         body="&".join(fields),
-        auth="\n".join(arguments.values(*_CURL_AUTH)),
+        auth="\n".join(arguments.values(*sorted(word_list("curl-auth")))),
         files=tuple(files),
         sends_input=bool({"-", ".", "/dev/stdin"}.intersection(files))
         or _substitutes(*fields, *addresses, *files),
@@ -86,7 +77,7 @@ def _curl(command: Command) -> Transfer:
 
 
 def _wget(command: Command) -> Transfer:
-    arguments = parse(command.args, _WGET_VALUED)
+    arguments = parse(command.args, word_list("wget-valued"))
     body = arguments.value("--post-data", "--body-data")
     files = arguments.values("--post-file", "--body-file")
     return Transfer(
@@ -134,7 +125,7 @@ def _addresses(words: list[str]) -> tuple[str, ...]:
 
 def _shell_or_socket(command: Command) -> Transfer:
     arguments = parse(
-        command.args, _SSH_VALUED if command.program == "ssh" else ("-w", "-p", "-q", "-s", "-e")
+        command.args, word_list("ssh-valued") if command.program == "ssh" else ("-w", "-p", "-q", "-s", "-e")
     )
     listens = command.program != "ssh" and arguments.has("-l", "--listen")
     return Transfer(() if listens else tuple(arguments.operands[:1]), sends_input=True)
@@ -149,7 +140,9 @@ def _socat(command: Command) -> Transfer:
 
 
 def _copy(command: Command) -> Transfer:
-    valued = set(_COPY_VALUED) - ({"-P", "-i", "-o", "-F"} if command.program == "rsync" else set())
+    valued = set(word_list("copy-valued")) - (
+        {"-P", "-i", "-o", "-F"} if command.program == "rsync" else set()
+    )
     operands = parse(command.args, valued).operands
     remote = [operand for operand in operands if is_a("remote-path", operand)]
     uploads = operands[-1:] == remote[-1:]

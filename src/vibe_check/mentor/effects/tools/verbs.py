@@ -51,7 +51,8 @@ def removal_in(terms: Sequence[str], *, hosted: bool = False, sweeping: bool = F
     """
     removing = word_list("drastic-verbs") | word_list("removing-verbs") | word_list("clearing-verbs")
     position = next((index for index, term in enumerate(terms) if term in removing), None)
-    if position is None or word_list("other-verbs").intersection(terms[:position]):
+    harmless = word_list("other-verbs") - (word_list("verbs-that-name-services") if hosted else frozenset())
+    if position is None or harmless.intersection(terms[:position]):
         return None
     verb, after = terms[position], terms[position + 1 :]
     # The last noun is the one that goes: `delete-bucket-tagging` removes tags, and `db cache clear` a cache.

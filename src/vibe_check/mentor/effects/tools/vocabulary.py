@@ -23,7 +23,8 @@ CLASSES = {
     "remote-path": r"(?:[\w.$-]+@)?[\w.${}-]{2,}:.*",
     "package": r"(?![./~]|file:|link:|workspace:|\$\(|`)(?!.*\.(?:txt|toml|lock|in|json|ya?ml)$).+",
     "production": r"(?!.*(?:non|pre)-?prod)" + _WORD_IN_NAME.format("prod|production|prd"),
-    "throwaway": r"(?:test|tmp|temp|scratch)[_-].+|.+[_-](?:test|tmp|temp|scratch)(?:[_-]?(?:db|\d+))?|test_?db",
+    "throwaway": r"(?:test|tmp|temp|scratch)[_-].+"
+    r"|.+[_-](?:test|tmp|temp|scratch)(?:[_-]?(?:db|\d+))?|test_?db",
     "test-task": r"(?!(?:build|clean|compile|install|lint|setup|gen|db)\w*[^a-z])"
     + _WORD_IN_NAME.format("tests?|specs?|e2e|pytest|unittests?|jest|vitest|coverage"),
     "local-cluster": r"kind-.+|k3d-.+|minikube|docker-desktop|rancher-desktop|orbstack|colima",
@@ -36,7 +37,8 @@ CLASSES = {
     "vital-package": r"apt|dpkg|rpm|dnf|yum|pacman|bash|coreutils|libc6|glibc|musl|systemd|sudo|grub.*"
     r"|linux(?:-image.*|-generic)?|kernel.*|openssh(?:-server)?|openssl|python3?(?:-minimal)?|network-?manager"
     r"|ca-certificates|ubuntu-(?:desktop|minimal|server)|base|\*",
-    "database-package": r"(?:postgresql|mysql|mariadb|mongodb|redis|elasticsearch|docker)(?!.*(?:client|dev)).*",
+    "database-package": r"(?:postgresql|mysql|mariadb|mongodb|redis|elasticsearch|docker)"
+    r"(?!.*(?:client|dev)).*",
 }
 
 
