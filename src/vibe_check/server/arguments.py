@@ -49,9 +49,9 @@ class Arguments(_Fields):
 
 class ModelOverride(_Fields):
     provider: Annotated[str | None, one_of(tuple(PROVIDERS))] = Field(
-        None, json_schema_extra={"enum": list(PROVIDERS)}
+        default=None, json_schema_extra={"enum": list(PROVIDERS)}
     )
-    model: Name = Field("", description=describe_models())
+    model: Name = Field(default="", description=describe_models())
 
 
 class VibeCheck(Arguments):

@@ -4,6 +4,7 @@ import asyncio
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any
 
 import anyio
@@ -43,7 +44,8 @@ async def http_app(server: Server[Any], access: Access) -> AsyncIterator[ASGIApp
 async def _serve(server: Server[Any], access: Access, listener: socket.socket) -> None:
     async with http_app(server, access) as app:
         config = uvicorn.Config(
-            app,
+            partial(_answer_even_if_cut_off, app),
+            interface="asgi3",
             lifespan="off",
             ws="none",
             log_config=None,
@@ -54,6 +56,22 @@ async def _serve(server: Server[Any], access: Access, listener: socket.socket) -
         )
         print(f"[MCP] HTTP listening on :{listener.getsockname()[1]}", flush=True)
         await uvicorn.Server(config).serve(sockets=[listener])
+
+
+async def _answer_even_if_cut_off(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+    """At shutdown uvicorn cancels slow calls, and would report each as a crash."""
+    started = False
+
+    async def send_and_note(message: Message) -> None:
+        nonlocal started
+        started = True
+        await send(message)
+
+    try:
+        await app(scope, receive, send_and_note)
+    except asyncio.CancelledError:
+        if not started:
+            await _error(503, _REFUSED, "The server is shutting down")(scope, receive, send)
 
 
 class _App:

@@ -6,7 +6,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-_GRACE_SECONDS = 2
+_STOPPING_SECONDS = 3
+_CLOSING_SECONDS = 0.5
 
 
 @contextmanager
@@ -19,19 +20,19 @@ def stops_cleanly() -> Iterator[None]:
         yield
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
-    _exit_soon()
+    _exit_within(_CLOSING_SECONDS)
 
 
 def _interrupt() -> None:
-    _exit_soon()
+    _exit_within(_STOPPING_SECONDS)
     signal.raise_signal(signal.SIGINT)
 
 
-def _exit_soon() -> None:
+def _exit_within(seconds: float) -> None:
     """Python would wait for a thread that is stuck behind another process's lock on the store.
 
     Leaving it loses nothing: its write was never acknowledged, and SQLite rolls it back.
     """
-    timer = threading.Timer(_GRACE_SECONDS, os._exit, [0])
+    timer = threading.Timer(seconds, os._exit, [0])
     timer.daemon = True
     timer.start()
