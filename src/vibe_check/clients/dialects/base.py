@@ -51,6 +51,8 @@ class Notice:
     can_ask: bool = False
     can_hold: bool = False
     """False for a stop that has been held already, so that no fault of ours can keep an agent going."""
+    compaction: str = ""
+    """Identifies the latest compaction, for a client that has no event for one."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""Cursor, from its documentation. Its `ask` is not enforced before a tool, and is reported broken elsewhere."""
+"""Cursor, from its documentation. Its `ask` is ignored before a tool, and reported broken elsewhere."""
 
 from collections.abc import Mapping
 from dataclasses import replace

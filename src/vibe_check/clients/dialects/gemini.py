@@ -1,10 +1,14 @@
 """Gemini CLI. It drops context given before a tool, and hangs on `ask` when nobody is there."""
 
+import hashlib
 import re
+from collections.abc import Mapping
+from dataclasses import replace
 
 from vibe_check.clients.dialects import calls
 from vibe_check.clients.dialects.base import Dialect, Notice, Reply, Stage
-from vibe_check.clients.dialects.fields import Fields, as_fields, content_text, text
+from vibe_check.clients.dialects.fields import Fields, as_fields, content_text, objects, text
+from vibe_check.clients.dialects.transcript_tail import rows_mentioning
 from vibe_check.mentor.events import Result
 
 STAGES = {
@@ -32,6 +36,12 @@ class Gemini(Dialect):
     context_events = frozenset({"SessionStart", "BeforeAgent", "AfterTool"})
     tools = TOOLS
     shell_tool = "run_shell_command"
+
+    def read(self, payload: Fields, environment: Mapping[str, str], cwd: str) -> Notice:
+        notice = super().read(payload, environment, cwd)
+        if notice.stage not in (Stage.PROMPT, Stage.AFTER):
+            return notice
+        return replace(notice, compaction=_latest_compaction(text(payload, "transcript_path")))
 
     def stage(self, name: str, payload: Fields) -> Stage:
         # An automatic PreCompress comes before every model request, whether or not anything is compressed.
@@ -76,3 +86,13 @@ def tool_result(tool: str, content: str, *, failed: bool) -> Result:
     if not re.fullmatch(r"-?[0-9]{1,10}", code):
         return Result(output, failed=True)
     return Result(output, int(code), failed or code != "0")
+
+
+def _latest_compaction(transcript: str) -> str:
+    """A digest of the summary that replaced the history, which shows only in the transcript."""
+    for row in rows_mentioning(transcript, "<state_snapshot>"):
+        for message in reversed(objects(as_fields(row.get("$set")), "messages") or [row]):
+            summary = content_text(message.get("content"))
+            if message.get("type") == "user" and "<state_snapshot>" in summary:
+                return hashlib.sha256(summary.encode("utf-8", "replace")).hexdigest()
+    return ""

@@ -1,4 +1,4 @@
-"""Windsurf's Cascade agent, from its documentation. Exit code 2 before an action is all that it listens to."""
+"""Windsurf's Cascade agent, from its documentation. It listens only to exit code 2 before an action."""
 
 from collections.abc import Mapping
 from dataclasses import replace

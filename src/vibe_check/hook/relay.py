@@ -1,0 +1,85 @@
+"""`vibe-check hook CLIENT`: pass the payload to the resident, and print what comes back.
+
+This runs before every action of an agent. Whatever only a cold start or a fault needs is imported there.
+"""
+
+import os
+import sys
+import time
+
+from vibe_check.hook import channel
+
+
+def relay(client: str) -> int:
+    try:
+        stdout, stderr, exit_code = channel.unpack_reply(_reply(client))
+    except Exception as error:  # noqa: BLE001 - no fault of ours may stop the user's work
+        stdout, stderr, exit_code = channel.unpack_reply(_failure(client, error))
+    try:
+        for descriptor, data in ((1, stdout + b"\n"), (2, stderr)):
+            while data:
+                data = data[os.write(descriptor, data) :]
+    except OSError:
+        return 0  # The client has stopped listening.
+    return exit_code
+
+
+def _reply(client: str) -> bytes:
+    started_at = time.time()
+    if sys.stdin.isatty():
+        return channel.pack_reply("{}", "A coding client runs this, with a hook payload on stdin.\n", 0)
+    request = channel.Request(
+        channel.this_build(),
+        client,
+        _cwd(),
+        started_at,
+        channel.relevant_variables(),
+        sys.stdin.buffer.read(),
+    )
+    reply = _ask_resident(request)
+    if reply != channel.UNREVIEWED:
+        return reply
+    from vibe_check.hook.standalone import review_here
+
+    return review_here(request, _home())
+
+
+def _ask_resident(request: channel.Request) -> bytes:
+    if os.environ.get("VIBE_CHECK_RESIDENT", "").strip().lower() in ("false", "0", "no", "off"):
+        return channel.UNREVIEWED
+    try:
+        connection = channel.Connection(_home())
+    except OSError:
+        return channel.UNREVIEWED
+    try:
+        return connection.exchange(request)
+    except ConnectionError:
+        return channel.UNREVIEWED
+    except TimeoutError as error:
+        raise TimeoutError(f"the resident (pid {connection.pid}) missed its deadline") from error
+    finally:
+        connection.close()
+
+
+def _failure(client: str, error: Exception) -> bytes:
+    try:
+        from vibe_check.hook.faults import report_fault
+
+        return report_fault(_home(), client, error)
+    except Exception:  # noqa: BLE001 - as in the middle of an upgrade, when our modules may be missing
+        return channel.pack_reply(
+            "{}", f"Vibe Check let this through unreviewed: {type(error).__name__}\n", 0
+        )
+
+
+def _home() -> str:
+    """As `load_settings` finds it, which takes too long to import."""
+    named = os.environ.get("VIBE_CHECK_HOME", "").strip()
+    return os.path.abspath(os.path.expanduser(named or os.path.join("~", ".vibe-check")))
+
+
+def _cwd() -> str:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        return ""
