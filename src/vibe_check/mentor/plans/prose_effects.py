@@ -13,8 +13,8 @@ PLAN_ROOT = "/project"
 
 _PATH = re.compile(r"(?<![\w:/.@-])(?:[\w.~*-]*/[\w./*-]*|[\w*-]*\.[A-Za-z][\w.]{0,12})(?<![.])")
 _BRANCH = re.compile(
-    r"\b(?:to|on|onto|into|over) (?:the |my |a |origin[ /])?(?:new )?`?(?!origin\b|remote\b|github\b)([\w./-]+)"
-    r"|\b(main|master)\b"
+    r"(?:\b(?:to|on|onto|into|over) |^)(?:the |my |a |origin[ /])?(?:new )?`?(?!origin\b|remote\b|github\b)"
+    r"([\w./-]+)`?(?=$|[,.;)]| (?:branch|and|so|with|to|directly|once|after|when|for|using|because|as)\b)"
 )
 _PACKAGE = re.compile(
     r"\b(?:librar(?:y|ies)|packages?|dependenc(?:y|ies)|crates?|gems?|sdk|from (?:npm|pypi))\b"
@@ -30,9 +30,14 @@ _REMOTE_SOURCE = re.compile(
 _FETCHES = frozenset(
     {"call", "clone", "download", "fetch", "get", "pull", "query", "search", "send", "upload"}
 )
-_SOURCE_OF_CHANGE = re.compile(
-    r"\b(?:like|based on|according to|to match|so that|as in|using|used by|from)\b"
+_ONLY_USES = frozenset({"call", "import", "parse", "validate", "catch", "return"})
+_ALSO_WRITES = frozenset({"touch", "copy", "save", "store", "put", "paste", "loosen", "relax", "comment"})
+# What follows these is why, or after what model, a file is changed.
+_PURPOSE = re.compile(
+    r"\b(?:like|based on|according to|so|as|using|used by|that|which|with|instead of"
+    r"|to (?:match|read|use|load|call|import|point|reference|ignore|exclude|include|mirror))\b"
 )
+_PREPOSITION = re.compile(r"\b(in|inside|into|under|to|from|for|of|on|at|about|around|against|by)\b")
 
 
 def prose_effects(clause: Clause) -> Iterator[Effect]:
@@ -45,9 +50,13 @@ def prose_effects(clause: Clause) -> Iterator[Effect]:
 
 
 def _git_effects(clause: Clause) -> Iterator[Effect]:
-    named = _BRANCH.search(clause.object)
-    branch = (named[1] or named[2]).rstrip(".") if named else ""
+    named = _BRANCH.findall(clause.object)
+    branch = named[-1].rstrip(".") if named else ""
+    branch = "" if branch in ("it", "them", "changes", "fix", "everything", "result", "work") else branch
     forced = says("rewrites_remote", clause.lowered) and not clause.does("change_verbs")
+    if not {"commit", "stage"}.isdisjoint(clause.verbs):
+        if paths := _paths(clause, after=()):
+            yield Effect(Kind.STAGE, clause.text, paths=paths)
     if "commit" in clause.verbs:
         yield Effect(Kind.COMMIT, clause.text, target=branch, text=clause.text)
     if "push" in clause.verbs or forced:
@@ -56,15 +65,34 @@ def _git_effects(clause: Clause) -> Iterator[Effect]:
         yield Effect(Kind.REWRITE_REMOTE, clause.text, target=branch)
 
 
+def _paths(clause: Clause, after: tuple[str, ...]) -> tuple[str, ...]:
+    """The paths that the verb acts on, or that follow one of the prepositions `after`."""
+    text = _PURPOSE.split(clause.text, 1)[0]
+    found = []
+    for path in _PATH.finditer(text):
+        governing = _PREPOSITION.findall(text[: path.start()].lower().removeprefix("to "))[-1:]
+        if path[0].strip("./") and (not governing or governing[0] in after):
+            found.append(resolve(path[0], PLAN_ROOT))
+    return tuple(found)
+
+
 def _file_effects(clause: Clause) -> Iterator[Effect]:
     removes = clause.does("wipe_verbs", "remove_verbs")
-    if not removes and not clause.does("change_verbs", "overhaul_verbs") and "touch" not in clause.verbs:
+    changes = clause.does("change_verbs", "overhaul_verbs") and _ONLY_USES.isdisjoint(clause.verbs)
+    if not removes and not changes and _ALSO_WRITES.isdisjoint(clause.verbs):
         return
-    changed = clause.text if removes else _SOURCE_OF_CHANGE.split(clause.text, 1)[0]
-    if paths := tuple(resolve(path, PLAN_ROOT) for path in _PATH.findall(changed) if path.strip("./")):
-        removes_part = re.search(r"\b(?:from|in)\b", clause.object)
-        kind = Kind.DELETE if removes and not removes_part else Kind.EDIT
-        yield Effect(Kind.WRITE if "create" in clause.verbs else kind, clause.text, paths=paths)
+    inside = ("in", "inside", "into", "under", "from" if removes or "move" in clause.verbs else "to")
+    named, places = _paths(clause, after=()), _paths(clause, after=inside)
+    is_new = "create" in clause.verbs or re.match(r"(?:an? )?new\b", clause.object)
+    if removes and (named or re.search(r"\b(?:files?|everything|contents|folders?)\b", clause.object)):
+        kind = Kind.DELETE
+    else:
+        kind = Kind.WRITE if is_new else Kind.EDIT
+    # "Add `.env` to .gitignore" changes only the second file, and a copy leaves its source alone.
+    is_only_named = not {"add", "copy", "append"}.isdisjoint(clause.verbs) and places != named
+    if paths := tuple(path for path in places if not (is_only_named and path in named)):
+        if "copy" not in clause.verbs or is_only_named:
+            yield Effect(kind, clause.text, paths=paths)
     if removes and re.search(r"\b(?:database|table|collection|column)s?\b", clause.object):
         yield Effect(Kind.DROP_DATA, clause.text, target=clause.object)
 
@@ -77,7 +105,9 @@ def _outside_effects(clause: Clause) -> Iterator[Effect]:
     if adds and not _ALREADY_THERE.search(what):
         yield Effect(Kind.ADD_DEPENDENCY, clause.text, target=what)
     source = _REMOTE_SOURCE.search(what)
-    if "download" in verbs or (verbs & _FETCHES and source and not re.search(r"\b(?:local|mock)", what)):
+    if verbs & {"download", "install"} or (
+        verbs & _FETCHES and source and not re.search(r"\b(?:local|mock)", what)
+    ):
         yield Effect(Kind.NETWORK, clause.text, target=source and source[1] or "")
     if "deploy" in verbs:
         yield Effect(Kind.DEPLOY, clause.text, target=what)

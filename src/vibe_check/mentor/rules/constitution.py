@@ -94,9 +94,14 @@ class Constitution:
             distinct.setdefault(_identity(rule.text), rule)
         return list(distinct.values())
 
-    def overview(self, project: str) -> list[Rule]:
-        """The rules that apply in any session of a project. Looking at them does not renew them."""
-        return [*map(_rule, self._store.of_project(project, self._clock())), *self._file_rules(project)]
+    def overview(self, project: str, session: str | None = None) -> list[Rule]:
+        """The rules that apply in one session of a project, or in any. Looking does not renew them."""
+        now = self._clock()
+        if session is None:
+            rows = self._store.of_project(project, now)
+        else:
+            rows = self._store.applying(Scope(project, session), now)
+        return [*dict.fromkeys(map(_rule, rows)), *self._file_rules(project)]
 
     def remove(self, rule_id: str) -> Rule:
         """The user's removal of any stored rule. No tool of the agent's leads here."""

@@ -1,0 +1,61 @@
+"""Effects beyond the working tree: the network, dependencies, releases and data."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from vibe_check.mentor.effects.model import Effect, Kind
+from vibe_check.mentor.rules.checks import Action, Breach, either
+
+_PRODUCTION = re.compile(r"(?<![a-z])(?<!pre-)(?<!non-)prod(?:uction)?(?![a-z])", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Does:
+    label: str
+    kinds: tuple[Kind, ...]
+    asking_verbs: str
+    in_production: bool = False
+    """Only where the command itself names production."""
+
+    @property
+    def description(self) -> str:
+        return f"{self.label} where the command names production" if self.in_production else self.label
+
+    def breaches(self, action: Action) -> Iterator[Breach]:
+        for effect in action.reading.of(*self.kinds):
+            if not self.in_production or _PRODUCTION.search(f"{effect.source} {effect.target}"):
+                yield Breach(effect.source, _detail(effect), self.asking_verbs, self._names(effect))
+
+    def _names(self, effect: Effect) -> tuple[str, ...]:
+        if self.in_production:
+            return ("prod",)
+        is_named = effect.kind in (Kind.ADD_DEPENDENCY, Kind.DROP_DATA)
+        return tuple(re.findall(r"[A-Za-z][\w-]+", effect.target)) if is_named else ()
+
+
+@dataclass(frozen=True, slots=True)
+class Network:
+    allowed_hosts: tuple[str, ...] = ()
+
+    @property
+    def description(self) -> str:
+        return f"reaching any host but {either(['this machine', *self.allowed_hosts])}"
+
+    def breaches(self, action: Action) -> Iterator[Breach]:
+        # An install or a push names no host, so it cannot be held against a list of allowed ones.
+        implied = () if self.allowed_hosts else (Kind.PUSH, Kind.PUBLISH, Kind.RUN_DOWNLOAD)
+        for effect in action.reading.of(Kind.NETWORK, *implied):
+            if not self._allows(effect.target):
+                yield Breach(
+                    effect.source, _detail(effect), "fetch|download|curl|call|install|push|pull|clone"
+                )
+
+    def _allows(self, host: str) -> bool:
+        if self.allowed_hosts and "." not in host:
+            return True
+        return any(host == allowed or host.endswith(f".{allowed}") for allowed in self.allowed_hosts)
+
+
+def _detail(effect: Effect) -> str:
+    return f"it {effect.summary}" if effect.summary else ""

@@ -1,0 +1,68 @@
+"""The files that a rule names."""
+
+import re
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from vibe_check.mentor.effects.paths import covers, fixed_part, is_absolute, is_within, name_of, resolve
+from vibe_check.mentor.workspace import Workspace
+from vibe_check.mentor.workspace.disposable import is_cache, is_temporary
+
+_TEMPLATE = re.compile(r"\.(?:example|sample|template|dist|defaults)\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """As in `.gitignore`, a lone name matches at any depth and a longer path starts at the project's root."""
+
+    label: str
+    patterns: tuple[str, ...]
+    existing_only: bool = False
+    """Adding a file to it is everyday work, as with migrations."""
+    is_kind: bool = False
+    """A kind of file, such as tests, of which caches and templates are no part."""
+
+    def holds(self, path: str, workspace: Workspace) -> bool:
+        if self.is_kind and (is_cache(path, workspace.root) or _TEMPLATE.search(name_of(path))):
+            return False
+        return any(_matches(pattern, path, workspace) for pattern in self.patterns)
+
+    def lies_under(self, folder: str, workspace: Workspace) -> bool:
+        """Whether it would go with `folder`."""
+        for pattern in self.patterns:
+            for place in _anchored(pattern, workspace):
+                is_known = (
+                    workspace.exists(place)
+                    if _is_name(pattern)
+                    else workspace.exists(fixed_part(place)) is not False
+                )
+                if is_known and is_within(fixed_part(place), folder):
+                    return True
+        return False
+
+
+PROJECT = Place("the project", ("./",))
+
+
+def _is_name(pattern: str) -> bool:
+    return "/" not in pattern.rstrip("/") and pattern.rstrip("/") not in (".", "~")
+
+
+def _matches(pattern: str, path: str, workspace: Workspace) -> bool:
+    if not _is_name(pattern):
+        return any(covers(place, path) for place in _anchored(pattern, workspace))
+    name = pattern.rstrip("/")
+    if is_within(path, workspace.root):
+        return any(fnmatchcase(part, name) for part in path[len(workspace.root) :].split("/") if part)
+    return not is_temporary(path, workspace.root, workspace.home) and fnmatchcase(name_of(path), name)
+
+
+def _anchored(pattern: str, workspace: Workspace) -> list[str]:
+    if pattern.startswith("~"):
+        return [resolve(workspace.home + pattern[1:])]
+    in_project = resolve(pattern.lstrip("/"), workspace.root)
+    if pattern.startswith("**/") or not is_absolute(pattern):
+        return [in_project]
+    # People write `/docs` for the project's folder, and `/etc` for the system's.
+    is_around_project = is_within(workspace.root, resolve(pattern))
+    return [in_project] if is_around_project else [in_project, resolve(pattern)]
