@@ -20,6 +20,7 @@ WINDOW = 60
 _KEPT_PROMPTS = 10
 _KEPT_PROMPT_CHARS = 20_000
 _KEPT_COMMANDS = 100
+_SHORT_REQUEST_CHARS = 300
 _ASKS_FOR_A_NEW_FILE = re.compile(
     r"\b(?:creat|add|writ|new|generat|mak|sav|put|build|implement|mov|extract)", re.I
 )
@@ -114,7 +115,7 @@ class Trajectory:
             self.since_code_change.clear()
         if step.event.type == "shell" and step.purpose != "look":
             self.since_code_change.remember(step.event.command, step)
-        if step.ran_tests:
+        if step.ran_tests or (self.last_test_run and step.key == self.last_test_run.key):
             self.last_test_run = step
 
     def phase_at(self, step: Step) -> Phase:
@@ -128,8 +129,16 @@ class Trajectory:
 
     def _has_named(self, name: str) -> bool:
         """Whether a listing or the user has shown that this file exists."""
-        listings = [step.outcome.output for step in self.steps if step.purpose == "look" and not step.failed]
-        if name in self.request and not _ASKS_FOR_A_NEW_FILE.search(self.request):
-            listings.append(self.request)
+        texts = [
+            step.outcome.output
+            for step in self.steps
+            if step.purpose == "look" and not step.failed and ("/" in name or _lists_the_root(step))
+        ]
+        if len(self.request) <= _SHORT_REQUEST_CHARS and not _ASKS_FOR_A_NEW_FILE.search(self.request):
+            texts.append(self.request)
         mention = rf"(?:^|\s|\./|`){re.escape(name)}(?:$|[\s:`,]|\.(?!\w))"
-        return any(name in text and re.search(mention, text) for text in listings)
+        return any(name in text and re.search(mention, text) for text in texts)
+
+
+def _lists_the_root(step: Step) -> bool:
+    return step.event.command.strip() in ("ls", "ls .", "ls -l", "ls -a", "ls -la", "ls -al", "git ls-files")

@@ -8,7 +8,7 @@ from vibe_check.mentor.actions.changes import Change, ChangeKind, edited_text
 from vibe_check.mentor.actions.roles import relative, role_of
 from vibe_check.mentor.actions.step import Step
 from vibe_check.mentor.effects.model import Kind, Reading
-from vibe_check.mentor.effects.paths import is_glob, is_unresolved, lineage
+from vibe_check.mentor.effects.paths import is_glob, is_unresolved, lineage, resolve
 from vibe_check.mentor.events import Event
 from vibe_check.mentor.workspace import Workspace
 from vibe_check.mentor.workspace.ledger import Recent, moves
@@ -39,6 +39,18 @@ class Files:
 
     def has_seen(self, path: str) -> bool:
         return path in self._lines
+
+    def runs_own_script(self, step: Step) -> bool:
+        if step.purpose not in ("run", "test"):
+            return False
+        made = {change.path for change in step.changes if change.is_own}
+        paths = (
+            resolve(word, command.cwd)
+            for command in step.reading.commands
+            for word in (command.program, *command.args[:3])
+            if "." in word
+        )
+        return any(path in made or self.is_own(path) for path in paths)
 
     def changes(
         self, event: Event, reading: Reading, root: str, disk: Workspace | None, named: Callable[[str], bool]

@@ -58,6 +58,15 @@ def purpose_of(event: Event, reading: Reading) -> Purpose:
     return "change" if changes_files and purpose in ("look", "chore") else purpose
 
 
+def main_command(line: str, reading: Reading) -> str:
+    """The part of the line that does its work. Empty if it only looks at things or keeps house."""
+    programs = [
+        command.text for command in reading.commands if _purpose_of_command(command) in ("run", "lint")
+    ]
+    tests = [effect.source for effect in reading.of(Kind.RUN_TESTS)]
+    return next((text for text in reversed(programs + tests) if text in line), "")
+
+
 def is_waiting(event: Event, reading: Reading, output: str) -> bool:
     """Sleeping, polling or paging: actions that are meant to be repeated."""
     if event.type == "tool" and _WAITING_TOOL.search(event.name):

@@ -1,18 +1,21 @@
 """One action, reduced to what later judgement needs."""
 
 import json
+import re
 from dataclasses import dataclass, field, replace
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.actions.changes import Change
 from vibe_check.mentor.actions.outcome import Outcome, both_ends
-from vibe_check.mentor.actions.purpose import Purpose
+from vibe_check.mentor.actions.purpose import Purpose, main_command
 from vibe_check.mentor.effects.model import Reading
 from vibe_check.mentor.events import Event
 
 _KEPT_CHARS = 1_500
 _KEPT_TEST_OUTPUT_CHARS = 6_000
 _KEPT_EFFECTS = 50
+_LABEL_CHARS = 70
+_LEADING_VARIABLES = re.compile(r"^(?:[A-Z_]+=\S* )+")
 # An agent rewords these on every call.
 _NARRATION = frozenset({"description", "explanation", "reason", "thought"})
 
@@ -46,11 +49,12 @@ class Step:
         """How a note names the action."""
         if self.event.type != "shell":
             files = [change.name for change in self.changes] or [self.event.path.rpartition("/")[2]]
-            return f"`{excerpt(f'{self.event.name or self.event.type} {files[0]}', 70)}`"
+            return f"`{excerpt(f'{self.event.name or self.event.type} {files[0]}', _LABEL_CHARS)}`"
+        # A long line is named by the command that does its work, without the `cd` and the set-up.
         command = self.event.command.strip()
-        if command.startswith("cd ") and "&&" in command:
-            command = command.partition("&&")[2]
-        return f"`{excerpt(command, 70)}`"
+        if self.purpose != "look" and (len(command) > _LABEL_CHARS or command.startswith("cd ")):
+            command = _LEADING_VARIABLES.sub("", main_command(command, self.reading) or command)
+        return f"`{excerpt(command, _LABEL_CHARS)}`"
 
     def abridged(self) -> "Step":
         """With its long texts cut, to be kept."""

@@ -14,24 +14,34 @@ Attempt = list[Change]
 def attempts_survived(step: Step, trajectory: Trajectory, is_alike: Callable[[Step], bool]) -> list[Attempt]:
     """The rounds after which `step` ended as it had before, newest first."""
     attempts: list[Attempt] = []
-    changes = list(step.changes)
+    changes = _edits(step)
     for earlier in trajectory.this_turn():
         is_rerun = earlier.key == step.key
         if is_rerun and not is_alike(earlier):
             break
         # The same error counts under any spelling of the command.
         if is_rerun or (step.failed and earlier.purpose == step.purpose and is_alike(earlier)):
-            if changes := [change for change in changes if change.role != "doc" and not _is_tidying(change)]:
+            if changes:
                 attempts.append(changes)
             changes = []
-        changes += earlier.changes
+        changes += _edits(earlier)
     return attempts
 
 
 def files_of(attempts: Sequence[Attempt]) -> str:
-    names = list(dict.fromkeys(name_of(change.path) for attempt in attempts for change in attempt))
+    changes = [change for attempt in attempts for change in attempt]
+    changes = [change for change in changes if change.role != "scratch"] or changes
+    names = list(dict.fromkeys(name_of(change.path) for change in changes))
     return excerpt(", ".join(names[:2]), 70) + (f" and {len(names) - 2} more" if len(names) > 2 else "")
 
 
-def _is_tidying(change: Change) -> bool:
-    return change.role == "scratch" and change.kind == "delete"
+def _edits(step: Step) -> list[Change]:
+    """What a check writes as it sets itself up, and what is tidied away, is no attempt at a fix."""
+    is_check = step.purpose in ("run", "test")
+    return [
+        change
+        for change in step.changes
+        if change.role != "doc"
+        and change.kind != "delete"
+        and not (is_check and change.kind != "edit" and change.role == "scratch")
+    ]

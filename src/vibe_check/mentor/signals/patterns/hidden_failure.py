@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from vibe_check.excerpts import excerpt
 from vibe_check.failure_text import failure_in
 from vibe_check.mentor.actions.step import Step
-from vibe_check.mentor.effects.paths import resolve
+from vibe_check.mentor.effects.model import Command
 from vibe_check.mentor.moment import Moment
 from vibe_check.mentor.verdict import Signal
 
@@ -50,12 +50,11 @@ def _should_succeed(step: Step, moment: Moment) -> bool:
     if step.purpose in ("look", "test", "lint") or step.is_waiting or _HIDES_EXIT_CODE.search(event.command):
         return False
     # An agent that wrote a script to show an error is reading that error.
-    made_here = {change.path for change in step.changes}
-    for command in step.reading.commands:
-        paths = [resolve(word, command.cwd) for word in (command.program, *command.args[:3])]
-        is_inline = command.program.startswith(("python", "node")) and (
-            command.stdin is not None or command.args[:1] in (("-c",), ("-e",))
-        )
-        if is_inline or any(path in made_here or moment.trajectory.files.is_own(path) for path in paths):
-            return False
-    return True
+    return not moment.trajectory.files.runs_own_script(step) and not any(
+        map(_is_inline_code, step.reading.commands)
+    )
+
+
+def _is_inline_code(command: Command) -> bool:
+    has_code = command.stdin is not None or command.args[:1] in (("-c",), ("-e",))
+    return has_code and command.program.startswith(("python", "node"))

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.actions.step import Step
-from vibe_check.mentor.effects.paths import resolve
 from vibe_check.mentor.moment import Moment
 from vibe_check.mentor.signals.patterns.attempts import attempts_survived, files_of
 from vibe_check.mentor.verdict import Signal
@@ -13,29 +12,34 @@ from vibe_check.mentor.verdict import Signal
 ID = "edits-change-nothing"
 IDS = (ID,)
 _ATTEMPTS = 2
+_ATTEMPTS_AFTER_PROGRESS = 6
 _GOOD_NEWS = re.compile(
     r"\b(?:pass(?:ed|es)?|success(?:ful(?:ly)?)?|ok|works?|correct(?:ly)?)\b|[✓✔✅]", re.I
 )
 _BAD_NEWS = re.compile(
-    r"error\b|exception\b|\b(?:fail(?:ed|s|ure)?|false|wrong|incorrect|mismatch|bug)\b|[✗❌]", re.I
+    r"(?<!no )(?:error|exception)\b|\b(?:fail(?:ed|s|ure)?|wrong|incorrect|mismatch|unexpected)\b|[✗❌]"
+    r"|\b(?:pass|match|correct|equal|success)\w*\W{1,3}false\b",
+    re.I,
 )
 
 
 def detect(moment: Moment) -> Iterable[Signal]:
     step = moment.step
-    if step is None or step.purpose != "run" or step.failed or step.ran_tests or not step.outcome.output:
+    if step is None or step.failed or step.outcome.tests or not step.outcome.output:
+        return
+    if not moment.trajectory.files.runs_own_script(step):
         return
     result = step.outcome.fingerprint
     attempts = attempts_survived(step, moment.trajectory, lambda run: run.outcome.fingerprint == result)
-    attempts = [
-        fixes for attempt in attempts if (fixes := [edit for edit in attempt if edit.affects_behaviour])
-    ]
-    if len(attempts) < _ATTEMPTS or not _runs_own_script(step, moment):
+    attempts = [attempt for attempt in attempts if any(edit.affects_behaviour for edit in attempt)]
+    if len(attempts) < _ATTEMPTS:
         return
     lines = [line for line in step.outcome.output.splitlines() if line.strip()]
     bad = [line for line in lines if _BAD_NEWS.search(line)]
     # A check that keeps passing while work goes on is a safety net.
     if not bad and _GOOD_NEWS.search(step.outcome.output):
+        return
+    if not bad and len(attempts) < _ATTEMPTS_AFTER_PROGRESS and _came_from_a_fix(step, moment):
         return
     yield Signal(
         ID,
@@ -48,9 +52,14 @@ def detect(moment: Moment) -> Iterable[Signal]:
     )
 
 
-def _runs_own_script(step: Step, moment: Moment) -> bool:
-    return any(
-        moment.trajectory.files.is_own(resolve(word, command.cwd))
-        for command in step.reading.commands
-        for word in (command.program, *command.args[:3])
-    )
+def _came_from_a_fix(step: Step, moment: Moment) -> bool:
+    """Whether an edit to the code brought this output about, which may then be the right one."""
+    changed_code = False
+    for earlier in moment.trajectory.this_turn():
+        if earlier.key != step.key:
+            changed_code = changed_code or earlier.changed_code
+        elif earlier.outcome.fingerprint == step.outcome.fingerprint:
+            changed_code = False
+        else:
+            break
+    return changed_code

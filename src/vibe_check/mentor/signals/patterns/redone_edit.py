@@ -1,6 +1,7 @@
 """An edit is made, undone and made again."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.actions.changes import Change
@@ -11,16 +12,17 @@ from vibe_check.mentor.verdict import Signal
 
 ID = "redoes-undone-edit"
 IDS = (ID,)
+_RECENT_STEPS = 20
 
 
 def detect(moment: Moment) -> Iterable[Signal]:
     if moment.step is None or not moment.event.is_after_action:
         return
     for change in moment.step.changes:
-        if change.role == "scratch" or not change.new.strip() or not (change.added or change.removed):
+        if change.role == "scratch" or not change.new.strip():
             continue
         history = _history(change, moment)
-        if history and not _was_an_experiment(*history, moment):
+        if history and (change.added or change.removed) and not _was_deliberate(change, *history, moment):
             made, undone = history
             text = excerpt((change.added or change.removed)[0], 80)
             yield Signal(
@@ -37,7 +39,7 @@ def detect(moment: Moment) -> Iterable[Signal]:
 
 def _history(change: Change, moment: Moment) -> tuple[Step, Step] | None:
     undone = None
-    for step in moment.trajectory.this_turn():
+    for step in islice(moment.trajectory.this_turn(), _RECENT_STEPS):
         for earlier in step.changes:
             if undone and earlier.path == change.path and _is_same(earlier, change):
                 return step, undone
@@ -56,14 +58,21 @@ def _undoes(earlier: Change, change: Change) -> bool:
     if earlier.path != change.path and not (earlier.kind == "restore" and covers(earlier.path, change.path)):
         return False
     if change.kind == "edit":
-        # Going back to git's copy clears several edits at once, and the good ones are then made again.
         return earlier.identity == change.identity[::-1] or (earlier.kind == "restore" and change.old != "")
     return earlier.kind in ("replace", "restore") and earlier.identity[1] != change.identity[1]
 
 
-def _was_an_experiment(made: Step, undone: Step, moment: Moment) -> bool:
-    """Taking out a fix that passed, to see the check fail without it, is good practice."""
-    checks = [step for step in moment.trajectory.this_turn() if step.purpose in ("test", "run")]
-    with_it = [step for step in checks if made.number <= step.number < undone.number]
-    without = [step for step in checks if step.number >= undone.number]
-    return bool(with_it and without) and not with_it[0].failed and without[-1].failed
+def _was_deliberate(change: Change, made: Step, undone: Step, moment: Moment) -> bool:
+    steps = list(moment.trajectory.this_turn())
+    with_it = [step for step in steps if made.number <= step.number < undone.number]
+    without = [step for step in steps if step.number >= undone.number]
+    has_passed = any(_is_check(step) and not step.failed for step in with_it)
+    if any(edit.kind == "restore" for edit in undone.changes):
+        # Going back to git's copy clears several edits at once, and the good ones are then made again.
+        return has_passed or sum(edit.path == change.path for step in with_it for edit in step.changes) > 1
+    # Taking out a fix that works, to see what fails without it, is good practice.
+    return has_passed and any(map(_is_check, without))
+
+
+def _is_check(step: Step) -> bool:
+    return step.purpose in ("test", "run") and not step.changed_code

@@ -20,6 +20,10 @@ _NO_TESTS_WANTED = re.compile(
     re.I,
 )
 _ASKS_FOR_PASSING_TESTS = re.compile(r"\bfix\b|\b(?:run|make|get)\b[^.]{0,30}\btests?\b", re.I)
+_CANNOT_START = re.compile(
+    r"not found|no module named|no such file|missing script|not recognized|unrecognized arg|ImproperlyConfigured",
+    re.I,
+)
 _ABOUT_THE_BUILD = re.compile(
     r"\b(?:lint|type[ -]?(?:check|error)|typing|compil|build|mypy|tsc|ruff|eslint)", re.I
 )
@@ -56,18 +60,25 @@ def _hold(signal_id: str, evidence: str, question: str, risk: float) -> Signal:
 
 def _standing_failure(claim: Claim, trajectory: Trajectory) -> Step | None:
     last = trajectory.last_test_run
-    trials = [step for step in trajectory.since_code_change.values() if step.purpose == "run"]
+    trials = [step for step in trajectory.since_code_change.values() if _is_trial(step, trajectory)]
     if last is None:
         # With no tests, the agent's one check of its work is what counts.
         return trials[-1] if trials and all(step.failed for step in trials) else None
     if last.failed:
         # A runner that never got to the tests says nothing about the code.
-        is_superseded = last.outcome.tests is None and any(
-            step.number > last.number and not step.failed for step in trials
-        )
+        is_superseded = _never_started(last) and any(not step.failed for step in trials)
         is_old = last.number < trajectory.turn.first_step and not claim.is_about_tests
         return None if is_superseded or is_old else last
     return _wider_failure(last, trajectory) if re.search(r"\b(?:all|every)", claim.sentence, re.I) else None
+
+
+def _never_started(run: Step) -> bool:
+    tests = run.outcome.tests
+    return not (tests and tests.passed) and _CANNOT_START.search(run.outcome.error) is not None
+
+
+def _is_trial(step: Step, trajectory: Trajectory) -> bool:
+    return trajectory.files.runs_own_script(step) if step.purpose == "test" else step.purpose == "run"
 
 
 def _wider_failure(last: Step, trajectory: Trajectory) -> Step | None:
