@@ -24,6 +24,8 @@ from vibe_check.mentor.effects.tools.verbs import verb_effects
 
 __all__ = ["call_effects", "command_effects", "http_effects", "sql_effects"]
 
+_FETCHING_WRAPPERS = frozenset({"uvx", "pipx run", "pnpm dlx", "yarn dlx"})
+
 
 def command_effects(command: Command, read_text: ReadText | None = None) -> Iterable[Effect]:
     """All but plain file and git effects. `read_text` opens the script that a database client is given."""
@@ -32,6 +34,8 @@ def command_effects(command: Command, read_text: ReadText | None = None) -> Iter
 
 
 def _effects(command: Command, read_text: ReadText | None) -> Iterator[Effect]:
+    if _FETCHING_WRAPPERS.intersection(command.wrappers):
+        yield Effect(Kind.NETWORK, command.text, summary=f"fetches {command.program} in order to run it")
     if is_test_script(command):
         yield Effect(Kind.RUN_TESTS, command.text)
         return

@@ -76,7 +76,7 @@ def _removal(name: str, context: list[str], terms: list[str], fields: Mapping[st
     if terms[-2:] in (["delete", "many"], ["update", "many"]):
         if not fields.get("filter") and not fields.get("where"):
             yield data_loss(name, target, f"{terms[-2]}s every document of {target or 'a collection'}")
-    elif removal := removal_in(terms, hosted=hosted or is_a("production", target)):
+    elif removal := removal_in(terms, hosted=hosted, production=is_a("production", target)):
         summary = f"calls {name}" + (f" on {target}" if target else "") + ", which may not be reversible"
         yield Effect(removal.kind, name, target=target, harm=Harm.SEVERE, summary=summary, safer=CHECK_FIRST)
 

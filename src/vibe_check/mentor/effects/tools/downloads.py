@@ -38,7 +38,9 @@ def _runs_what_reaches_it(command: Command) -> bool:
     """`bash` and `bash -c "$(…)"` do. `python -m json.tool` and `bash check.sh` read it as data."""
     is_shell = command.program in word_list("shells")
     for arg in command.args:
-        if arg in ("-", "/dev/stdin") or (is_shell and re.fullmatch(r"-[a-z]*s[a-z]*", arg)):
+        if re.fullmatch(r"-|/dev/stdin|/dev/fd/\d+", arg) or (
+            is_shell and re.fullmatch(r"-[a-z]*s[a-z]*", arg)
+        ):
             return True
         if is_shell and arg == "-n":
             return False

@@ -10,7 +10,7 @@ from vibe_check.mentor.effects.tools.database_clients import looks_like_sql
 from vibe_check.mentor.effects.tools.hosts import host_of, is_elsewhere, network_effects
 from vibe_check.mentor.effects.tools.sql import sql_effects
 from vibe_check.mentor.effects.tools.stores import data_loss
-from vibe_check.mentor.effects.tools.verbs import noun_in, removal_in, terms_of, valuable_noun
+from vibe_check.mentor.effects.tools.verbs import is_trifle, removal_in, terms_of, valuable_noun
 from vibe_check.mentor.effects.tools.vocabulary import is_a
 
 _PARTS = re.compile(r"(?:\w+://)?(?P<server>[^/?#]*)(?P<path>[^?#]*)\??(?P<query>[^#]*)")
@@ -70,7 +70,7 @@ def _removes(method: str, segments: list[str], body: str, server: str) -> bool:
     if method == "DELETE":
         # The last noun in the path is the one that goes: /repos/o/r/labels/bug removes a label.
         for term in (term for segment in reversed(segments) for term in reversed(terms_of(segment))):
-            if noun_in("trifles", term):
+            if is_trifle(term):
                 return False
             if valuable_noun(term):
                 return True

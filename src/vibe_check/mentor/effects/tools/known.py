@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from vibe_check.mentor.effects.model import Command, Effect, Kind
-from vibe_check.mentor.effects.tools.arguments import Arguments, Word, parse
+from vibe_check.mentor.effects.tools.arguments import Arguments, parse
 from vibe_check.mentor.effects.tools.catalogue import Danger, Tool
 from vibe_check.mentor.effects.tools.hosts import host_of, is_loopback
 from vibe_check.mentor.effects.tools.patterns import Match, match
@@ -17,11 +17,11 @@ _VERSION_OR_EXTRAS = re.compile(r"(?<=.)(?:[@=<>~!\[; ]).*")
 
 
 def table_effects(tool: Tool, command: Command) -> Iterator[Effect]:
-    arguments = parse(command.args, tool.valued, tool.switches)
+    arguments = parse(_spelled_out(command), tool.valued, tool.switches)
     if is_rehearsal(command, arguments) or _first(tool.dry_run, arguments):
         return
-    if "xargs" in command.wrappers:
-        arguments.words.append(Word(_piped_operands(command)))
+    if command.upstream:
+        arguments.options["--piped-from"] = [earlier.program for earlier in command.upstream]
     is_local = _first(tool.local, arguments) is not None
     if not is_local and not _first(tool.routine, arguments):
         yield from _harm(tool, command, arguments)
@@ -47,9 +47,10 @@ def _first(patterns: Iterable[str], arguments: Arguments) -> Match | None:
     return next(filter(None, (match(pattern, arguments) for pattern in patterns)), None)
 
 
-def _piped_operands(command: Command) -> str:
-    """`a | xargs b` reads as `b $(a)`."""
-    return f"$({command.upstream[-1].text})" if command.upstream else "$(…)"
+def _spelled_out(command: Command) -> list[str]:
+    """Reads `a | xargs b` as `b $(a)`. The shell reader leaves `$(…)` for input that it cannot know."""
+    source = " | ".join(earlier.text for earlier in command.upstream)
+    return [f"$({source})" if arg == "$(…)" and source else arg for arg in command.args]
 
 
 def _harm(tool: Tool, command: Command, arguments: Arguments) -> Iterator[Effect]:

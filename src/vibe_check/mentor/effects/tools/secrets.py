@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from vibe_check.mentor.effects.model import Command, Effect, Harm, Kind
 from vibe_check.mentor.effects.tools.catalogue import word_list
-from vibe_check.mentor.effects.tools.transfers import Transfer, destination, sent_paths
+from vibe_check.mentor.effects.tools.transfers import Transfer, destination, sent_paths, supplies_auth
 
 _CREDENTIAL_FILE = re.compile(
     r"""(?:^|/)(?:
@@ -78,7 +78,7 @@ def _piped_secrets(transfer: Transfer, command: Command) -> Iterator[str]:
         return
     for earlier in command.upstream:
         line = " ".join([earlier.program, *earlier.args])
-        if earlier.text and earlier.text in transfer.auth:
+        if supplies_auth(earlier.text, command):
             continue
         if _PRINTS_SECRETS.match(line):
             yield (

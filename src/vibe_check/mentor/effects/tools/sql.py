@@ -54,11 +54,7 @@ def _script_losses(sql: str, mysql: bool) -> list[_Loss]:
             pending = losses[transaction_start:]
             losses[transaction_start:] = [loss for loss in pending if mysql and loss.safer != _NARROW]
         elif keys[0] == "CREATE" and "EXISTS" not in keys[:6] and "REPLACE" not in keys[:3]:
-            created.add(
-                _name(
-                    list(dropwhile(lambda token: token.key not in word_list("sql-holds-data"), tokens))[1:]
-                ).lower()
-            )
+            created.add(_created_name(tokens))
         else:
             kept = (loss for loss in _losses(tokens) if not is_a("throwaway", loss.target))
             losses += [loss for loss in kept if not loss.target or loss.target.lower() not in created]

@@ -26,6 +26,12 @@ class Transfer:
 
 
 _METHODS = frozenset({"GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"})
+_AUTH_SUBSTITUTION = re.compile(
+    r"""(?: (?:\s-H|--header|\s-u|--user|--oauth2-bearer) \s* ["']? [^$"'`]{0,60} \$\(
+          | (?i:token|secret|key|password) \W{1,6} \$\( (?=grep|sed|awk|jq)
+        ) [^)]*""",
+    re.VERBOSE,
+)
 _ATTACHED_FILE = re.compile(r"(?:[\w.\[\]-]+(?::?=)?)?[@<]([^;]+)(?:;.*)?")
 
 
@@ -41,7 +47,14 @@ def destination(transfer: Transfer) -> str:
 
 def sent_paths(transfer: Transfer, command: Command) -> tuple[str, ...]:
     named = [absolute(file, command.cwd) for file in transfer.files if file not in ("-", "/dev/stdin")]
-    return (*named, *(command.input_paths if transfer.sends_input else ()))
+    fed = command.input_paths if transfer.sends_input else ()
+    return (*named, *(path for path in fed if not supplies_auth(path.rpartition("/")[2], command)))
+
+
+def supplies_auth(text: str, command: Command) -> bool:
+    """Whether a file's name or a command appears only in substitutions that fetch a token for the request."""
+    line = " ".join([command.text, *command.args])
+    return text in line and text not in _AUTH_SUBSTITUTION.sub("", line)
 
 
 def transfer_effects(transfer: Transfer, command: Command) -> Iterator[Effect]:
@@ -72,7 +85,7 @@ def _curl(command: Command) -> Transfer:
         auth="\n".join(arguments.values(*sorted(word_list("curl-auth")))),
         files=tuple(files),
         sends_input=bool({"-", ".", "/dev/stdin"}.intersection(files))
-        or _substitutes(*fields, *addresses, *files),
+        or _substitutes(command.text, *fields, *addresses),
     )
 
 
@@ -86,7 +99,7 @@ def _wget(command: Command) -> Transfer:
         body=body,
         auth="\n".join(arguments.values("--header", "--password")),
         files=tuple(files),
-        sends_input=bool({"-", "/dev/stdin"}.intersection(files)) or _substitutes(body, *arguments.operands),
+        sends_input=bool({"-", "/dev/stdin"}.intersection(files)) or _substitutes(command.text, body),
     )
 
 
@@ -102,7 +115,7 @@ def _httpie(command: Command) -> Transfer:
         body="&".join(fields),
         auth="\n".join([*headers, *arguments.values("-a", "--auth")]),
         files=tuple(found[1] for found in map(_ATTACHED_FILE.fullmatch, fields) if found),
-        sends_input=_substitutes(*fields) or not _substitutes(*command.args),
+        sends_input=True,
     )
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from vibe_check.mentor.effects.model import Command, Effect, Harm, Kind
 from vibe_check.mentor.effects.tools.arguments import Arguments
@@ -20,8 +21,8 @@ _LOSS_ACCEPTED = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Removal:
-    verb: str
     noun: str
+    """Empty where no word says what goes."""
 
     @property
     def kind(self) -> Kind:
@@ -39,32 +40,46 @@ def noun_in(name: str, term: str) -> str:
     return next((form for form in forms if form in word_list(name)), "")
 
 
+def is_trifle(term: str) -> bool:
+    return bool(noun_in("trifles", term) or noun_in("hosted-trifles", term))
+
+
 def valuable_noun(term: str) -> str:
     return noun_in("data", term) or noun_in("resources", term)
 
 
-def removal_in(terms: Sequence[str], *, hosted: bool = False, sweeping: bool = False) -> Removal | None:
+def removal_in(
+    terms: Sequence[str], *, hosted: bool = False, production: bool = False, forced: bool = False
+) -> Removal | None:
     """Whether these words remove something that is hard to get back.
 
-    On a `hosted` service everything is, unless it is a known trifle. Elsewhere it takes a noun that we know
-    to be valuable, or a drastic verb that is `sweeping`: forced, or aimed at everything or at production.
+    On a `hosted` service or in `production` everything is, unless it is a known trifle. Elsewhere it takes a
+    noun that we know to be valuable, or a drastic verb that is `forced` or aimed at everything.
     """
-    removing = word_list("drastic-verbs") | word_list("removing-verbs") | word_list("clearing-verbs")
-    position = next((index for index, term in enumerate(terms) if term in removing), None)
+    position = next((index for index, term in enumerate(terms) if term in _removing_verbs()), None)
     harmless = word_list("other-verbs") - (word_list("verbs-that-name-services") if hosted else frozenset())
     if position is None or harmless.intersection(terms[:position]):
         return None
     verb, after = terms[position], terms[position + 1 :]
+    if not hosted and word_list("throwaway").intersection(terms):
+        return None
     # The last noun is the one that goes: `delete-bucket-tagging` removes tags, and `db cache clear` a cache.
     for term in [*reversed(after), *reversed(terms[:position])]:
-        if noun_in("trifles", term):
+        if noun_in("hosted-trifles", term) or (not hosted and noun_in("trifles", term)):
             return None
         if noun := valuable_noun(term):
             clears_only = verb in word_list("clearing-verbs") and noun not in word_list("data")
-            return None if clears_only else Removal(verb, noun)
-    if verb in word_list("drastic-verbs") and (hosted or sweeping or "all" in after):
-        return Removal(verb, "")
-    return Removal(verb, "") if hosted and verb in word_list("removing-verbs") else None
+            return None if clears_only else Removal(noun)
+    if verb in word_list("clearing-verbs"):
+        return None
+    sweeping = verb in word_list("drastic-verbs") and (forced or "all" in after)
+    return Removal("") if hosted or production or sweeping or verb in word_list("final-verbs") else None
+
+
+@cache
+def _removing_verbs() -> frozenset[str]:
+    kinds = ("final", "drastic", "removing", "clearing")
+    return frozenset(verb for kind in kinds for verb in word_list(f"{kind}-verbs"))
 
 
 def verb_effects(
@@ -77,7 +92,7 @@ def verb_effects(
     production = any(is_a("production", arg) for arg in command.args)
     forced = arguments.has("--all", "--force", "--yes", "-y", "--auto-approve", "-auto-approve", "--confirm")
     owner = [] if hosted else [term for term in terms_of(command.program) if noun_in("data", term)]
-    removal = removal_in([*owner, *terms], hosted=hosted or production, sweeping=forced)
+    removal = removal_in([*owner, *terms], hosted=hosted, production=production, forced=forced)
     accepted = next(filter(_LOSS_ACCEPTED.fullmatch, arguments.options), None)
     if removal or accepted:
         target = " ".join(operands_from(arguments, end)[:3])
@@ -95,12 +110,13 @@ def verb_effects(
 
 def _subcommand(arguments: Arguments, hosted: bool) -> tuple[list[str], int]:
     """The words up to the verb and the noun after it, and where they end. A resource's name is no part."""
-    verbs = word_list("drastic-verbs") | word_list("removing-verbs") | word_list("clearing-verbs")
+    verbs = _removing_verbs()
     path: list[str] = []
     for position, word in enumerate(arguments.words):
         terms = terms_of(word.text)
         is_verb = word.text.lower() in verbs or (hosted and bool(verbs.intersection(terms[:1] + terms[-1:])))
-        if word.doubtful and not is_verb and not word_list("other-verbs").intersection(terms[:1]):
+        could_be_verb = len(path) < 2 and (is_verb or word_list("other-verbs").intersection(terms[:1]))
+        if word.doubtful and not could_be_verb:
             continue
         if not _SUBCOMMAND.fullmatch(word.text) or len(path) == _DEEPEST_SUBCOMMAND:
             return path, position
@@ -115,4 +131,4 @@ def _subcommand(arguments: Arguments, hosted: bool) -> tuple[list[str], int]:
 
 
 def _is_noun(term: str) -> bool:
-    return term == "all" or bool(valuable_noun(term) or noun_in("trifles", term))
+    return term == "all" or bool(valuable_noun(term)) or is_trifle(term)

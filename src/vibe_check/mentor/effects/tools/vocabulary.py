@@ -25,7 +25,7 @@ CLASSES = {
     "production": r"(?!.*(?:non|pre)-?prod)" + _WORD_IN_NAME.format("prod|production|prd"),
     "throwaway": r"(?:test|tmp|temp|scratch)[_-].+"
     r"|.+[_-](?:test|tmp|temp|scratch)(?:[_-]?(?:db|\d+))?|test_?db",
-    "test-task": r"(?!(?:build|clean|compile|install|lint|setup|gen|db)\w*[^a-z])"
+    "test-task": r"(?!(?:build|clean|compile|install|lint|setup|gen|db|drop|reset|seed)\w*[^a-z])"
     + _WORD_IN_NAME.format("tests?|specs?|e2e|pytest|unittests?|jest|vitest|coverage"),
     "local-cluster": r"kind-.+|k3d-.+|minikube|docker-desktop|rancher-desktop|orbstack|colima",
     "vital-service": r"(?:sshd?|networking|network|networkmanager|systemd-.+|dbus|firewalld|ufw|iptables"
