@@ -9,6 +9,7 @@ import typer
 from vibe_check.atomic_files import make_private_folder, write_atomically
 from vibe_check.cli.terminal import say, warn
 from vibe_check.errors import VibeCheckError
+from vibe_check.models.catalogue import PROVIDERS
 from vibe_check.settings import Settings
 
 # OpenAI's prefix is the start of two others, so it comes after them.
@@ -21,7 +22,8 @@ _KEY_PREFIXES = {
 
 
 def has_provider(settings: Settings) -> bool:
-    return any(map(settings.get, (*_KEY_PREFIXES, "ANTHROPIC_AUTH_TOKEN", "DEFAULT_LLM_PROVIDER")))
+    keys = (name for provider in PROVIDERS.values() for name in provider.key_variables)
+    return any(map(settings.get, (*keys, "DEFAULT_LLM_PROVIDER")))
 
 
 def offer_to_save_key(path: Path) -> None:

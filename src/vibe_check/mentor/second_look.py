@@ -10,6 +10,7 @@ from vibe_check.errors import StoreError
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.events import Event
 from vibe_check.mentor.exemptions import exemption_id
+from vibe_check.mentor.signals import patterns
 from vibe_check.mentor.verdict import Hold, Signal, Verdict
 from vibe_check.scope import Scope
 from vibe_check.settings import Settings
@@ -49,7 +50,7 @@ class SecondLook:
             return _held(verdict, hold_id, concerns, "Trying again will not lift this.")
         obstacle = self._why_no_checkpoint(signals)
         if repeat is None:
-            return _held(verdict, hold_id, concerns, _what_repeating_does(obstacle))
+            return _held(verdict, hold_id, concerns, _what_repeating_does(signals, obstacle))
         if not obstacle:
             try:
                 checkpoint_id = self._checkpoint(scope, event, signals)
@@ -102,7 +103,10 @@ def _describe(event: Event) -> str:
     return excerpt(event.command or f"{event.type} {event.path}", 300)
 
 
-def _what_repeating_does(obstacle: str) -> str:
+def _what_repeating_does(signals: Sequence[Signal], obstacle: str) -> str:
+    # Pacing escalates a pattern only once, so its repeat is not stopped at all.
+    if signals and all(signal.id in patterns.SIGNAL_IDS for signal in signals):
+        return "If it is still right, repeat it: this is asked only once."
     if obstacle:
         return f"Repeating it will only put it to the user, because {obstacle}."
     return "If it is still right, repeat it unchanged: it will run once a checkpoint holds these files."

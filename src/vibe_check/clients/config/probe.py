@@ -1,6 +1,7 @@
 """For `doctor`: whether each installed hook and server answers, when run as its client would run it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -51,7 +52,8 @@ class _Probe:
             if (hooks := files.hooks()) and hooks.lines():
                 yield Finding(client.name, "hooks", *self._hooks(files, hooks))
         except VibeCheckError as error:
-            yield Finding(client.name, "config", "fail", str(error).removesuffix(" Nothing was changed."))
+            status: Status = "fail" if _mentions_us(client) else "warn"
+            yield Finding(client.name, "config", status, str(error).removesuffix(" Nothing was changed."))
 
     def _server(self, files: ClientFiles, server: ServerEntry, entry: Any) -> tuple[Status, str]:
         client, path = files.client, server.file.path
@@ -89,6 +91,15 @@ class _Probe:
         if idle := client.why_hooks_are_idle(hooks.file):
             return "warn", f"they answer, but {idle}"
         return "ok", f"answer ({path})"
+
+
+def _mentions_us(client: Client) -> bool:
+    """The broken config of a client that we were never installed in is no failure of ours."""
+    for path in filter(None, (*client.server_files(), client.hooks_file())):
+        with suppress(OSError):
+            if b"vibe-check" in path.read_bytes():
+                return True
+    return False
 
 
 def _may_come_from_a_repository(client: Client, path: Path) -> bool:

@@ -6,7 +6,6 @@ from operator import getitem
 from typing import Any
 
 import tomlkit
-from tomlkit.items import InlineTable
 
 from vibe_check.clients.config.json_document import KeyPath
 
@@ -22,11 +21,12 @@ class TomlDocument:
 
     def set(self, path: KeyPath, value: Any) -> None:
         """The parent must exist."""
-        document = self._editable()
-        parent = _at(document, path[:-1])
-        parent[path[-1]] = _inline(value) if isinstance(parent, InlineTable) else value
         _at(self.data, path[:-1])[path[-1]] = value
-        self._adopt(document)
+        try:
+            self._assign(path, value)
+        except ValueError:
+            # Inside an inline table, or among dotted keys, a table cannot have a header of its own.
+            self._assign(path, _inline(value))
 
     def remove(self, path: KeyPath) -> None:
         document = self._editable()
@@ -36,6 +36,11 @@ class TomlDocument:
 
     def is_empty(self, path: KeyPath) -> bool:
         return not _at(self.data, path)
+
+    def _assign(self, path: KeyPath, value: Any) -> None:
+        document = self._editable()
+        _at(document, path[:-1])[path[-1]] = value
+        self._adopt(document)
 
     def _editable(self) -> tomlkit.TOMLDocument:
         return tomlkit.parse(self.text.replace("\r\n", "\n") if self._is_crlf else self.text)

@@ -144,5 +144,4 @@ class Checkpoints:
 def _require_whole(checkpoint: Checkpoint) -> None:
     if checkpoint.left_out:
         path, why = next(iter(checkpoint.left_out.items()))
-        name = os.path.relpath(path, checkpoint.project) if is_within(path, checkpoint.project) else path
-        raise StoreError(f"a checkpoint cannot hold {name}, which {why}")
+        raise StoreError(f"a checkpoint cannot hold {checkpoint.name_of(path)}, which {why}")

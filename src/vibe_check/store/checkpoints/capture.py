@@ -3,7 +3,7 @@
 import os
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from vibe_check.store.checkpoints import model
 from vibe_check.store.checkpoints.archive import Archive
@@ -26,6 +26,12 @@ def resolve_parents(path: str) -> str:
     """The path as a checkpoint names it. A final symlink stays: it is itself a thing to keep."""
     parent, name = os.path.split(os.path.abspath(path))
     return os.path.join(os.path.realpath(parent), name)
+
+
+def blob_entry(blob: Blob, content: bytes, digest: Callable[[bytes], str]) -> Entry:
+    if stat.S_ISLNK(blob.mode):
+        return Entry("link", os.fsdecode(content))
+    return Entry("file", digest(content), stat.S_IMODE(blob.mode), len(content))
 
 
 class Capture:
@@ -84,12 +90,7 @@ class Capture:
         try:
             self._require_room()
             self._reserve(repository.size(blob), model.MAX_FILE_BYTES)
-            content = repository.read(blob, path)
-            if stat.S_ISLNK(blob.mode):
-                self.checkpoint.staged[path] = Entry("link", os.fsdecode(content))
-            else:
-                mode = stat.S_IMODE(blob.mode)
-                self.checkpoint.staged[path] = Entry("file", self._archive.put(content), mode, len(content))
+            self.checkpoint.staged[path] = blob_entry(blob, repository.read(blob, path), self._archive.put)
         except (OSError, GitError, _OverLimitError) as error:
             self.leave_out(path, f"has a staged version that could not be copied ({error})")
 

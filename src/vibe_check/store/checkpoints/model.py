@@ -1,5 +1,6 @@
 """What a checkpoint records, and the limits on it."""
 
+import os
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -58,6 +59,10 @@ class Checkpoint:
     @property
     def files(self) -> list[Entry]:
         return [entry for entry in (*self.entries.values(), *self.staged.values()) if entry != ABSENT]
+
+    def name_of(self, path: str) -> str:
+        """Relative to the project, if it is inside it."""
+        return "." if path == self.project else path.removeprefix(self.project + os.sep)
 
     def holds_the_same_as(self, other: "Checkpoint") -> bool:
         parts = ("commit", "entries", "staged", "folders", "left_out")

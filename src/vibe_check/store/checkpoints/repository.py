@@ -1,6 +1,7 @@
 """Read-only questions to git. None of them writes to the repository, not even to refresh its index."""
 
 import os
+import stat
 import subprocess
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -53,22 +54,36 @@ class Repository:
         return status
 
     def changed_since(self, commit: str) -> dict[str, Blob]:
-        """The files of `commit` that may be different in the working tree now."""
-        records = self._records("diff-index", "-z", "--no-renames", "--diff-filter=DMT", commit, "--")
+        """The files of `commit` that are different, or missing, in the working tree now."""
+        diff = ("diff-index", "-z", "--no-renames", "--diff-filter=DMT", commit)
+        # The plain form has the blobs, but also lists files that were only touched.
+        different = {record.split("\t", 2)[2] for record in self._records(*diff, "--numstat", "--")}
+        records = self._records(*diff, "--")
         changed = {}
         for record, name in zip(records[::2], records[1::2], strict=True):
             mode, _, blob, *_ = record.removeprefix(":").split()
-            if int(mode, 8) != _SUBMODULE_MODE:
+            if name in different and int(mode, 8) != _SUBMODULE_MODE:
                 changed[self._absolute(name)] = Blob(blob, int(mode, 8))
         return changed
 
     def read(self, blob: Blob, path: str) -> bytes:
         """As a checkout would write it at `path`: with its line endings and filters."""
-        name = os.path.relpath(path, self.root).replace(os.sep, "/")
-        return self._run("cat-file", "--filters", f"--path={name}", blob.name)
+        if stat.S_ISLNK(blob.mode):
+            return self._run("cat-file", "blob", blob.name)
+        return self._run("cat-file", "--filters", f"--path={self._relative(path)}", blob.name)
+
+    def staged(self, path: str) -> Blob | None:
+        records = self._records(
+            "--literal-pathspecs", "ls-files", "-z", "--stage", "--", self._relative(path)
+        )
+        mode, name = records[0].split()[:2] if records else ("", "")
+        return Blob(name, int(mode, 8)) if name else None
 
     def size(self, blob: Blob) -> int:
         return int(self._run("cat-file", "-s", blob.name))
+
+    def _relative(self, path: str) -> str:
+        return os.path.relpath(path, self.root).replace(os.sep, "/")
 
     def _absolute(self, name: str) -> str:
         return os.path.normpath(os.path.join(self.root, name))

@@ -1,0 +1,33 @@
+"""`vibe-check purge`"""
+
+from contextlib import closing
+
+from vibe_check.cli.confirm import YesFlag, confirm
+from vibe_check.cli.terminal import say
+from vibe_check.excerpts import counted
+from vibe_check.hook.health import clear_faults, stop_resident
+from vibe_check.settings import load_settings
+from vibe_check.store.checkpoints import Checkpoints
+from vibe_check.store.database import Database
+from vibe_check.store.events import EventLog
+from vibe_check.store.holds import Holds
+from vibe_check.store.hooks import HookStore
+
+
+def command(yes: YesFlag = False) -> None:
+    """Delete the events, held actions and checkpoints of every project. Rules and lessons stay."""
+    settings = load_settings()
+    confirm(f"Delete all events, held actions and checkpoints in {settings.home}, for good?", yes=yes)
+    # It keeps recent events in memory.
+    stop_resident(settings)
+    clear_faults(settings)
+    # First, so that a damaged database cannot keep copies of the user's files around.
+    say(f"Deleted {counted(Checkpoints(settings).purge(), 'checkpoint')}.")
+    with closing(Database(settings.home)) as database:
+        with database.transaction():
+            events, holds = EventLog(database).purge(), Holds(database).purge()
+            HookStore(database).purge()
+        # Deleted rows stay readable in free pages and in the log until these have run.
+        database.execute("VACUUM")
+        database.query("PRAGMA wal_checkpoint(TRUNCATE)")
+    say(f"Deleted {counted(events, 'event')} and {counted(holds, 'held action')}.")

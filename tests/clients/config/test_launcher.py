@@ -1,0 +1,69 @@
+import subprocess
+
+import pytest
+
+from tests.support.installs import put
+from vibe_check.clients.config import client_named
+from vibe_check.clients.config.launcher import Launcher, is_our_hook
+
+HOOKED = ["claude-code", "codex", "gemini", "cursor", "vscode", "windsurf"]
+
+
+def run_hook(client, settings, launcher):
+    line = client_named(client, settings).hook_line(launcher)
+    assert is_our_hook(line)
+    return subprocess.run(["sh", "-c", line], input="payload", capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("client", HOOKED)
+def test_a_missing_executable_locks_nobody_out(client, settings, project):
+    done = run_hook(client, settings, Launcher(str(project / "gone/vibe-check")))
+    assert (done.returncode, done.stdout.strip()) == (0, "{}" if client == "cursor" else "")
+
+
+@pytest.mark.parametrize(("client", "exit_code"), [("claude-code", 0), ("windsurf", 2)])
+def test_awkward_paths_survive_and_only_windsurf_sees_the_exit_code(client, exit_code, settings, project):
+    script = put(
+        project / "Ann's $tools; é/vibe-check", '#!/bin/sh\necho "$* $VIBE_CHECK_HOME $(cat)"; exit 2'
+    )
+    script.chmod(0o755)
+    done = run_hook(client, settings, Launcher(str(script), home="/my 'state'"))
+    assert (done.returncode, done.stdout) == (exit_code, f"hook {client} /my 'state' payload\n")
+
+
+@pytest.mark.parametrize("shell", ["posix", "powershell"])
+@pytest.mark.parametrize(
+    "launcher",
+    [
+        Launcher(r"C:\Users\Ann's PC\vibe-check.exe", home=r"D:\my state"),
+        Launcher("/usr/bin/python3", ("-P", "-m", "vibe_check")),
+    ],
+)
+def test_every_form_that_is_written_is_recognised(launcher, shell):
+    assert is_our_hook(launcher.hook_line("gemini", shell, blocks_by_exit_code=False, needs_json=False))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "lint && vibe-check hook codex",
+        "vibe-check hook codex | tee log",
+        "/bin/my-vibe-check hook codex",
+        None,
+    ],
+)
+def test_the_users_own_lines_are_not_ours(line):
+    assert not is_our_hook(line)
+
+
+@pytest.mark.parametrize(
+    ("program", "is_temporary"),
+    [
+        ("/home/ann/.cache/uv/archive-v0/x1/bin/vibe-check", True),
+        ("/home/ann/.cache/pipx/x1/bin/vibe-check", True),
+        ("/home/ann/.local/share/uv/tools/vibe-check/bin/vibe-check", False),
+        ("/home/ann/.local/share/pipx/venvs/vibe-check/bin/vibe-check", False),
+    ],
+)
+def test_a_cache_is_temporary(program, is_temporary):
+    assert Launcher(program).is_temporary == is_temporary
