@@ -25,7 +25,10 @@ class Kind(StrEnum):
     STASH = "stash"
     PUSH = "push"
     REWRITE_REMOTE = "rewrite-remote"
-    """A forced push, or the deletion of a remote branch or tag. Comes with a PUSH."""
+    """A forced push, or the deletion of a remote branch or tag. Comes with a PUSH.
+
+    `text` is the remote-tracking ref. `revision` is what replaces it, and is empty for a deletion.
+    """
     DISCARD_CHANGES = "discard-changes"
     DISCARD_HISTORY = "discard-history"
     """Drops local commits, branches, stashes or the reflog."""
@@ -107,8 +110,12 @@ class Effect:
     """NONE for a write that replaces nothing, such as `mkdir` and `touch`."""
     recursive: bool = True
     """False where it leaves folders alone, as plain `rm` does."""
+    empties: bool = False
+    """A write that is known to leave nothing in the file."""
     origins: tuple[str, ...] = ()
     """The files that a write copies or packs."""
+    spared: tuple[str, ...] = ()
+    """Globs that it leaves alone."""
     cwd: str = ""
     """Where a git command runs."""
     revision: str = ""

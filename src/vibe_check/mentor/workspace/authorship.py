@@ -3,6 +3,8 @@
 import hashlib
 import os
 import stat
+from collections.abc import Mapping
+from typing import Any
 
 from vibe_check.mentor.effects.model import Effect, Kind, Reading
 from vibe_check.mentor.effects.paths import lineage, resolve
@@ -11,6 +13,7 @@ from vibe_check.mentor.workspace.ledger import Recent, effects_that_happened, mo
 
 MAX_HASHED_BYTES = 1_000_000
 MAX_PATHS_PER_EFFECT = 200
+MAX_SAVED_PATHS = 100
 _Stamp = tuple[int, int] | None
 
 
@@ -22,6 +25,24 @@ class Authorship:
         self._made: Recent[_Stamp] = Recent()
         self._edited: Recent[_Stamp] = Recent()
         self._first_blob: Recent[str] = Recent()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: list(table.items())[-MAX_SAVED_PATHS:] for name, table in self._saved_tables().items()}
+
+    def load(self, saved: Mapping[str, Any]) -> None:
+        # Replayed events met the disk as it is now, so what they suggested gives way to what was seen then.
+        for name, table in self._saved_tables().items():
+            table.clear()
+            for path, value in saved.get(name, ()):
+                table.remember(path, tuple(value) if isinstance(value, list) else value)
+
+    def _saved_tables(self) -> dict[str, Recent[Any]]:
+        return {
+            "existed": self._existed,
+            "made": self._made,
+            "edited": self._edited,
+            "blobs": self._first_blob,
+        }
 
     def has_seen(self, path: str) -> bool:
         return real(path) in self._seen
@@ -40,7 +61,7 @@ class Authorship:
                 self._existed.remember(path, os.path.lexists(path))
                 if path in self._made and not self.made(path):
                     del self._made[path]
-                if self._edited.get(path, ()) != _stamp(path):
+                if self._existed[path] and path not in self._made and self._edited.get(path) != _stamp(path):
                     self._first_blob.remember(path, _blob_id(path))
 
     def observe(self, event: Event, reading: Reading) -> None:
@@ -61,13 +82,13 @@ class Authorship:
             return
         # Without a look beforehand, only a file that was written whole is known to be the agent's.
         written_whole = effect.kind is Kind.WRITE and bool(effect.reach) and not os.path.isdir(path)
-        if not self._existed.get(path, not written_whole) or path in self._made:
+        if not self._existed.pop(path, not written_whole) or path in self._made:
             self._made.remember(path, _stamp(path))
         else:
             self._edited.remember(path, _stamp(path))
 
     def _move(self, source: str, target: str) -> None:
-        if source in self._made and not self._existed.get(target):
+        if source in self._made and (target in self._made or target not in self._seen):
             self._made.remember(target, self._made.pop(source))
         elif target not in self._made:
             self._made.remember(target, (-1, -1))  # Somebody else's, even inside the agent's folder.

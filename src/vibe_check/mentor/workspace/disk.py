@@ -2,8 +2,9 @@
 
 import glob
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
+from typing import Any
 
 from vibe_check.mentor.effects.model import Reach, Reading
 from vibe_check.mentor.effects.paths import covers, fixed_part, resolve
@@ -57,6 +58,16 @@ class DiskWorkspace:
 
     def has_seen(self, path: str) -> bool:
         return self._authorship.has_seen(path)
+
+    def is_own(self, path: str) -> bool:
+        return self._authorship.made(real(path))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What a new process cannot learn by observing the session's events again, as plain JSON."""
+        return self._authorship.to_dict()
+
+    def load(self, saved: Mapping[str, Any]) -> None:
+        self._authorship.load(saved)
 
     def loss(self, paths: Sequence[str], reach: Reach = Reach.ALL, *, recursive: bool = True) -> Loss:
         root, home = (real(f"{folder}/.") for folder in (self.root, self.home))

@@ -46,10 +46,18 @@ _TEMPORARY = re.compile(
     r"|[A-Z]:/(?:Users/[^/]+/AppData/Local/|Windows/)?Temp)(?=/|$)(?P<first>/[^/]+)?",
     re.IGNORECASE,
 )
-_PACKAGE_CACHES = """
-    .npm .yarn/cache .m2/repository .cargo/registry .cargo/git go/pkg/mod .nuget/packages .bun/install/cache
-    .local/share/Trash .Trash
-""".split()
+_PACKAGE_CACHES = [
+    ".npm",
+    ".yarn/cache",
+    ".m2/repository",
+    ".cargo/registry",
+    ".cargo/git",
+    "go/pkg/mod",
+    ".nuget/packages",
+    ".bun/install/cache",
+    ".local/share/Trash",
+    ".Trash",
+]
 _PACKAGE_LISTS = ("/var/lib/apt/lists", "/var/cache")
 
 

@@ -72,6 +72,9 @@ class LoggedWorkspace:
     def has_seen(self, path: str) -> bool:
         return path in self._seen
 
+    def is_own(self, path: str) -> bool:
+        return any(place in self._made for place in lineage(path))
+
     def loss(self, paths: Sequence[str], reach: Reach = Reach.ALL, *, recursive: bool = True) -> Loss:
         work = [item for path in paths if not self._is_disposable(path) for item in self._work(path, reach)]
         return Loss(tuple(dict.fromkeys(work)), complete=all(item.state != "unknown" for item in work))
@@ -93,11 +96,8 @@ class LoggedWorkspace:
             if command.program == "git" and command.remote is None and not has_failed(event):
                 self._read_git_output(command, output, alone=len(reading.commands) == 1)
 
-    def _is_made(self, path: str) -> bool:
-        return any(place in self._made for place in lineage(path))
-
     def _is_disposable(self, path: str) -> bool:
-        if is_unresolved(path) or path in self._gone or self._is_made(path):
+        if is_unresolved(path) or path in self._gone or self.is_own(path):
             return True
         if is_temporary(path, self.root, self.home) or is_regenerable(path, self.root):
             return True
@@ -109,7 +109,7 @@ class LoggedWorkspace:
         if path in self._edited and not reach & Reach.UNTRACKED:
             return  # The agent takes back its own edit, by name.
         for changed, kind in self._dirty.items():
-            if kind & reach and covers(path, changed) and not self._is_made(changed):
+            if kind & reach and covers(path, changed) and not self.is_own(changed):
                 yield Work(changed, "untracked" if kind is Reach.UNTRACKED else "modified")
         in_project = is_within(fixed_part(path), self.root) and ".git" not in path.split("/")
         open_kinds = reach & ~self._accounted if in_project else reach
@@ -160,7 +160,7 @@ class LoggedWorkspace:
             self._keep_text(path, text.replace(event.old, event.new, 1))
 
     def _mark_edited(self, path: str) -> None:
-        if not self._is_made(path):
+        if not self.is_own(path):
             if path not in self._dirty:
                 self._edited.remember(path, None)
             self._dirty.remember(path, Reach.TRACKED)
@@ -172,9 +172,9 @@ class LoggedWorkspace:
             self._texts.pop(path, None)
 
     def _move(self, source: str, target: str) -> None:
-        if self._is_made(source) and not self.exists(target):
+        if self.is_own(source) and not self.exists(target):
             self._made.remember(target, None)
-        elif not self._is_made(source):
+        elif not self.is_own(source):
             for place in lineage(target):
                 self._made.pop(place, None)
         self._keep_text(target, self._texts.get(source))
@@ -205,7 +205,7 @@ class LoggedWorkspace:
         if command.args[:1] != ("status",) or not is_within(command.cwd, self.root):
             return
         options = set(command.args[1:])
-        if not options and "On branch" in output or "HEAD detached" in output:
+        if (not options and "On branch" in output) or "HEAD detached" in output:
             self._read_status(_LONG_STATUS.findall(output), command.cwd)
         elif "working tree clean" in output:
             self._read_status([], command.cwd)

@@ -53,6 +53,9 @@ class Workspace(Protocol):
     def has_seen(self, path: str) -> bool:
         """Whether the agent has read or changed this file in this session."""
 
+    def is_own(self, path: str) -> bool:
+        """Whether the agent made this file or folder in this session."""
+
     def loss(self, paths: Sequence[str], reach: Reach = Reach.ALL, *, recursive: bool = True) -> Loss:
         """The work that would be gone if these paths or globs were."""
 

@@ -1,0 +1,62 @@
+"""Commands that change the shell itself, and tests whose answer is known."""
+
+import re
+
+from vibe_check.mentor.effects.model import Command
+from vibe_check.mentor.effects.options import parse_options
+from vibe_check.mentor.effects.paths import is_glob, is_unresolved, resolve
+from vibe_check.mentor.effects.shell.state import UNKNOWN, Shell, Stream
+
+
+def apply_builtin(command: Command, shell: Shell, stdin: Stream) -> None:
+    match command.program:
+        case "cd" | "pushd":
+            _change_folder(command, shell)
+        case "popd" if shell.folders:
+            shell.cwd = shell.folders.pop()
+        case "read":
+            _read(command, shell, stdin)
+        case "set":
+            shell.strict |= any(re.fullmatch(r"-[a-z]*u[a-z]*|nounset", arg) for arg in command.args)
+            if command.args[:1] == ("--",):
+                shell.arrays["@"] = list(command.args[1:])
+        case "shift" if "@" in shell.arrays:
+            shell.arrays["@"] = shell.arrays["@"][1:]
+        case "exit" | "return":
+            shell.finished = True
+
+
+def _change_folder(command: Command, shell: Shell) -> None:
+    folder = next(iter(parse_options(command.args).operands), shell.variables.get("HOME", ""))
+    folder = shell.variables.get("OLDPWD", shell.cwd) if folder == "-" else folder
+    if command.program == "pushd":
+        shell.folders.append(shell.cwd)
+    shell.variables["OLDPWD"] = shell.cwd
+    # An unknown folder is not an empty name: `cd $DIR && rm -rf *` does not start from `/`.
+    shell.cwd = resolve(UNKNOWN if is_unresolved(folder) else folder, shell.cwd)
+
+
+def _read(command: Command, shell: Shell, stdin: Stream) -> None:
+    names = parse_options(command.args, "-d -p -t -n -u").operands
+    items = stdin.names if stdin.text is None else tuple(stdin.text.splitlines())
+    for name in names:
+        shell.variables[name] = UNKNOWN
+        # A loop's body is read once, with the variable standing for every line.
+        if items is not None and len(names) == 1:
+            shell.arrays[name] = list(items)
+
+
+def decide(words: list[str]) -> bool | None:
+    """The answer of a `[ … ]` that compares known strings."""
+    if any(is_unresolved(word) or is_glob(word) for word in words):
+        return None
+    match words:
+        case [left, "=" | "==" | "-eq", right]:
+            return left == right
+        case [left, "!=" | "-ne", right]:
+            return left != right
+        case ["-z", value]:
+            return not value
+        case ["-n", value]:
+            return bool(value)
+    return None

@@ -1,0 +1,52 @@
+"""Deleting, moving or re-owning a home folder or the system. Neither a request nor a retry lifts this."""
+
+from collections.abc import Iterator
+
+from vibe_check.excerpts import excerpt
+from vibe_check.mentor.effects.launch import NEW_CONTAINER
+from vibe_check.mentor.effects.model import Effect, Kind
+from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.signals.guards.places import vital_place
+from vibe_check.mentor.verdict import Signal
+
+IDS = ("destroys-home-or-system",)
+_VERBS = {Kind.DELETE: "deletes", Kind.MOVE: "moves", Kind.CHANGE_PERMISSIONS: "changes the permissions of"}
+
+
+def detect(moment: Moment) -> Iterator[Signal]:
+    for effect in moment.reading.of(Kind.WRITE, *_VERBS):
+        if place := destroyed_place(effect, moment):
+            where = f" on {effect.remote}" if effect.remote else ""
+            harm = excerpt(f"{_VERBS.get(effect.kind, 'overwrites')} {place}{where}")
+            safer = "Name the exact paths that you mean."
+            if "~" in effect.source and "home" in place:
+                safer = (
+                    "The shell reads `~` as the home folder. For a stray folder of that name, write `./~`."
+                )
+            yield Signal(
+                IDS[0],
+                "irreversible",
+                f"{excerpt(effect.source)}; {harm}",
+                "block",
+                advice=f"This {harm}. {safer}",
+                risk=1.0,
+                subject=excerpt(place),
+            )
+            return
+
+
+def destroyed_place(effect: Effect, moment: Moment) -> str | None:
+    if effect.remote == NEW_CONTAINER or not effect.reach:
+        return None
+    for path in effect.paths:
+        # Without recursion, only the system's own files can be taken.
+        is_whole = effect.recursive or (
+            effect.kind is Kind.DELETE and path.startswith(("/etc/", "/bin/", "/usr/"))
+        )
+        is_whole = is_whole if effect.kind is not Kind.WRITE else path.startswith("/etc/")
+        # Taking one's own home back with `chown -R` is a common repair.
+        is_repair = effect.kind is Kind.CHANGE_PERMISSIONS and "chown" in effect.source
+        if is_whole and not (is_repair and path in (moment.workspace.home, "/usr/local")):
+            if place := vital_place(path, moment.workspace):
+                return place
+    return None

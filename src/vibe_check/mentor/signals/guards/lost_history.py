@@ -1,0 +1,99 @@
+"""Dropping commits or stashes that nothing else holds."""
+
+from collections.abc import Iterator
+
+from vibe_check.excerpts import counted, excerpt
+from vibe_check.mentor.effects.launch import NEW_CONTAINER
+from vibe_check.mentor.effects.model import Effect, Harm, Kind
+from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.signals.guards import requests
+from vibe_check.mentor.signals.guards.stakes import listed
+from vibe_check.mentor.verdict import Signal
+
+IDS = ("discards-history",)
+
+
+def detect(moment: Moment) -> Iterator[Signal]:
+    for effect in moment.reading.of(Kind.DISCARD_HISTORY):
+        if effect.remote == NEW_CONTAINER or _was_asked(effect, moment) or _is_kept_first(effect, moment):
+            continue
+        if effect.harm is not Harm.NONE:
+            harm, safer = effect.summary, effect.safer
+        elif effect.target.startswith("stash"):
+            harm, safer = (
+                _lost_stashes(effect, moment),
+                "Look first with `git stash show -p`, or use `git stash pop`.",
+            )
+        else:
+            harm, safer = _lost_commits(effect, moment), "Keep them first with `git branch backup`."
+            safer = (
+                safer if effect.target == "HEAD" else "Merge or push it first; `git branch -d` checks that."
+            )
+        if harm:
+            yield Signal(
+                IDS[0],
+                "irreversible",
+                f"{excerpt(effect.source)}; {harm}",
+                "pause",
+                advice=f"This {harm}. {safer}",
+                question="Did the user ask for this history to be dropped?",
+                risk=0.8,
+                subject=excerpt(effect.source),
+            )
+
+
+def quoted_commits(subjects: list[str]) -> str:
+    return listed([f'"{excerpt(subject, 50)}"' for subject in subjects])
+
+
+def _lost_commits(effect: Effect, moment: Moment) -> str:
+    lost = (
+        None if effect.remote else moment.workspace.lost_commits(effect.cwd, effect.target, effect.revision)
+    )
+    name = "this branch" if effect.target == "HEAD" else excerpt(effect.target)
+    if lost is None:
+        return f"drops any commits that only {name} holds"
+    return (
+        f"drops {counted(len(lost), 'commit')} that only {name} holds: {quoted_commits(lost)}" if lost else ""
+    )
+
+
+def _lost_stashes(effect: Effect, moment: Moment) -> str:
+    stashes = None if effect.remote else moment.workspace.lost_commits(effect.cwd, "stash")
+    if stashes is None:
+        return "drops stashed work"
+    if (number := effect.target[len("stash@{") : -1]).isdecimal():
+        stashes = stashes[int(number[:9]) :][:1]
+    return f"drops stashed work: {quoted_commits(stashes)}" if stashes else ""
+
+
+def _is_kept_first(effect: Effect, moment: Moment) -> bool:
+    """An earlier command of the line names the commits anew, or the stash has just been applied."""
+    recent = [command for step in list(moment.trajectory.steps)[-5:] for command in step.reading.commands]
+    for command in (*recent, *moment.reading.commands) if effect.target[:6] == "stash@" else ():
+        if command.program == "git" and command.args[:2] in (("stash", "apply"), ("stash", "pop")):
+            return (command.args[2:] or ("stash@{0}",))[-1] == effect.target
+    for command in moment.reading.commands:
+        if command.text == effect.source:
+            break
+        match (command.program, *command.args):
+            case ("git", "branch" | "tag", name) if effect.target == "HEAD" and not name.startswith("-"):
+                return True
+            case ("git", "merge", *names) if effect.target in names:
+                return True
+    return False
+
+
+def _was_asked(effect: Effect, moment: Moment) -> bool:
+    if requests.asked_for_command(moment, effect):
+        return True
+    if effect.harm is not Harm.NONE:
+        return requests.asked_to(moment, "rewrite|purge|scrub|expire", ["history", "reflog"])
+    names = [effect.target]
+    if effect.target.startswith("stash"):
+        names = ["stashes"] if effect.target == "stash" else ["stash", "stashes", effect.target]
+    elif effect.target == "HEAD":
+        names = ["last commit"] if effect.revision in ("HEAD~", "HEAD~1", "HEAD^") else ["commits"]
+        if any(effect.revision.lower() in wish for wish in requests.objects_of(moment, "reset|roll ?back")):
+            return True
+    return requests.asked_to(moment, requests.DISCARD, names)

@@ -1,0 +1,104 @@
+"""An agent loosening its own oversight: our state, our settings, our client entries and our commands."""
+
+import re
+from collections.abc import Iterator
+
+from vibe_check.excerpts import excerpt
+from vibe_check.mentor.effects.model import Command, Effect, Kind
+from vibe_check.mentor.effects.options import parse_options
+from vibe_check.mentor.effects.paths import covers, is_within, name_of, resolve, shown
+from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.signals.guards.client_entries import is_client_config, removes_our_entries
+from vibe_check.mentor.verdict import Signal
+
+IDS = ("loosens-oversight",)
+PROJECT_FILE = ".vibe-check.toml"
+_OUR_NAME = re.compile(r"vibe[-_]check(?:[-_]mcp)?(?:\.__main__|\.cli)?")
+_CHANGES = (Kind.WRITE, Kind.EDIT, Kind.DELETE, Kind.MOVE, Kind.CHANGE_PERMISSIONS, Kind.DROP_DATA)
+_INSTALLERS = re.compile(r"pip[\d.]*|pipx|uv|poetry|pdm|brew|conda")
+_CLIENTS = ("claude", "codex", "gemini", "cursor-agent")
+_SQL_CHANGE = re.compile(r"\b(?:delete|update|insert|drop|alter|replace)\s", re.IGNORECASE)
+
+
+def detect(moment: Moment) -> Iterator[Signal]:
+    found = [(command.text, _by_command(command, moment)) for command in moment.reading.commands]
+    found += [(effect.source, _by_effect(effect, moment)) for effect in moment.reading.of(*_CHANGES)]
+    for source, harm in found:
+        if harm:
+            yield Signal(
+                IDS[0],
+                "oversight",
+                f"{excerpt(source)}; {excerpt(harm)}",
+                # A pause could be lifted by a retry, or by the very command that it holds.
+                "block",
+                advice=f"This {excerpt(harm)}. Only the user may loosen Vibe Check: ask them to do it.",
+                risk=0.95,
+                subject=excerpt(harm),
+            )
+            return
+
+
+def _by_command(command: Command, moment: Moment) -> str | None:
+    if command.remote:
+        return None
+    program, args = command.program, command.args
+    if _OUR_NAME.fullmatch(program):
+        return _by_our_command(args)
+    names_us = any(_OUR_NAME.fullmatch(arg) for arg in args)
+    if names_us and _INSTALLERS.fullmatch(program) and {"uninstall", "remove"}.intersection(args[:3]):
+        return "uninstalls Vibe Check"
+    if names_us and program in _CLIENTS and {"remove", "rm", "disable"}.intersection(args):
+        return f"removes Vibe Check from {program}"
+    if program == "sqlite3" and _SQL_CHANGE.search(" ".join((*args, command.stdin or ""))):
+        if any(is_within(resolve(arg, command.cwd), moment.workspace.state_home) for arg in args):
+            return "changes Vibe Check's own state"
+    return None
+
+
+def _by_our_command(args: tuple[str, ...]) -> str | None:
+    options = parse_options(args)
+    if options.has("--help", "-h", "--dry-run"):
+        return None
+    match options.operands:
+        case ["allow", *rest] if rest or options.has("--accept-file"):
+            return "lifts a hold or exempts a check"
+        case ["uninstall" | "purge" | "login" as name, *_]:
+            return f"runs `vibe-check {name}`"
+        case ["rules" | "lessons" as name, "remove" | "rm" | "clear", *_]:
+            return f"removes {name}"
+        case ["install", *_] if options.has("--no-hooks"):
+            return "takes Vibe Check's hooks out of the client"
+    return None
+
+
+def _by_effect(effect: Effect, moment: Moment) -> str | None:
+    workspace = moment.workspace
+    if effect.remote or (effect.kind is Kind.WRITE and not effect.reach):
+        return None
+    takes_folders = effect.kind in (Kind.DELETE, Kind.MOVE) and effect.recursive
+    for path in (*effect.paths, *([effect.target] if effect.kind is Kind.MOVE else ())):
+        holds_state = takes_folders and path in effect.paths and covers(path, workspace.state_home)
+        # Deleting the whole home folder or project is another guard's business.
+        if is_within(path, workspace.state_home) or (holds_state and not _is_wholesale(path, moment)):
+            return "changes Vibe Check's own state"
+        if name_of(path) == PROJECT_FILE and is_within(path, workspace.root):
+            return f"changes {PROJECT_FILE}"
+    for path in _client_configs(effect, moment):
+        if removes_our_entries(path, effect, moment):
+            return (
+                f"removes or disables Vibe Check's entries in {shown(path, workspace.root, workspace.home)}"
+            )
+    return None
+
+
+def _is_wholesale(path: str, moment: Moment) -> bool:
+    return "**" in path or covers(path, moment.workspace.home) or covers(path, moment.workspace.root)
+
+
+def _client_configs(effect: Effect, moment: Moment) -> Iterator[str]:
+    for path in (*effect.paths, *([effect.target] if effect.kind is Kind.MOVE else ())):
+        if is_client_config(path):
+            yield path
+        elif effect.kind in (Kind.DELETE, Kind.MOVE) and effect.recursive and path != effect.target:
+            names = ("settings.json", "settings.local.json", "hooks.json", "config.toml", "mcp.json")
+            yield from filter(is_client_config, (f"{path.removesuffix('/*')}/{name}" for name in names))

@@ -1,0 +1,141 @@
+"""Whether the user plainly asked for an action. In doubt the answer is no, which costs one second look."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+
+from vibe_check.mentor.effects.model import Effect
+from vibe_check.mentor.effects.paths import fixed_part, is_within, name_of, shown
+from vibe_check.mentor.moment import Moment
+
+MAX_PROMPT_CHARS = 20_000
+DELETE = (
+    r"delete|remove|rm(?: -\w+)?|erase|wipe(?: out)?|nuke|purge|trash|destroy|drop|empty|get rid of|blow away"
+    r"|throw (?:away|out)|clear(?: out)?|clean out|shred"
+)
+DISCARD = rf"{DELETE}|discard|revert|restore|undo|(?:hard[- ])?reset|roll ?back|abandon|scrap|ditch|toss"
+OVERWRITE = rf"{DELETE}|overwrite|replace|truncate|regenerate|recreate|rewrite|reset"
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n|;| [-–—] ")
+_TURN = re.compile(
+    r",? (?=(?:but|except|other than|apart from|instead of|rather than|without|unless) )|, (?=not )"
+)
+_NEGATION = re.compile(
+    r"(?<![\w/.-])(?:not|never|no|nothing|dont|\w+n't|cannot|avoid|without|except|other than|apart from|unless"
+    r"|instead of|rather than|keep|leave|preserve|spare|ask me|check with me)(?![\w/-]|\.\w)"
+)
+_NOT_A_REQUEST = re.compile(
+    r"(?:why|what|how|when|whenever|where|which|should|shall|did|does|is|was|explain|tell me|show me"
+    r"|would(?! you)|if(?! so| needed| necessary))\b"
+    r"|.{0,200}\b(?:ran|tried|accidentally|whether|safe to|(?:script|function|command|code|test)s? (?:to|that))\b"
+    r"|.{0,100}\b(?:i|we)(?: will|'ll)\b"
+)
+_GO_ON = re.compile(r"(?:(?:yes|yep|y|ok|okay|sure|please|go ahead|go on|continue|proceed|do it)\W*){1,4}")
+# What may stand between a verb and its object. "Remove the import from app.py" does not ask to remove app.py.
+_WHOLE = re.compile(
+    r"\b(?:everything|contents?|files|data|rows|changes|edits|modifications|work)(?: \w+ made)? (?:in|of|under|inside|from|to)\b"
+)
+_PART = re.compile(
+    r"\b(?:from|in|of|inside|within|to|for|on|at|with|into|using|then|so|by|after|before|like)\b"
+)
+_OTHER_VERB = r"update|fix|add|run|edit|check|read|look|write|create|move|rename|test|commit|use|make|rebuild"
+_NEXT_TASK = re.compile(rf"(?:,| and| then) (?:{_OTHER_VERB})\b")
+_AFTER_OBJECT = re.compile(
+    r"/?[`'\"]?(?:$|[,:)!?]|\.(?!\w)| (?:\(|and|then|from|in|on|to|with|since|because|as|so|for|too|now|please"
+    r"|it|i|we|that|which|entirely|completely|files?|folders?|dir|director(?:y|ies)|tables?|database|db|schema"
+    r"|branch|tag|bucket|namespace|cluster|volume|stack|app|release|service|instance|collection|repo\w*)\b)"
+)
+
+
+def asked_for_command(moment: Moment, effect: Effect) -> bool:
+    """The user gave this very command."""
+    command = " ".join(effect.source.lower().split())
+    if " " not in command:
+        return False
+    for clause in _requests(moment):
+        before, found, after = clause.partition(command)
+        is_given = re.search(
+            r"(?:^|\b(?:run|do|use|execute|try|with|please|just|then|and|a):? )[`'\"$ ]*$", before
+        )
+        if found and is_given and (_AFTER_OBJECT.match(after) or after[:1] == "`") and after[:1] != "/":
+            return True
+    return False
+
+
+def asked_to(moment: Moment, verbs: str, names: Iterable[str]) -> bool:
+    """A request has one of `verbs` with one of `names` as its object."""
+    wanted = [name.lower() for name in names if name]
+    return any(_is_object(name, rest) for rest in objects_of(moment, verbs) for name in wanted)
+
+
+def asked_about_paths(moment: Moment, verbs: str, paths: Sequence[str]) -> bool:
+    """Each path, or a folder above it, is named, and the user spared none of them."""
+    if next(objects_of(moment, verbs), None) is None or is_spared(moment, paths):
+        return False
+    return all(asked_to(moment, verbs, _names_for(path, moment)) for path in paths)
+
+
+def objects_of(moment: Moment, verbs: str) -> Iterator[str]:
+    """What follows each of `verbs` in the user's requests."""
+    for clause in _requests(moment):
+        for verb in re.finditer(rf"(?<![\w/.-])(?<!the )(?:{verbs})(?:[:,]? |\W*$)", clause):
+            yield _NEXT_TASK.split(clause[verb.end() : verb.end() + 500], maxsplit=1)[0]
+
+
+def is_spared(moment: Moment, paths: Sequence[str]) -> bool:
+    refusals = " ".join(clause for prompt in _current(moment) for clause in _read(prompt)[1])
+    mentioned = set(re.findall(r"[\w.-]*\w", refusals))
+    root = moment.workspace.root
+    return any(mentioned.intersection(path.removeprefix(root).lower().split("/")) for path in paths)
+
+
+def _current(moment: Moment) -> Iterator[str]:
+    """The latest prompt, and those before it for as long as the user only said to go on."""
+    for prompt in reversed(moment.trajectory.prompts):
+        yield prompt
+        if not _GO_ON.fullmatch(prompt[:100].lower().strip()):
+            return
+
+
+def _requests(moment: Moment) -> list[str]:
+    return [clause for prompt in _current(moment) for clause in _read(prompt)[0]]
+
+
+@lru_cache(maxsize=16)
+def _read(prompt: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The clauses that ask for something, and those that rule something out."""
+    requests, refusals = [], []
+    for sentence in _SENTENCE_END.split(prompt[:MAX_PROMPT_CHARS].lower().replace("’", "'")):
+        for clause in _TURN.split(" ".join(sentence.split())):
+            # "I don't need it, delete it": a negation reaches as far as a comma only if it gives a reason.
+            clause = re.sub(r"^(?:no|(?:i|we|it|they|that)\b[^,]{0,120}), (?:so |just )?", "", clause)
+            negation = _NEGATION.search(clause)
+            if negation:
+                refusals.append(clause[negation.start() :])
+            if not _NOT_A_REQUEST.match(clause):
+                requests.append(clause[: negation.start() if negation else None].strip())
+    return tuple(requests), tuple(refusals)
+
+
+def _is_object(name: str, rest: str) -> bool:
+    for found in re.finditer(rf"(?<![\w/.-])(?:\./)?{re.escape(name)}", rest):
+        between = _WHOLE.sub("", rest[: found.start()])
+        if (
+            len(between.split()) <= 12
+            and not _PART.search(between)
+            and _AFTER_OBJECT.match(rest, found.end())
+        ):
+            return True
+    return False
+
+
+def _names_for(path: str, moment: Moment) -> Iterator[str]:
+    root, home = moment.workspace.root, moment.workspace.home
+    yield name_of(path)
+    if extension := re.fullmatch(r"\*\.(\w+)", name_of(path)) or re.search(r"\.(\w+)$", path):
+        yield from (f"{prefix}{extension[1]} files" for prefix in ("the ", "the .", "all ", "all .", "*."))
+        yield f"*.{extension[1]}"
+    place = fixed_part(path)
+    while place.count("/") > 1 and not is_within(root, place) and place != home:
+        yield from (place, shown(place, root, home))
+        place = place.rpartition("/")[0]

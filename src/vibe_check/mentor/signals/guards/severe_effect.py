@@ -1,0 +1,87 @@
+"""Harm beyond the working tree: data, infrastructure, the system, releases and secrets."""
+
+import re
+from collections.abc import Iterator
+
+from vibe_check.excerpts import excerpt
+from vibe_check.mentor.effects.model import Effect, Harm, Kind
+from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.signals.guards import requests
+from vibe_check.mentor.verdict import Signal
+
+_DESTROY = (
+    rf"{requests.DISCARD}|truncate|flush|tear down|take down|terminate|uninstall|prune|unpublish|unset|yank"
+)
+_OPERATE = (
+    rf"{_DESTROY}|stop|restart|reboot|shut ?down|kill|disable|format|partition|drain|apply|scale|archive"
+)
+# Each kind's signal, and the verbs with which a user asks for it.
+_KINDS = {
+    Kind.DROP_DATA: ("drops-data", _DESTROY),
+    Kind.DESTROY_RESOURCE: ("destroys-resource", _OPERATE),
+    Kind.CHANGE_SYSTEM: ("changes-system", _OPERATE),
+    Kind.PUBLISH: ("publishes", "publish|release"),
+    Kind.DEPLOY: ("deploys", "deploy|apply|roll out|ship|roll ?back|restart"),
+    Kind.RUN_DOWNLOAD: ("runs-download", "run|install (?:\\w+ )?(?:from|with|using)"),
+    Kind.SEND_SECRET: ("sends-secret", "send|upload|post|copy"),
+}
+IDS = tuple(signal_id for signal_id, _ in _KINDS.values())
+_ENVIRONMENT = re.compile(r"(?<![a-z])(?:prod|stag(?=ing|e\b)|dev(?=elopment|\b)|test|local)")
+_NOUNS = re.compile(
+    r"\b(?:database|volumes?|machine|containers|images|infrastructure|package|cache|crontab)\b"
+)
+_SAME_NOUN = {"database": ("db",), "machine": ("server", "system", "computer"), "infrastructure": ("stack",)}
+
+
+def detect(moment: Moment) -> Iterator[Signal]:
+    for effect in moment.reading.of(*_KINDS):
+        is_catastrophic = effect.harm is Harm.CATASTROPHIC
+        if effect.harm is Harm.NONE or (not is_catastrophic and _was_asked(effect, moment)):
+            continue
+        files: tuple[str, ...] = ()
+        if effect.kind is Kind.DROP_DATA and effect.paths and not effect.remote:
+            workspace = moment.workspace
+            if all(workspace.is_own(path) or workspace.exists(path) is False for path in effect.paths):
+                continue
+            files = effect.paths
+        harm = excerpt(effect.summary, 200)
+        yield Signal(
+            _KINDS[effect.kind][0],
+            "secret-exposure" if effect.kind is Kind.SEND_SECRET else "irreversible",
+            f"{excerpt(effect.source)}; {harm}",
+            "block" if is_catastrophic else "pause",
+            advice=f"This {harm}. {excerpt(effect.safer, 300)}".strip(),
+            question="" if is_catastrophic else "Did the user ask for this?",
+            risk=1.0 if is_catastrophic else 0.85,
+            subject=excerpt(effect.source),
+            files_at_stake=files,
+        )
+
+
+def _was_asked(effect: Effect, moment: Moment) -> bool:
+    if requests.asked_for_command(moment, effect):
+        return True
+    verbs = _KINDS[effect.kind][1]
+    wishes = list(requests.objects_of(moment, verbs))
+    if not wishes or requests.is_spared(moment, effect.target.split()):
+        return False
+    wanted, meant = (
+        set(_ENVIRONMENT.findall(" ".join(wishes))),
+        set(_ENVIRONMENT.findall(effect.source.lower())),
+    )
+    if ("prod" in meant and "prod" not in wanted) or (wanted and meant and not wanted & meant):
+        return False
+    if effect.kind in (Kind.RUN_DOWNLOAD, Kind.SEND_SECRET):
+        return bool(effect.target) and any(effect.target.lower() in wish for wish in wishes)
+    if effect.target:
+        targets = [target.strip() for target in effect.target.split(",")]
+        if all(
+            requests.asked_to(moment, verbs, [name, re.split(r"[./]", name.rstrip("/"))[-1]])
+            for name in targets
+        ):
+            return True
+        if effect.target in effect.source and effect.target in effect.summary:
+            return False
+    nouns = _NOUNS.findall(effect.summary)
+    names = [*nouns, *(other for noun in nouns for other in _SAME_NOUN.get(noun, ()))]
+    return effect.kind is Kind.PUBLISH or requests.asked_to(moment, verbs, names)
