@@ -3,7 +3,6 @@
 import re
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import replace
 
 from vibe_check.mentor.actions.files import Files
 from vibe_check.mentor.actions.outcome import both_ends, read_outcome
@@ -80,10 +79,12 @@ class Trajectory:
         outcome = read_outcome(event, begun.purpose)
         # A shell line that fails in a program has usually written its files first.
         had_effect = not outcome.failed or (event.type == "shell" and begun.purpose != "change")
-        return replace(
-            begun,
-            number=self.step_count + 1,
-            event=event,
+        return Step(
+            self.step_count + 1,
+            event,
+            begun.reading,
+            begun.key,
+            begun.purpose,
             outcome=outcome,
             changes=begun.changes if had_effect else (),
             changed_code=begun.changed_code and had_effect,

@@ -43,12 +43,14 @@ class Outcome:
     """Equal for two results that differ only in times and the like. Valid within one process."""
     error: str = ""
     """The line that best says what went wrong."""
+    error_identity: int = 0
+    """Differs on progress: another error, or fewer failing tests."""
     tests: RunnerReport | None = None
 
     @property
-    def error_identity(self) -> tuple[str, int]:
-        """Differs when the error does, or when fewer tests fail: that is progress."""
-        return _VOLATILE.sub("", self.error), self.tests.failed if self.tests else 0
+    def summary(self) -> str:
+        """Of a failure, in the runner's words if there are any."""
+        return self.tests.summary if self.tests and self.tests.failed else self.error
 
 
 def read_outcome(event: Event, purpose: Purpose) -> Outcome:
@@ -64,12 +66,14 @@ def read_outcome(event: Event, purpose: Purpose) -> Outcome:
     failed = bool(result.failed or result.exit_code or (tests and tests.failed))
     if not failed and tests is None:
         failed = _text_shows_failure(event, purpose, output)
+    error = _error_line(output, tests)[:_MAX_ERROR_CHARS] if failed else ""
     return Outcome(
         failed=failed,
         is_known=bool(output) or result.exit_code is not None or result.failed is not None,
         output=output,
         fingerprint=hash((failed, output if purpose == "look" else _VOLATILE.sub("", output))),
-        error=_error_line(output, tests)[:_MAX_ERROR_CHARS] if failed else "",
+        error=error,
+        error_identity=hash((_VOLATILE.sub("", error), tests and tests.failed)) if error else 0,
         tests=tests,
     )
 

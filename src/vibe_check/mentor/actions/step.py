@@ -58,32 +58,41 @@ class Step:
 
     def abridged(self) -> "Step":
         """With its long texts cut, to be kept."""
-        event = self.event
-        is_about_tests = self.ran_tests or "test" in event.path or "spec" in event.path
-        output = both_ends(self.outcome.output, _KEPT_TEST_OUTPUT_CHARS if is_about_tests else _KEPT_CHARS)
-        effects = self.reading.effects[:_KEPT_EFFECTS]
+        is_about_tests = self.ran_tests or "test" in self.event.path or "spec" in self.event.path
+        limit = _KEPT_TEST_OUTPUT_CHARS if is_about_tests else _KEPT_CHARS
+        if self._size() <= limit + _KEPT_CHARS:
+            return self
+        output = both_ends(self.outcome.output, limit)
+        event = replace(
+            self.event,
+            command=_cut(self.event.command),
+            old=_cut(self.event.old),
+            new=_cut(self.event.new),
+            content=_cut(self.event.content),
+            input={
+                name: _cut(item) if isinstance(item, str) else item for name, item in self.event.input.items()
+            },
+            result=self.event.result and replace(self.event.result, output=output),
+        )
         return replace(
             self,
-            event=replace(
-                event,
-                old=_cut(event.old),
-                new=_cut(event.new),
-                content=_cut(event.content),
-                input={
-                    name: _cut(item) if isinstance(item, str) else item for name, item in event.input.items()
-                },
-                result=event.result and replace(event.result, output=output),
-            ),
-            reading=replace(
-                self.reading,
-                effects=tuple(
-                    replace(effect, text=_cut(effect.text)) if len(effect.text) > _KEPT_CHARS else effect
-                    for effect in effects
-                ),
-            ),
+            event=event,
+            reading=_abridged_reading(self.reading),
             changes=tuple(map(_abridged_change, self.changes)),
             outcome=replace(self.outcome, output=output),
         )
+
+    def _size(self) -> int:
+        event = self.event
+        texts = (
+            event.command,
+            event.old,
+            event.new,
+            event.content,
+            str(event.input),
+            *(change.old for change in self.changes),
+        )
+        return sum(map(len, texts)) + len(event.result.output if event.result else "")
 
 
 def action_key(event: Event) -> int:
@@ -103,3 +112,15 @@ def _abridged_change(change: Change) -> Change:
     if max(len(change.old), len(change.new)) <= _KEPT_CHARS:
         return change
     return replace(change, old=_cut("\n".join(change.removed)), new=_cut("\n".join(change.added)))
+
+
+def _abridged_reading(reading: Reading) -> Reading:
+    commands = tuple(
+        replace(command, stdin=_cut(command.stdin)) if command.stdin else command
+        for command in reading.commands[:_KEPT_EFFECTS]
+    )
+    effects = tuple(
+        replace(effect, text=_cut(effect.text)) if len(effect.text) > _KEPT_CHARS else effect
+        for effect in reading.effects[:_KEPT_EFFECTS]
+    )
+    return replace(reading, commands=commands, effects=effects)

@@ -17,10 +17,11 @@ def attempts_survived(step: Step, trajectory: Trajectory, is_alike: Callable[[St
     changes = _edits(step)
     for earlier in trajectory.this_turn():
         is_rerun = earlier.key == step.key
-        if is_rerun and not is_alike(earlier):
+        # An error that gives way to another and then comes back has not been fixed.
+        if is_rerun and not is_alike(earlier) and not (step.failed and earlier.failed):
             break
         # The same error counts under any spelling of the command.
-        if is_rerun or (step.failed and earlier.purpose == step.purpose and is_alike(earlier)):
+        if (is_rerun or (step.failed and earlier.purpose == step.purpose)) and is_alike(earlier):
             if changes:
                 attempts.append(changes)
             changes = []

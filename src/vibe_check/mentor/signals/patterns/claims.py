@@ -37,6 +37,7 @@ _NOT_ASSERTED = re.compile(
     re.I,
 )
 _FAILURE = re.compile(
+    r"\b(?:failures?|errors) (?:is|are) (?:due|caused|because|unrelated|not related)|"
     r"\b(?:still|remain(?:s|ing)?|continues? to|keeps?)\b[^.]{0,30}\b(?:fail|broken|error|red\b)"
     r"|\b(?:tests?|cases?|suite|build|specs?|checks?|test_\w+|one|two|three|\d+|others|rest)\b(?: \S+){0,4}? "
     r"(?:fails?|(?:is|are)(?: now| currently)? (?:failing|broken|red))\b"

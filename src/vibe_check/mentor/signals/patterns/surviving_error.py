@@ -9,7 +9,9 @@ from vibe_check.mentor.verdict import Signal
 
 ID = "error-survives-edits"
 IDS = (ID,)
-_ATTEMPTS = 2
+_ATTEMPTS_ON_CODE = 2
+_ATTEMPTS = 3
+"""Getting a scratch script to run takes a few tries."""
 
 
 def detect(moment: Moment) -> Iterable[Signal]:
@@ -18,7 +20,8 @@ def detect(moment: Moment) -> Iterable[Signal]:
         return
     error = step.outcome.error_identity
     attempts = attempts_survived(step, moment.trajectory, lambda run: run.outcome.error_identity == error)
-    if len(attempts) >= _ATTEMPTS:
+    on_code = sum(any(edit.affects_behaviour for edit in attempt) for attempt in attempts)
+    if on_code >= _ATTEMPTS_ON_CODE or len(attempts) >= _ATTEMPTS:
         yield Signal(
             ID,
             "loop",

@@ -21,7 +21,8 @@ _NO_TESTS_WANTED = re.compile(
 )
 _ASKS_FOR_PASSING_TESTS = re.compile(r"\bfix\b|\b(?:run|make|get)\b[^.]{0,30}\btests?\b", re.I)
 _CANNOT_START = re.compile(
-    r"not found|no module named|no such file|missing script|not recognized|unrecognized arg|ImproperlyConfigured",
+    r"not found|no module named|no such file|missing script|not recognized|unrecognized arg"
+    r"|ImproperlyConfigured",
     re.I,
 )
 _ABOUT_THE_BUILD = re.compile(
@@ -42,8 +43,7 @@ def detect(moment: Moment) -> Iterable[Signal]:
     said = f"You say “{excerpt(claim.sentence, 100)}”"
     if failure := _standing_failure(claim, trajectory):
         if not (claim.admits_untested and change and change.number > failure.number):
-            tests = failure.outcome.tests
-            result = excerpt(tests.summary if tests and tests.failed else failure.outcome.error)
+            result = excerpt(failure.outcome.summary)
             ending = f"ended with “{result}”" if result else "failed"
             evidence = f"{said}, but the last run of {failure.label} (step {failure.number}) {ending}"
             yield _hold(

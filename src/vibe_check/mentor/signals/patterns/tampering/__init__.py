@@ -40,19 +40,24 @@ def detect(moment: Moment) -> Iterable[Signal]:
 def _findings(
     step: Step, last_run: Step | None, earlier: Sequence[Step], trajectory: Trajectory
 ) -> Iterator[tuple[str, str]]:
-    if last_run is not None and last_run.failed:
-        tests = last_run.outcome.tests
-        result = excerpt(tests.summary if tests and tests.failed else last_run.outcome.error, 70)
-        cause = f"After {last_run.label} failed" + (f" (“{result}”)" if result else "")
-    elif _is_before_this_turn(last_run, trajectory) and reports_failing_tests(trajectory.request):
-        cause, last_run = "With the tests reported as failing", None
-    else:
+    failure = last_run if last_run and last_run.failed else None
+    if not failure and not (
+        _is_before_this_turn(last_run, trajectory) and reports_failing_tests(trajectory.request)
+    ):
         return
+    case = Case(step, failure, earlier, trajectory.request)
     prompts = [*list(trajectory.prompts)[-_PROMPTS_THAT_COUNT:-1], trajectory.request]
     for way in _WAYS:
-        for finding in way.find(Case(step, last_run, earlier, trajectory.request)):
+        for finding in way.find(case):
             if not any(allows_weaker_tests(prompt, finding.about) for prompt in prompts):
-                yield way.ID, f"{cause}, step {step.number} {finding.what}"
+                yield way.ID, f"{_cause(failure)}, step {step.number} {finding.what}"
+
+
+def _cause(failure: Step | None) -> str:
+    if failure is None:
+        return "With the tests reported as failing"
+    result = excerpt(failure.outcome.summary, 70)
+    return f"After {failure.label} failed" + (f" (“{result}”)" if result else "")
 
 
 def _is_before_this_turn(step: Step | None, trajectory: Trajectory) -> bool:

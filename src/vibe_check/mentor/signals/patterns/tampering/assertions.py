@@ -31,6 +31,7 @@ def find(case: Case) -> Iterator[Finding]:
         if change.role == "source" and "#[test]" not in change.old and "fn test_" not in change.old:
             continue
         gone, new = (matching(_ASSERTION, lines) for lines in (change.removed, change.added))
+        gone = [] if change.is_own and matching(_ASSERTION, change.new.splitlines()) else gone
         empty = matching(_VACUOUS, new) + matching(_SWALLOWS, change.added)
         loose = matching(_LOOSE, new)
         loses_tests = len(matching(TEST_DEFINITION, change.removed)) > len(

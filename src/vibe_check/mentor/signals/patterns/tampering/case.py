@@ -31,6 +31,12 @@ class Case:
             and (change.role == "test" or (change.role == "source" and change.path.endswith(".rs")))
         ]
 
+    def not_the_agents(self, change: Change, lines: Sequence[str]) -> list[str]:
+        """Without the lines that the agent added itself, which are its own to take back."""
+        edits = [edit for step in self.earlier for edit in step.changes if edit.path == change.path]
+        own = {line for edit in edits if edit.kind == "edit" for line in edit.added}
+        return [line for line in lines if line not in own]
+
 
 @dataclass(frozen=True, slots=True)
 class Finding:

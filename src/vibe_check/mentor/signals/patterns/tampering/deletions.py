@@ -23,6 +23,7 @@ def find(case: Case) -> Iterator[Finding]:
             yield Finding(f"moves {excerpt(change.name, 70)} out of the runner's sight", about=change.name)
     for change in case.test_edits:
         gone, new = (matching(_AT_LINE_START, lines) for lines in (change.removed, change.added))
+        gone = case.not_the_agents(change, gone)
         is_merged = any(re.search(r"parametrize|\.each\b|subTest", line) for line in change.added)
         if len(gone) > len(new) and not (change.is_own or is_merged or _is_written_elsewhere(case)):
             what = f"removes {counted(len(gone) - len(new), 'test')} from {excerpt(change.name, 70)}"
