@@ -178,6 +178,13 @@ def test_a_folder_beyond_the_limits_is_named_as_a_whole(limit, value, project, t
     assert (names(checkpoint), names(checkpoint, "left_out")) == (set(), {"."})
 
 
+def test_a_tracked_file_is_held_whatever_its_folder_is_called(git, project, take):
+    put(project / "venv/tracked.py", "work")
+    git("add", ".")
+    put(project / "venv/installed.py", "regenerable")
+    assert names(take()) == {"venv/tracked.py"}
+
+
 def test_a_nested_repositorys_unsaved_work_is_held(committed, git, project, take):
     put(project / "vendor/work.py", "work")
     git("init", "-q", "vendor")

@@ -23,7 +23,8 @@ class Blob(NamedTuple):
 class Status:
     commit: str = ""
     changed: list[str] = field(default_factory=list)
-    """Modified, deleted and untracked paths. A folder among them is a repository of its own."""
+    """Tracked paths. A folder here, or among the untracked, is a repository of its own."""
+    untracked: list[str] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
     staged_only: dict[str, Blob] = field(default_factory=dict)
     """Staged versions that are neither committed nor in the working tree."""
@@ -46,7 +47,7 @@ class Repository:
                 continue
             *fields, name = record.split(" ", _FIELDS_BEFORE_PATH[record[0]])
             path = self._absolute(name)
-            (status.ignored if record[0] == "!" else status.changed).append(path)
+            {"!": status.ignored, "?": status.untracked}.get(record[0], status.changed).append(path)
             if record[0] == "1" and fields[1][0] in "AMT" and fields[1][1] != ".":
                 blob = Blob(fields[7], int(fields[4], 8))
                 if blob.mode != _SUBMODULE_MODE:

@@ -1,8 +1,8 @@
 """Choose what to copy: the work in a project that git could not restore."""
 
 import os
-from collections.abc import Collection, Iterator
-from itertools import islice
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, islice
 
 from vibe_check.store.checkpoints import model
 from vibe_check.store.checkpoints.capture import Capture, is_within
@@ -39,21 +39,21 @@ class Survey:
         if status is None:
             self._add_small_folder(root, model.MAX_FILE_BYTES)
             return
-        nested = self._add_files(root, status.changed, model.MAX_FILE_BYTES)
+        untracked = self._not_skipped(status.untracked, root)
+        nested = self._add_files(root, chain(status.changed, untracked), model.MAX_FILE_BYTES)
         for path, blob in status.staged_only.items():
             if path not in self._capture.checkpoint.staged and not self._is_spent(root):
                 self._capture.add_staged(Repository(root, self._capture.seconds_left), path, blob)
         for folder in nested:
             self._add_nested_repository(folder)
-        for folder in self._add_files(root, status.ignored, model.MAX_IGNORED_FILE_BYTES):
+        ignored = self._not_skipped(status.ignored, root)
+        for folder in self._add_files(root, ignored, model.MAX_IGNORED_FILE_BYTES):
             self._add_small_folder(folder, model.MAX_IGNORED_FILE_BYTES)
 
-    def _add_files(self, root: str, paths: list[str], max_bytes: int) -> list[str]:
+    def _add_files(self, root: str, paths: Iterable[str], max_bytes: int) -> list[str]:
         """Return the folders among `paths`."""
         folders = []
         for path in paths:
-            if self._is_skipped(path, root):
-                continue
             if self._is_spent(root):
                 break
             self._capture.add(path, max_bytes)
@@ -83,6 +83,9 @@ class Survey:
                     yield child.path
                     if child.is_dir(follow_symlinks=False):
                         folders.append(child.path)
+
+    def _not_skipped(self, paths: list[str], root: str) -> Iterator[str]:
+        return (path for path in paths if not self._is_skipped(path, root))
 
     def _is_skipped(self, path: str, root: str) -> bool:
         is_installed = not _INSTALLED_OR_CACHED.isdisjoint(path[len(root) :].split(os.sep))
