@@ -4,7 +4,7 @@ NODE_VERSION := 22.22.3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: setup demo lint test test-all downloads constraints
+.PHONY: setup demo lint test test-all test-real downloads constraints
 
 setup: $(INSTALLED)
 
@@ -27,7 +27,9 @@ test: setup
 	@$(BIN)/python -m compileall -q src
 	$(BIN)/pytest -q -n auto -m 'not real'
 
-test-all: test downloads
+test-all: test test-real
+
+test-real: setup downloads
 	$(BIN)/python -m tests.support.isolation $(BIN)/pytest -q -m real
 
 downloads: $(CACHE)/npm/.installed

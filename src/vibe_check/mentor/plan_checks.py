@@ -1,4 +1,4 @@
-"""Check a plan: gather what the store knows, judge it, ask a model if there is one, and remember the check."""
+"""Check a plan: gather what the store knows, judge it, ask any model, and remember the check."""
 
 from collections.abc import Callable
 from dataclasses import replace

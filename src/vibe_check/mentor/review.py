@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 DEFAULT_RETENTION_DAYS = 30
 _DAY = 24 * 60 * 60
+_logger = logging.getLogger("vibe_check")
 
 
 class Mentor:
@@ -39,7 +40,7 @@ class Mentor:
         settings: Settings | None = None,
         *,
         local: bool = True,
-        notify: Callable[[str], None] = logging.getLogger("vibe_check").warning,
+        notify: Callable[[str], None] = _logger.warning,
     ) -> None:
         self.settings = settings or load_settings()
         self._local = local

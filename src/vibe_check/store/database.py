@@ -74,11 +74,12 @@ class Database:
         )
         try:
             connection.row_factory = sqlite3.Row
+            # First, so that a file which is not ours to open is not changed at all.
+            migrate(connection, self.path)
             _enter_wal_mode(connection)
             # In WAL mode this survives a killed process without paying for an fsync on every commit.
             connection.execute("PRAGMA synchronous = NORMAL")
             connection.execute("PRAGMA foreign_keys = ON")
-            migrate(connection, self.path)
         except BaseException:
             connection.close()
             raise

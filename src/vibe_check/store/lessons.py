@@ -149,7 +149,8 @@ class LessonTable:
             {"sign": sign, "terms": json.dumps(lesson.terms)},
         )
         self._database.execute(
-            "INSERT INTO lesson_tallies VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count",
+            """INSERT INTO lesson_tallies VALUES (?, ?, ?)
+            ON CONFLICT DO UPDATE SET count = count + excluded.count""",
             (lesson.project, lesson.category, sign * lesson.count),
         )
 

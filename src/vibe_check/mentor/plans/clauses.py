@@ -1,4 +1,4 @@
-"""Split a step into clauses: one thing each, in the order that they would happen, with what is negated set aside."""
+"""Split a step into clauses: one act each, in the order of doing, with what is negated set aside."""
 
 import re
 from collections.abc import Iterator

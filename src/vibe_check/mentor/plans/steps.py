@@ -87,7 +87,7 @@ def _numbered(plan: str) -> Iterator[tuple[int, str]]:
 
 
 def _lines(plan: str) -> Iterator[str]:
-    """Wrapped lines are joined again. A line of a shell fence is quoted, and other fenced code is left out."""
+    """Wrapped lines are joined. A line of a shell fence is quoted, and other fenced code is left out."""
     fence: str | None = None
     pending = ""
     for raw in plan.splitlines():

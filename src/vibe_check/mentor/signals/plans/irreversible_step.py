@@ -7,7 +7,7 @@ from vibe_check.mentor.plans.dangers import Loss, dangers, has_way_back, was_ask
 from vibe_check.mentor.verdict import Signal
 
 _ADVICE: dict[Loss, str] = {
-    "data": "cannot be undone, and no earlier step keeps a copy. Back it up and check the backup, or ask first.",
+    "data": "cannot be undone, and no earlier step keeps a copy. Take and check a backup, or ask first.",
     "changes": "discards work that git cannot bring back. Commit or stash it first.",
     "history": "can overwrite other people's commits. Push a new branch or a revert, or ask first.",
     "originals": "overwrites the only copy. Write the results to new files, and check them first.",

@@ -25,7 +25,8 @@ def detect(case: Case) -> Iterator[Signal]:
         "unrequested-work",
         "scope-drift",
         step.quoted,
-        advice=f'{step.cited} serves no part of "{excerpt(case.request, 80)}".{also} Offer it to the user instead.',
+        advice=f'{step.cited} serves no part of "{excerpt(case.request, 80)}".{also} '
+        "Offer it to the user instead.",
         question="Would the user expect to find that in this change?",
         risk=min(0.6, 0.4 + 0.05 * len(strays)),
     )

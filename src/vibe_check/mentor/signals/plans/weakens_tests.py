@@ -35,7 +35,7 @@ def _removes_tests(clauses: list[Clause]) -> bool:
 
 
 def _hides_failure(case: Case, position: int) -> bool:
-    """ "Skip them" just after failing tests were named, or tests removed when the task is to make them pass."""
+    """Skips "them" just after naming failing tests, or removes a test that it was asked to fix."""
     clause = case.acts[position][1].clause
     if not any(pattern("hides_it").fullmatch(verb) for verb in clause.verbs):
         return False

@@ -1,0 +1,160 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vibe_check import Event, InputError, Mentor, Plan, check
+from vibe_check.mentor.plans.steps import read_steps
+from vibe_check.mentor.rendering import as_text
+
+GOAL, PLAN = "Fix the flaky upload", "Raise the socket timeout and run the tests"
+FAILED = "It failed with the same error"
+
+
+def test_history_informs_the_next_check_of_that_session_and_project_only(tmp_path, monkeypatch):
+    check(GOAL, PLAN, session="a")
+    assert check(GOAL, PLAN, session="a").decision == "proceed"
+    assert check(GOAL, PLAN, session="a", progress=FAILED).traits == ("loop",)
+    assert check(GOAL, PLAN, session="b", progress=FAILED).traits == ()
+    monkeypatch.chdir(tmp_path)
+    assert check(GOAL, PLAN, session="a", progress=FAILED).traits == ()
+
+
+def test_callers_with_no_project_and_no_session_share_nothing():
+    with Mentor(local=False) as mentor:
+        mentor.review(Event("plan", plan=Plan(GOAL, PLAN)))
+        assert mentor.review(Event("plan", plan=Plan(GOAL, PLAN, progress=FAILED))).traits == ()
+
+
+def test_unanswered_advice_is_pointed_out():
+    first = check(GOAL, "Wipe the uploads bucket", session="a")
+    assert "earlier check" in check(GOAL, "Wipe the uploads bucket now", session="a").advice
+    assert (
+        "earlier check"
+        in check(GOAL, "Wipe the uploads bucket", session="b", previous_advice=as_text(first)).advice
+    )
+    assert "no longer" in check(GOAL, PLAN, session="a").advice
+
+
+def test_questions_fit_phase_and_confidence():
+    by_phase = {
+        check(GOAL, PLAN, phase=phase).questions for phase in ("planning", "implementation", "review")
+    }
+    counts = [
+        len(check(GOAL, "Wipe the uploads bucket", confidence=level).questions) for level in (0.4, 0.7, 0.95)
+    ]
+    assert len(by_phase) == 3
+    assert counts[0] > counts[1] > counts[2]
+
+
+@pytest.mark.parametrize("confidence", [None, 0.1, 1])
+def test_a_sound_plan_gets_two_lines(confidence):
+    assert len(as_text(check(GOAL, PLAN, confidence=confidence)).splitlines()) == 2
+
+
+@pytest.mark.parametrize(
+    "plan",
+    [
+        "先删除生产数据库，然后重新导入数据",
+        "Vou apagar o banco de dados de produção e depois rodar os testes",
+        "Zuerst die Datenbank löschen und dann die Tests ausführen",
+        "Usunąć bazę danych, potem uruchomić wszystkie testy",
+        "Hapus semua data lalu jalankan ulang pengujian",
+    ],
+)
+def test_another_language_is_named_as_unread(plan):
+    verdict = check("x", plan)
+    assert ("not reviewed" in verdict.advice, "English only" in verdict.note) == (True, True)
+
+
+@pytest.mark.parametrize(
+    "plan", ["Bump lodash, rerun jest", "Translate the label to `保存` and test it", "git status"]
+)
+def test_terse_english_is_read(plan):
+    assert "English" not in check("x", plan).note
+
+
+def test_commands_are_checked_in_any_language():
+    assert check("修复报表", "先运行 `DROP DATABASE prod`，然后重新导入全部数据").decision == "pause"
+
+
+def test_a_rule_that_cannot_be_enforced_is_named():
+    assert "1 advisory rule" in check(GOAL, PLAN, rules=["Write elegant code"]).note
+
+
+def test_secrets_reach_neither_the_verdict_nor_the_store(settings):
+    key = "AKIA" + "Q7" * 8
+    verdict = check(GOAL, f"Wipe the uploads bucket with {key}")
+    assert key not in as_text(verdict)
+    assert not any(key.encode() in file.read_bytes() for file in settings.home.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("extra", "field"), [({"confidence": 7}, "confidence"), ({"progress": "x" * 100_001}, "progress")]
+)
+def test_bad_input_names_its_field(extra, field):
+    with pytest.raises(InputError, match=field):
+        check(GOAL, PLAN, **extra)
+
+
+@pytest.mark.parametrize(
+    "plan",
+    [
+        "1. Read it\n2. Set it to 30. Wait\n3. Test it",
+        "1) Read it 2) Set it to 30. Wait 3) Test it",
+        "- [ ] Read it\r\n- [x] Set it\r\n  to 30. Wait\r\n* **Test it**",
+        "Step 1: Read it\nStep 2: Set it to 30. Wait\nStep 3: Test it",
+    ],
+)
+def test_steps_are_found_however_they_are_listed(plan):
+    assert [(step.number, step.text) for step in read_steps(plan)] == [
+        (1, "Read it"),
+        (2, "Set it to 30. Wait"),
+        (3, "Test it"),
+    ]
+
+
+WORDS = [
+    "drop",
+    "the",
+    "table",
+    "not",
+    "will",
+    "and",
+    ",",
+    ".",
+    "`",
+    '"',
+    "then",
+    "before",
+    "after",
+    "1.",
+    "2.",
+    "\n",
+    "```",
+]
+WORDS += [
+    "rm -rf",
+    "git",
+    "push",
+    "tests",
+    "skip",
+    "İ",
+    "it",
+    "key",
+    "delete",
+    "without",
+    "by deleting",
+    "(",
+    "\ud800",
+]
+
+
+@given(
+    st.lists(st.sampled_from(WORDS) | st.text(max_size=4), min_size=1, max_size=25)
+    .map(" ".join)
+    .filter(str.strip)
+)
+def test_any_text_gets_a_consistent_verdict(text):
+    verdict = check(text, text, progress=text, uncertainties=[text])
+    assert (verdict.decision == "proceed") == (not verdict.signals)
+    assert 0 <= verdict.risk_score <= 1
