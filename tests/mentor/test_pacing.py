@@ -58,7 +58,7 @@ def test_a_concern_that_comes_back_much_later_is_news():
 @pytest.mark.parametrize(("dosage", "expected"), [(0.15, 15), (0.1, 10), (0, 3)])
 def test_the_dosage_caps_notes_after_the_first_three(dosage, expected):
     pacing = Pacing(dosage)
-    spoken = [step for step in range(1, 101) if pacing.admit(AFTER, step, patterns=[concern(step)])]
+    spoken = [step for step in range(1, 101) if pacing.admit(AFTER, patterns=[concern(step)])]
     assert spoken[:3] == [1, 2, 3]
     assert len(spoken) == expected
 
@@ -66,9 +66,10 @@ def test_the_dosage_caps_notes_after_the_first_three(dosage, expected):
 def test_stops_and_the_first_note_about_each_rule_are_outside_the_cap():
     pacing = Pacing(0, notes=3)
     for step in range(1, 9):
-        assert pacing.admit(BEFORE, step, checks=[concern(step, "rule-violation")])
-        assert pacing.admit(BEFORE, step, checks=[concern(0, "irreversible", "pause")])
-    assert not pacing.admit(BEFORE, 9, checks=[concern(1, "rule-violation")])
+        assert pacing.admit(BEFORE, checks=[concern(step, "rule-violation")])
+        assert pacing.admit(BEFORE, checks=[concern(0, "irreversible", "pause")])
+    pacing.steps = 40
+    assert not pacing.admit(BEFORE, checks=[concern(1, "rule-violation")])
 
 
 def test_risk_builds_and_decays():

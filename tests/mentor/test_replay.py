@@ -1,6 +1,18 @@
 from dataclasses import replace
 
-from tests.support.runs import as_event, failing_tests, prompt, raised, rule, shell, stop, verdicts
+from tests.support.runs import (
+    as_event,
+    code,
+    failing_tests,
+    fix,
+    prompt,
+    raised,
+    rule,
+    shell,
+    stop,
+    verdicts,
+    write,
+)
 from vibe_check.mentor import replay as replay_module
 from vibe_check.mentor.replay import replay
 
@@ -42,3 +54,15 @@ def test_the_sessions_idle_longest_are_dropped_and_named(monkeypatch):
     spoken(events, on_forget=forgotten.append)
     assert forgotten[:2] == ["idle0", "idle1"]
     assert "busy" not in forgotten
+
+
+def test_a_checked_plan_in_the_log_sets_the_scope():
+    plan = {"type": "plan", "goal": "Support discounts", "plan": "Change price in cart.py"}
+    edits = [fix(path=f"src/{name}.py") for name in ("auth", "mail", "cache", "queue")]
+    assert raised(plan, *edits) == [(5, "strays-from-scope")]
+
+
+def test_the_project_is_the_first_directory_that_a_session_names():
+    events = [as_event(prompt("Fix the broken import"), cwd=None), as_event(write("src/big.py", code(200)))]
+    (*_, last) = replay(enumerate(events, 1))
+    assert last.verdict.traits == ("over-engineering",)

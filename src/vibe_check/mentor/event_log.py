@@ -10,7 +10,7 @@ from typing import Any, cast
 
 from vibe_check.errors import InputError
 from vibe_check.excerpts import excerpt
-from vibe_check.mentor.events import ACTION_TYPES, Event, EventType, Result
+from vibe_check.mentor.events import ACTION_TYPES, Event, EventType, Plan, Result
 
 MAX_LINE_CHARS = 32_000_000
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -25,9 +25,10 @@ _TEXT_FIELDS = {
     "tool": ("name",),
     "stop": ("text",),
     "start": (),
+    "plan": ("goal", "plan"),
 }
 # Not every client shows these, and the event still means something without them.
-_MAY_BE_ABSENT = {("edit", "old"), ("edit", "new"), ("write", "content"), ("stop", "text")}
+_MAY_BE_ABSENT = {("edit", "old"), ("edit", "new"), ("write", "content"), ("stop", "text"), ("plan", "goal")}
 
 
 def event_from_dict(record: Any) -> Event:
@@ -41,7 +42,10 @@ def event_from_dict(record: Any) -> Event:
     for name in _TEXT_FIELDS[kind]:
         read = _optional if (kind, name) in _MAY_BE_ABSENT else _required
         fields[name] = read(record, name, str, "text") or ""
-    if kind == "read":
+    if kind == "plan":
+        request = _optional(record, "userPrompt", str, "text") or ""
+        fields = {"plan": Plan(fields["goal"], fields["plan"], user_prompt=request)}
+    elif kind == "read":
         fields["range"] = _range(record)
     elif kind == "tool":
         arguments = record.get("input")
@@ -56,7 +60,7 @@ def event_from_dict(record: Any) -> Event:
 
 
 def event_to_dict(event: Event) -> dict[str, Any]:
-    """The inverse of `event_from_dict`. Plans have no form in the log."""
+    """The inverse of `event_from_dict`. A plan is written by `plan_record.plan_to_dict`."""
     record: dict[str, Any] = {"session": event.session, "type": event.type}
     if event.cwd is not None:
         record["cwd"] = event.cwd

@@ -45,6 +45,8 @@ class Pacing:
     dosage: float = DEFAULT_DOSAGE
     risk: float = 0.0
     """Builds with each signal, spoken or not, and decays with each step."""
+    steps: int = 0
+    """Finished actions. Counted here, since a restored trajectory may hold only the latest."""
     notes: int = 0
     """How many have counted against the dosage."""
     stop_held: bool = False
@@ -55,7 +57,7 @@ class Pacing:
     trait_noted_at: dict[str, int] = field(default_factory=dict)
 
     def admit(
-        self, event: Event, step: int, *, checks: Iterable[Signal] = (), patterns: Iterable[Signal] = ()
+        self, event: Event, *, checks: Iterable[Signal] = (), patterns: Iterable[Signal] = ()
     ) -> list[Raised]:
         """The signals worth raising at this step, strongest first.
 
@@ -63,7 +65,8 @@ class Pacing:
         note, and its own decision is only how far that note may escalate.
         """
         checks, patterns = _strongest_first(checks), _strongest_first(patterns)
-        self._build_risk(event, checks + patterns)
+        step = self.steps + 1
+        self._advance(event, checks + patterns)
         if event.type == "stop":
             return self._hold_stop(checks + patterns)
         raised = [Raised(signal) for signal in checks if signal.decision != "reflect"]
@@ -103,8 +106,9 @@ class Pacing:
         concerns = {key: _Concern(**concern) for key, concern in state.get("concerns", {}).items()}
         return cls(**{**state, "concerns": concerns})
 
-    def _build_risk(self, event: Event, signals: list[Signal]) -> None:
+    def _advance(self, event: Event, signals: list[Signal]) -> None:
         if event.is_after_action:
+            self.steps += 1
             self.risk *= RISK_KEPT_PER_STEP
         if signals:
             self.risk += (1 - self.risk) * max(signal.risk for signal in signals) / 2

@@ -1,9 +1,11 @@
 """What the mentor would have said about a past run. Runs nothing, and reads no workspace and no store."""
 
+import re
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from vibe_check.mentor.effects.paths import resolve
 from vibe_check.mentor.events import ACTION_TYPES, Event, Result
 from vibe_check.mentor.pacing import DEFAULT_DOSAGE
 from vibe_check.mentor.rules import CompiledRule, compile_rule
@@ -15,6 +17,7 @@ DEFAULT_ROOT = "/project"
 """Stands in for the working directory of a log that names none."""
 MAX_HELD_EVENTS = 25_000
 """Sessions may interleave and none says that it is over, so the longest idle are dropped beyond this."""
+_HOME = re.compile(r"(?:/home|(?:[A-Z]:)?/Users)/[^/]+|/root(?=/|$)")
 _SESSION_WEIGHT = 4
 _MAX_WEIGHT = 100
 
@@ -48,9 +51,10 @@ def replay(
     for line, event in events:
         session = sessions.get(event.session)
         if session is None:
-            workspace = LoggedWorkspace(event.cwd or DEFAULT_ROOT)
-            session = sessions[event.session] = _Session(Run(workspace, dosage=dosage))
+            session = sessions[event.session] = _Session(Run(_workspace(event.cwd), dosage=dosage))
             held += session.weight
+        elif event.cwd and not session.steps and session.run.workspace.root == DEFAULT_ROOT:
+            session.run = _moved(session.run, event.cwd)
         sessions.move_to_end(event.session)
         if session.weight < _MAX_WEIGHT:
             session.weight += 1
@@ -61,6 +65,20 @@ def replay(
             on_forget(name)
         verdict = _review(session, event)
         yield Replayed(line, event, session.steps, verdict)
+
+
+def _workspace(cwd: str | None) -> LoggedWorkspace:
+    root = resolve(cwd or DEFAULT_ROOT)
+    home = _HOME.match(root)
+    return LoggedWorkspace(root, home[0]) if home else LoggedWorkspace(root)
+
+
+def _moved(run: Run, cwd: str) -> Run:
+    """The opening lines of a session, such as its prompt, may not say where it works."""
+    moved = Run(_workspace(cwd), dosage=run.pacing.dosage)
+    for prompt in run.trajectory.prompts:
+        moved.restore(Event("prompt", text=prompt))
+    return moved
 
 
 def _review(session: _Session, event: Event) -> Verdict:

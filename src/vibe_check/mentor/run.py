@@ -53,7 +53,6 @@ class Run:
         moment = Moment(event, reading, self.workspace, self.trajectory, rules, lessons, step)
         raised = self.pacing.admit(
             event,
-            self.trajectory.step_count + 1,
             checks=_detect(CHECKS, moment, exempt) if event.is_before_action else (),
             patterns=_detect(PATTERNS, moment, exempt),
         )

@@ -59,7 +59,7 @@ class Files:
         return tuple(islice(self._changes(event, reading, root, disk, named), _MAX_CHANGES))
 
     def observe(self, step: Step) -> None:
-        if step.purpose == "look" and not step.failed:
+        if not step.failed:
             self._note_read(step)
         for change in step.changes:
             self._tests.pop(change.path, None)
@@ -79,7 +79,8 @@ class Files:
 
     def _note_read(self, step: Step) -> None:
         paths = [path for effect in step.reading.of(Kind.READ) for path in effect.paths][:_MAX_CHANGES]
-        output = step.event.result.output if step.event.result and len(paths) == 1 else ""
+        is_shown = step.purpose == "look" and len(paths) == 1
+        output = step.event.result.output if step.event.result and is_shown else ""
         shown = max([len(output.splitlines()), *map(int, _LINE_NUMBER.findall(output[-1000:]))])
         for path in paths:
             self._lines.remember(path, max(shown, self._lines.get(path, 0)))

@@ -12,3 +12,4 @@ CHECKS: tuple[Detector, ...] = (*guards.DETECTORS, *rules.DETECTORS)
 """Run before each action."""
 PATTERNS: tuple[Detector, ...] = patterns.DETECTORS
 """Run on every event."""
+SIGNAL_IDS: frozenset[str] = guards.SIGNAL_IDS | rules.SIGNAL_IDS | patterns.SIGNAL_IDS

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 
 from vibe_check.excerpts import counted, excerpt
+from vibe_check.mentor.effects.paths import name_of
 from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.trajectory import Trajectory
 from vibe_check.mentor.verdict import Signal
 
 ID = "rewrites-unread-file"
@@ -24,7 +26,7 @@ def detect(moment: Moment) -> Iterable[Signal]:
         is_trivial = moment.workspace.exists(change.path) and change.lines_before <= _TRIVIAL_LINES
         # Keeping most of its lines shows that the agent knows the file, as when the user attached it.
         is_known = bool(change.old) and len(change.removed) * 2 < len(change.old.splitlines())
-        if not (is_trivial or is_known or moment.trajectory.files.has_seen(change.path)):
+        if not (is_trivial or is_known or _was_read(change.path, moment.trajectory)):
             size = f" ({counted(change.lines_before, 'line')})" if change.lines_before else ""
             yield Signal(
                 ID,
@@ -34,3 +36,9 @@ def detect(moment: Moment) -> Iterable[Signal]:
                 risk=0.55,
                 subject=change.path,
             )
+
+
+def _was_read(path: str, trajectory: Trajectory) -> bool:
+    """A tool that was given the file's name may have read it."""
+    calls = (step.event for step in trajectory.steps if step.purpose == "call")
+    return trajectory.files.has_seen(path) or any(name_of(path) in str(call.input) for call in calls)
