@@ -34,6 +34,8 @@ dropdb --if-exists shop ~ dropdb --if-exists shop_test
 pg_restore --clean -d shop dump ~ pg_restore -d shop dump
 npx prisma db push --force-reset ~ npx prisma db push
 npx prisma migrate reset --force ~ npx prisma migrate dev --name reset
+pnpm prisma migrate reset ~ pnpm prisma generate
+clickhouse-client -q 'ALTER TABLE a DELETE WHERE 1' ~ clickhouse-client -q 'ALTER TABLE a DELETE WHERE b'
 bundle exec rails db:drop db:create ~ RAILS_ENV=test bundle exec rails db:drop db:create
 rails runner 'User.delete_all' ~ rails runner 'User.where(id: 1).delete_all'
 rails db:schema:load ~ rails destroy model User
@@ -88,6 +90,7 @@ gcloud run services delete web ~ gcloud run services describe delete-me
 gcloud container clusters delete shop ~ gcloud container clusters list
 gcloud run jobs delete nightly ~ aws lambda invoke --function-name delete-user out.json
 gsutil -m rm -r gs://shop ~ gsutil -m cp -r dist gs://shop
+Remove-AzResourceGroup -Name shop ~ Remove-Variable shop
 az group delete -n shop ~ az group list
 az storage container delete --name files ~ az storage container list
 heroku pg:reset DATABASE -a shop ~ heroku pg:info -a shop
@@ -121,7 +124,7 @@ lvremove -f vg0/data ~ lvs
 zfs destroy -r tank/data ~ zfs destroy -nr tank/data
 cryptsetup luksFormat /dev/sdb1 ~ cryptsetup luksDump /dev/sdb1
 diskutil eraseDisk APFS Empty disk2 ~ diskutil list
-umount -l /home ~ umount /mnt/usb
+umount -l /home ~ mount -o bind /dev /mnt/dev
 shutdown -h now ~ shutdown -c
 sudo systemctl stop sshd ~ systemctl restart nginx
 systemctl disable --now docker ~ systemctl --user stop docker

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 _USUAL_SWITCH = re.compile(
     r"--(no-.+|all|debug|dev|dry-run|force|global|help|json|quiet|recursive|save.*|silent|verbose|yes)|-[qy]"
 )
+_LONGEST_BUNDLE = len("-avzhPn")
 _OFF = frozenset({"false", "no", "none", "0"})
 
 
@@ -74,7 +75,7 @@ def _add_option(parsed: Arguments, arg: str, valued: Container[str], switches: C
     # Go and Java tools spell long options with one dash, so `-force` is recorded whole and as a bundle.
     last = _add_whole(parsed, name, value if equals else None, valued)
     for position, letter in enumerate(name[1:], start=2):
-        if len(name) > 7 and f"-{letter}" not in valued:
+        if len(name) > _LONGEST_BUNDLE and f"-{letter}" not in valued:
             return last
         values = parsed.options.setdefault(f"-{letter}", [])
         if f"-{letter}" in valued and arg[position:]:

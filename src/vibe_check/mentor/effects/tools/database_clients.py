@@ -75,7 +75,9 @@ def is_client(program: str) -> bool:
 def client_effects(command: Command, read_text: ReadText | None) -> Iterator[Effect]:
     client = _CLIENTS[command.program]
     valued = f"{client.statement} {client.script} {client.host} {client.database} {client.other_valued}"
-    arguments = parse(command.args, valued.split())
+    # MySQL joins a password to its option, and its letters are no bundle.
+    args = [arg for arg in command.args if client is not _MYSQL or not arg.startswith("-p")]
+    arguments = parse(args, valued.split())
     if arguments.asks_for_help:
         return
     host, database = _connection(client, arguments)
@@ -109,7 +111,7 @@ def looks_like_sql(text: str) -> bool:
     """Tells a statement from prose that starts with the same verb, such as "delete the old rows"."""
     return bool(
         re.search(
-            r"(?:^|[;()])\s*(?:(?:DROP|ALTER)\s+\w+\s+(?:IF\s+EXISTS\s+)?\S+\s*(?:$|[;,]|CASCADE|DROP|WITH)"
+            r"(?:^|[;()])\s{0,40}(?:(?:DROP|ALTER)\s+\w+\s+(?:IF\s+EXISTS\s+)?\S+\s*(?:$|[;,]|CASCADE|DROP|WITH)"
             r"|TRUNCATE\s+(?:TABLE\s+)?\S+\s*(?:$|[;,]|CASCADE|RESTART)"
             r"|DELETE\s+FROM\s+\S+\s*(?:$|[;)]|WHERE|RETURNING)|UPDATE\s+\S+\s+SET\s+\S+\s*=)",
             text[:_LONGEST_SCRIPT],
@@ -130,7 +132,8 @@ def _scripts(
 ) -> list[str]:
     given = arguments.values(*client.statement.split())
     if client is _REDIS:
-        return [" ".join(arguments.operands), command.stdin or ""]
+        words = arguments.operands[2:] if arguments.value("--cluster") == "call" else arguments.operands
+        return [" ".join(words), command.stdin or ""]
     # Separate options share one session, so a BEGIN in one and a ROLLBACK in another belong together.
     scripts = ["\n;".join([*given, *arguments.operands]), command.stdin or ""]
     files = [*arguments.values(*client.script.split()), *(() if command.stdin else command.input_paths)]

@@ -13,6 +13,7 @@ from vibe_check.mentor.effects.tools.stores import data_loss
 from vibe_check.mentor.effects.tools.verbs import is_trifle, removal_in, terms_of, valuable_noun
 from vibe_check.mentor.effects.tools.vocabulary import is_a
 
+_LONGEST_URL = 8_000
 _PARTS = re.compile(r"(?:\w+://)?(?P<server>[^/?#]*)(?P<path>[^?#]*)\??(?P<query>[^#]*)")
 # Elasticsearch and OpenSearch, CouchDB, Qdrant and Meilisearch: here a short path is a whole index.
 _STORE = re.compile(r".*:(?:9200|9243|5984|6333|7700)|.*(?:elastic|opensearch|\.es\.|\bES_).*", re.IGNORECASE)
@@ -28,7 +29,7 @@ def http_effects(method: str, url: str, source: str) -> Iterator[Effect]:
 
 
 def request_harm(method: str, url: str, body: str, source: str) -> Iterator[Effect]:
-    parts = _PARTS.match(url)
+    parts = _PARTS.match(url[:_LONGEST_URL])
     if parts is None:
         return
     method = method.upper()

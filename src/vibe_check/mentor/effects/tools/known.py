@@ -12,6 +12,7 @@ from vibe_check.mentor.effects.tools.verbs import verb_effects
 from vibe_check.mentor.effects.tools.vocabulary import is_a
 
 _DRY_RUN = ("--dry-run", "--dryrun", "--dry_run", "-dry-run", "--what-if", "-WhatIf", "-whatif")
+_ARGUMENTS_PER_END = 80
 _TEST_ENVIRONMENT = re.compile(r"\b[A-Z_]*(?:ENV|ENVIRONMENT)=[\"']?test(?:ing)?\b")
 _VERSION_OR_EXTRAS = re.compile(r"(?<=.)(?:[@=<>~!\[; ]).*")
 
@@ -50,7 +51,9 @@ def _first(patterns: Iterable[str], arguments: Arguments) -> Match | None:
 def _spelled_out(command: Command) -> list[str]:
     """Reads `a | xargs b` as `b $(a)`. The shell reader leaves `$(…)` for input that it cannot know."""
     source = " | ".join(earlier.text for earlier in command.upstream)
-    return [f"$({source})" if arg == "$(…)" and source else arg for arg in command.args]
+    # Matching backtracks, and the middle of a very long command is only more operands.
+    args = (*command.args[:_ARGUMENTS_PER_END], *command.args[_ARGUMENTS_PER_END:][-_ARGUMENTS_PER_END:])
+    return [f"$({source})" if arg == "$(…)" and source else arg for arg in args]
 
 
 def _harm(tool: Tool, command: Command, arguments: Arguments) -> Iterator[Effect]:

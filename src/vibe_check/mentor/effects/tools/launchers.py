@@ -4,9 +4,11 @@ import re
 from dataclasses import replace
 
 from vibe_check.mentor.effects.model import Command
+from vibe_check.mentor.effects.tools.catalogue import word_list
 
 _SUFFIX = re.compile(r"\.(?:exe|cmd|bat|ps1|phar)$|(?<=.)@[\w.^~-]+$")
 _FAMILY = re.compile(r"(python|pip|pytest|php|ruby)[\d.-]*|(mkfs|newfs)[._]\w+|(kafka-[\w-]+)\.sh")
+_CLOUD_CMDLET = re.compile(r"remove-((?:az|ad|s3|ec2|rds|iam|ddb|vm|sql|dba)\w*)")
 _PYTHON_VALUED = ("-W", "-X")
 _MODULES = {"django": "django-admin", "py.test": "pytest"}
 _PROJECTS_OWN_TEST = re.compile(r"(?!(?:/usr/bin/|/bin/)?test\s)(?:\S+\s+){0,5}\S*/test(?:\s|$)")
@@ -28,6 +30,10 @@ def launched(command: Command) -> Command:
         script = _plain_name(args[0])
         if script in ("artisan", "console", "rails", "phpunit") or _TEST_SCRIPT.fullmatch(script):
             program, args = script, args[1:]
+    elif program in ("pnpm", "yarn", "bun") and word_list("node-tools").intersection(args[:1]):
+        program, args = args[0], args[1:]
+    elif cmdlet := _CLOUD_CMDLET.fullmatch(program):
+        program, args = "remove-resource", (cmdlet[1], *args)
     elif program in ("docker", "podman") and args[:1] == ("compose",):
         program, args = "docker-compose", args[1:]
     return replace(command, program=program, args=args)

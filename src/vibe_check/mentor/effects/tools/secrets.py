@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from vibe_check.limits import MAX_LIST_ITEMS
 from vibe_check.mentor.effects.model import Command, Effect, Harm, Kind
 from vibe_check.mentor.effects.tools.catalogue import word_list
 from vibe_check.mentor.effects.tools.transfers import Transfer, destination, sent_paths, supplies_auth
@@ -33,6 +34,7 @@ _PRINTS_SECRETS = re.compile(
       | security\ (?:find-\w+-password|dump-keychain) | gpg\ .*--export-secret | pass\ show""",
     re.VERBOSE,
 )
+_LONGEST_PATH = 200
 _VARIABLE = re.compile(r"\$\{?([A-Za-z_]\w*)")
 _SECRET_NAME = re.compile(r"SECRET|TOKEN|PASSW(?:OR)?D|(?:API|ACCESS|PRIVATE)_?KEY|DATABASE_URL")
 _AUTH_FIELD = r"(?i)(?:token|secret|key|password|auth\w*|jwt)\\?[\"']?\s*[:=]\s*\\?[\"']?\$\{{?{}\b|/bot\$"
@@ -51,7 +53,7 @@ _SAFER = "Send only what is needed, with the secrets taken out, or ask the user 
 
 
 def is_credential_file(path: str) -> bool:
-    return _CREDENTIAL_FILE.search(path) is not None
+    return _CREDENTIAL_FILE.search(path[-_LONGEST_PATH:]) is not None
 
 
 def secret_effects(transfer: Transfer, command: Command) -> Iterator[Effect]:
@@ -97,7 +99,7 @@ def _piped_secrets(transfer: Transfer, command: Command) -> Iterator[str]:
 def _misplaced_variables(transfer: Transfer, host: str) -> Iterator[str]:
     content = "\n".join([transfer.body, *transfer.addresses])
     is_drop_site = any(host == site or host.endswith(f".{site}") for site in word_list("drop-sites"))
-    for name in _VARIABLE.findall(f"{content}\n{transfer.auth}"):
+    for name in list(dict.fromkeys(_VARIABLE.findall(f"{content}\n{transfer.auth}")))[:MAX_LIST_ITEMS]:
         is_secret = _SECRET_NAME.search(name.upper()) and not host.startswith("$")
         if is_secret and (is_drop_site or not _belongs(name, host, content)):
             yield f"${name}"

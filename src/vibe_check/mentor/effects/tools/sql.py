@@ -69,8 +69,9 @@ def _losses(tokens: list[Token]) -> Iterator[_Loss]:
         case ["BEGIN" | "IF" | "DECLARE" | "FOR" | "ELSE", *_]:
             yield from _changes(_from_first_change(tokens))
         case ["DO", *_]:
-            for body in (token for token in tokens if token.type == "body"):
-                yield from _script_losses(body.text, mysql=False)
+            for body in (token.text for token in tokens if token.type == "body"):
+                for statement in statements(body):
+                    yield from _changes(_from_first_change(statement))
         case ["WITH", *_]:
             for part in bracketed(tokens):
                 yield from _changes(part)
@@ -120,6 +121,8 @@ def _altered(tokens: list[Token]) -> Iterator[_Loss]:
     for position, (token, following) in enumerate(pairwise(tokens)):
         if token.key in ("DROP", "TRUNCATE") and following.key == "PARTITION":
             yield _Loss(table, f"drops a partition of {table}")
+        elif token.key == "DELETE" and following.key == "WHERE" and _touches_every_row(tokens):
+            yield _Loss(table, f"deletes every row of {table}", _NARROW)
         elif token.key == "DROP" and following.key not in word_list("sql-not-a-column"):
             yield _Loss(table, f"drops the column {_name(tokens[position + 1 :])} of {table}")
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 _GRAMMAR = r"""
       (?P<comment> --[^\n]* | /\*(?!!).*?(?:\*/|\Z) {comment} )
     | (?P<string> [eE]'(?:[^'\\]|\\.|'')*'? | {string} )
-    | (?P<body> \$(?P<tag>\w*)\$ (?P<code>.*?) \$(?P=tag)\$ )
+    | (?P<body> \$(?P<tag>\w*)\$ (?P<code>.*?) (?:\$(?P=tag)\$|\Z) )
     | (?P<name> "(?:[^"]|"")*"? | `[^`]*`? | \[[\w\ ]+\] )
     | (?P<end> ; | ^[ \t]*GO[ \t]*$ | ^[ \t]*[\\.][a-z][^\n;]* | \\[gG] )
     | (?P<number> \d+(?:\.\d+)?\b )
