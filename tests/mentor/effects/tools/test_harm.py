@@ -226,3 +226,10 @@ def test_a_heredoc_is_read_as_sql():
     assert [harm.target for harm in harms_of("psql shop <<'SQL'\n-- tidy\nDROP TABLE users;\nSQL")] == [
         "users"
     ]
+
+
+@pytest.mark.parametrize(
+    ("line", "target"), [("docker volume rm a b c d", "a, b, c, d"), ("dd if=x of=/dev/sdb", "/dev/sdb")]
+)
+def test_the_target_lists_every_name_so_that_a_request_must_cover_them_all(line, target):
+    assert [harm.target for harm in harms_of(line)] == [target]

@@ -71,7 +71,8 @@ def _is_test_data(danger: Danger, command: Command) -> bool:
 
 
 def _described(danger: Danger, found: Match, command: Command) -> Effect:
-    summary = " ".join(danger.summary.replace("{}", found.target).split()).replace(" ,", ",")
+    shown = " ".join(found.target.split(", ")[:3])
+    summary = " ".join(danger.summary.replace("{}", shown).split()).replace(" ,", ",")
     return Effect(
         danger.kind, command.text, target=found.target, harm=danger.harm, summary=summary, safer=danger.safer
     )

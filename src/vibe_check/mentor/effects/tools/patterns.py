@@ -19,7 +19,7 @@ class Match:
 
     @property
     def target(self) -> str:
-        return " ".join(self.operands[:3])
+        return ", ".join(operand.removeprefix("of=") for operand in self.operands)
 
 
 def match(pattern: str, arguments: Arguments) -> Match | None:

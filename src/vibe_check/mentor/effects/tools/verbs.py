@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from vibe_check.excerpts import excerpt
 from vibe_check.mentor.effects.model import Command, Effect, Harm, Kind
 from vibe_check.mentor.effects.tools.arguments import Arguments
 from vibe_check.mentor.effects.tools.catalogue import CHECK_FIRST, word_list
@@ -95,9 +96,9 @@ def verb_effects(
     removal = removal_in([*owner, *terms], hosted=hosted, production=production, forced=forced)
     accepted = next(filter(_LOSS_ACCEPTED.fullmatch, arguments.options), None)
     if removal or accepted:
-        target = " ".join(operands_from(arguments, end)[:3])
+        target = ", ".join(operands_from(arguments, end))
         action = " ".join([command.program, *path])
-        summary = f"runs {action}" + (f" on {target}" if target else "")
+        summary = f"runs {action}" + (f" on {excerpt(target)}" if target else "")
         summary += f" with {accepted}" if accepted else ", which may not be reversible"
         kind = removal.kind if removal else Kind.DROP_DATA
         yield Effect(kind, command.text, target=target, harm=Harm.SEVERE, summary=summary, safer=safer)
