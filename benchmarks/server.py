@@ -33,6 +33,8 @@ OURS = [str(EXECUTABLE), "start", "--stdio"]
 EMPTY = [sys.executable, str(Path(__file__).with_name("empty_server.py"))]
 GREETING = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "b", "version": "1"}}
 WARM_UP_CALLS = 20
+# With turns of one call the empty server would always start cold, which flatters the ratio.
+CALLS_PER_TURN = 20
 
 
 class BareClient:
@@ -90,10 +92,11 @@ def seconds_to_tool_list(server):
 
 def calls(servers, count):
     """Which server to call next, and with what. The first server is the empty one."""
-    for plan in lesson_corpus.plans(WARM_UP_CALLS + count):
-        yield 0, "nothing", {}
-        for index in range(1, len(servers)):
-            yield index, "vibe_check", plan
+    plans = list(lesson_corpus.plans(WARM_UP_CALLS + count))
+    for start in range(0, len(plans), CALLS_PER_TURN):
+        for index in range(len(servers)):
+            for plan in plans[start : start + CALLS_PER_TURN]:
+                yield (index, "vibe_check", plan) if index else (index, "nothing", {})
 
 
 def time_bare_calls(servers, count):
