@@ -106,6 +106,15 @@ def test_work_that_was_only_staged_comes_back_without_touching_the_index(
     assert files_under(project / ".git") == before
 
 
+def test_staged_work_at_stake_in_another_repository_is_held(git, project, tmp_path, checkpoints):
+    path = put(project / "a", "staged")
+    git("add", "a")
+    path.write_text("working")
+    (tmp_path / "other").mkdir()
+    checkpoint = checkpoints.before_action(str(tmp_path / "other"), None, [str(path)], "git reset --hard")
+    assert checkpoints.archive.get(checkpoint.staged[str(path)].content) == b"staged"
+
+
 def test_a_file_that_was_clean_is_named_and_restored_only_on_request(committed, git, project, take, restore):
     checkpoint = take()
     put(project / "clean.py", "changed")

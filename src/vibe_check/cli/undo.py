@@ -118,7 +118,7 @@ def _print_names(heading: str, names: Sequence[str]) -> None:
 
 
 def _occasion(checkpoint: Checkpoint) -> str:
-    return excerpt(checkpoint.label, 60) or "a prompt"
+    return excerpt(checkpoint.label, 40) or "a prompt"
 
 
 def _held_names(checkpoint: Checkpoint) -> list[str]:

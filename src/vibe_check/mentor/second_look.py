@@ -59,7 +59,7 @@ class SecondLook:
             else:
                 self._holds.release(hold_id)
                 return _standing_aside(verdict, checkpoint_id)
-        next_step = f"The user must decide, because {obstacle}. Ask them; do not work around this."
+        next_step = f"The user must decide, because {obstacle}. Do not work around it."
         return _held(verdict, hold_id, concerns, next_step, needs_user=True)
 
     def _why_no_checkpoint(self, signals: Sequence[Signal]) -> str:

@@ -170,7 +170,17 @@ def test_codex_keeps_its_comments_and_gets_only_keys_that_it_accepts(home, monke
     assert "rejects env" in install("codex", port=3000).warnings[0]
     assert tomllib.loads(path.read_text())["mcp_servers"][NAME] == {"url": "http://127.0.0.1:3000/mcp"}
     uninstall("codex")
-    assert path.read_text().strip() == 'model = "x" # mine'
+    assert path.read_text() == 'model = "x" # mine\n'
+
+
+def test_codex_is_warned_about_until_each_of_our_hooks_is_trusted(home):
+    install("codex")
+    for event in ("session_start", "user_prompt_submit", "pre_tool_use", "post_tool_use", "stop"):
+        assert "/hooks" in install("codex").warnings[0]
+        with (home / ".codex/config.toml").open("a") as config:
+            config.write(f'[hooks.state."{home}/.codex/hooks.json:{event}:0:0"]\ntrusted_hash = "sha256:1"\n')
+    assert install("codex").warnings == []
+    assert "/hooks" in install("codex", program="/moved/vibe-check").warnings[0]
 
 
 def test_a_relocated_home_reaches_server_and_hooks_and_outlasts_a_reinstall(home, project, monkeypatch):

@@ -104,3 +104,28 @@ def test_every_layout_of_toml_gains_the_entry_and_nothing_else(text):
     assert ("\r" in document.text) == ("\r" in text)
     document.remove(["servers", "new"])
     assert document.text.split() == text.split()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[servers.a]\ncommand = "a"\n',
+        '[servers.a]\ncommand = "a"\n\n[other]\nx = 1\n',
+        '[servers.a]\ncommand = "a"\n\n# About other\n[other]\nx = 1\n',
+        '[servers.a]\r\ncommand = "a"\r\n\r\n# [servers.off]\r\n\r\n# About other\r\n[other]\r\n',
+    ],
+)
+def test_toml_comments_stay_with_their_tables_and_removal_gives_the_text_back(text):
+    document = TomlDocument(text)
+    document.set(["servers", "new"], {"command": "new", "env": {"A": "1"}})
+    assert text.partition("#")[2] in document.text
+    document.remove(["servers", "new"])
+    assert document.text == text
+
+
+def test_a_comment_written_below_our_toml_table_outlives_it():
+    document = TomlDocument('x = 1\n\n[servers.new]\ncommand = "new"\n\n# About other\n[other]\ny = 2\n')
+    document.set(["servers", "new", "args"], ["start"])
+    document.set(["servers", "new", "env"], {"A": "1"})
+    document.remove(["servers", "new"])
+    assert document.text == "x = 1\n\n# About other\n[other]\ny = 2\n"

@@ -4,10 +4,12 @@ import os
 import shutil
 import sys
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
 from vibe_check.clients.config.files import ConfigFile, Syntax
+from vibe_check.clients.config.json_document import KeyPath
 from vibe_check.clients.config.launcher import Launcher, Shell
 from vibe_check.clients.dialects import CLIENT_TIMEOUT_SECONDS
 from vibe_check.settings import Settings
@@ -90,8 +92,8 @@ class Client(ABC):
     def hook_handler(self, line: str) -> Entry:
         return {"type": "command", "command": line, "timeout": CLIENT_TIMEOUT_SECONDS}
 
-    def why_hooks_are_idle(self, hooks_file: ConfigFile) -> str | None:
-        """What keeps the client from running hooks that are correctly installed."""
+    def why_hooks_are_idle(self, hooks_file: ConfigFile, handlers: Sequence[KeyPath]) -> str | None:
+        """What keeps the client from running our `handlers`, though they are correctly installed."""
         return None
 
     def folder_named_by(self, variable: str, default: Path) -> Path:

@@ -127,7 +127,7 @@ def _plan_hooks(files: ClientFiles, launcher: Launcher, changes: Changes, *, ask
     elif asked_for or client.is_tested or (hooks.lines() and not changes.to_paste):
         hooks.write(client.hook_line(launcher))
         changes.add(hooks.file, "hooks")
-        if idle := client.why_hooks_are_idle(hooks.file):
+        if idle := hooks.why_idle():
             changes.warnings.append(idle)
 
 

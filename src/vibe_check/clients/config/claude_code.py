@@ -1,9 +1,11 @@
 """Claude Code."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from vibe_check.clients.config.base import Client, Entry
 from vibe_check.clients.config.files import ConfigFile
+from vibe_check.clients.config.json_document import KeyPath
 
 
 class ClaudeCode(Client):
@@ -30,7 +32,7 @@ class ClaudeCode(Client):
     def stdio_entry(self, command: str, arguments: list[str]) -> Entry:
         return {"type": "stdio", **super().stdio_entry(command, arguments)}
 
-    def why_hooks_are_idle(self, hooks_file: ConfigFile) -> str | None:
+    def why_hooks_are_idle(self, hooks_file: ConfigFile, handlers: Sequence[KeyPath]) -> str | None:
         if hooks_file.get((), dict).get("disableAllHooks") is True:
             return f"Claude Code runs no hooks while disableAllHooks is set in {hooks_file.path}."
         return None

@@ -1,10 +1,13 @@
 """Codex CLI. One unknown key at the top of its hooks file makes it reject the whole file."""
 
+import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar
 
 from vibe_check.clients.config.base import Client, Entry
 from vibe_check.clients.config.files import ConfigFile
+from vibe_check.clients.config.json_document import KeyPath
 
 
 class Codex(Client):
@@ -32,12 +35,19 @@ class Codex(Client):
     def http_entry(self, url: str) -> Entry:
         return {"url": url}
 
-    def why_hooks_are_idle(self, hooks_file: ConfigFile) -> str | None:
-        trusted = ConfigFile(self._folder() / "config.toml", "TOML").get(("hooks", "state"), dict)
+    def why_hooks_are_idle(self, hooks_file: ConfigFile, handlers: Sequence[KeyPath]) -> str | None:
         # Trust is tied to each hook's definition, so a change asks for it again.
-        if hooks_file.changed or not any(name.startswith(str(hooks_file.path)) for name in trusted):
+        if hooks_file.changed or not all(self._was_trusted(hooks_file, handler) for handler in handlers):
             return "Codex skips hooks, without a word, until you trust them: start codex and type /hooks."
         return None
+
+    def _was_trusted(self, hooks_file: ConfigFile, handler: KeyPath) -> bool:
+        _, event, group, _, position = handler
+        place = f"{re.sub(r'(?<=[a-z])(?=[A-Z])', '_', str(event)).lower()}:{group}:{position}"
+        config = ConfigFile(self._folder() / "config.toml", "TOML")
+        paths = (hooks_file.path, hooks_file.path.resolve())
+        states = (config.get(("hooks", "state", f"{path}:{place}"), dict) for path in paths)
+        return any("trusted_hash" in state and state.get("enabled") is not False for state in states)
 
     def _folder(self) -> Path:
         return self.folder_named_by("CODEX_HOME", self.settings.user_home / ".codex")

@@ -1,9 +1,11 @@
 """Gemini CLI, which keeps servers and hooks in one file."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from vibe_check.clients.config.base import Client, Entry
 from vibe_check.clients.config.files import ConfigFile
+from vibe_check.clients.config.json_document import KeyPath
 from vibe_check.clients.dialects import CLIENT_TIMEOUT_SECONDS
 
 
@@ -29,7 +31,7 @@ class Gemini(Client):
         milliseconds = CLIENT_TIMEOUT_SECONDS * 1000
         return {"name": "vibe-check", **super().hook_handler(line), "timeout": milliseconds}
 
-    def why_hooks_are_idle(self, hooks_file: ConfigFile) -> str | None:
+    def why_hooks_are_idle(self, hooks_file: ConfigFile, handlers: Sequence[KeyPath]) -> str | None:
         switches = hooks_file.get(("hooksConfig",), dict)
         if switches.get("enabled") is False or "vibe-check" in hooks_file.get(
             ("hooksConfig", "disabled"), list

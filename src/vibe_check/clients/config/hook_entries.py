@@ -18,9 +18,10 @@ class HookEntries:
 
     def lines(self) -> set[str]:
         """The distinct commands that are installed."""
-        return {
-            self.file.get(path, dict)["command"] for event in self._events() for path in self._ours(event)
-        }
+        return {self.file.get(path, dict)["command"] for path in self._all_ours()}
+
+    def why_idle(self) -> str | None:
+        return self._client.why_hooks_are_idle(self.file, self._all_ours())
 
     def missing_events(self) -> list[str]:
         return [wanted.event for wanted in self._registrations if not self._ours(wanted.event)]
@@ -61,6 +62,9 @@ class HookEntries:
 
     def _events(self) -> dict[str, Any]:
         return self.file.get(("hooks",), dict)
+
+    def _all_ours(self) -> list[KeyPath]:
+        return [path for event in self._events() for path in self._ours(event)]
 
     def _ours(self, event: str) -> list[KeyPath]:
         handlers = list(_objects(("hooks", event), self._events().get(event)))

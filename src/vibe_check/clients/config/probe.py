@@ -88,7 +88,7 @@ class _Probe:
                 return "fail", f"the hook in {path} does not answer: {problem}. {_repair(client)}"
         if missing := hooks.missing_events():
             return "warn", f"{path} has no hook for {', '.join(missing)}. {_repair(client)}"
-        if idle := client.why_hooks_are_idle(hooks.file):
+        if idle := hooks.why_idle():
             return "warn", f"they answer, but {idle}"
         return "ok", f"answer ({path})"
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from vibe_check.errors import StoreError
+from vibe_check.scope import project_root
 from vibe_check.settings import Settings
 from vibe_check.store.checkpoints import model
 from vibe_check.store.checkpoints.archive import Archive
@@ -54,9 +55,15 @@ class Checkpoints:
             paths = {resolve_parents(path) for path in at_stake}
             for path in sorted(paths):
                 self._add_at_stake(capture, path)
-            for path, blob in status.staged_only.items() if status else ():
-                if any(is_within(path, top) for top in paths):
-                    capture.add_staged(Repository(project, capture.seconds_left), path, blob)
+            # The action may reach into a repository other than the project.
+            for repository in {project_root(folder) for folder in {*map(_folder_of, paths)}}:
+                is_known = repository == root
+                found = (
+                    status if is_known else read_status(repository, capture.seconds_left, tracked_only=True)
+                )
+                for path, blob in found.staged_only.items() if found else ():
+                    if any(is_within(path, top) for top in paths):
+                        capture.add_staged(Repository(repository, capture.seconds_left), path, blob)
             _require_whole(capture.checkpoint)
             if root:
                 self._survey(capture, root, status)
@@ -139,6 +146,10 @@ class Checkpoints:
             raise StoreError(
                 f"the checkpoints in {self._folder} failed: {error.strerror or error}"
             ) from error
+
+
+def _folder_of(path: str) -> str:
+    return path if os.path.isdir(path) else os.path.dirname(path)
 
 
 def _require_whole(checkpoint: Checkpoint) -> None:

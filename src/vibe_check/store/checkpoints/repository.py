@@ -37,9 +37,10 @@ class Repository:
     root: str
     seconds: float = 60
 
-    def status(self) -> Status:
+    def status(self, *, tracked_only: bool = False) -> Status:
         status = Status()
-        options = ("--branch", "--no-ahead-behind", "--no-renames", "-uall", "--ignored=matching")
+        others = ("-uno",) if tracked_only else ("-uall", "--ignored=matching")
+        options = ("--branch", "--no-ahead-behind", "--no-renames", *others)
         for record in self._records("status", "--porcelain=v2", "-z", *options):
             if record.startswith("# branch.oid ") and not record.endswith("(initial)"):
                 status.commit = record.split()[-1]

@@ -13,6 +13,7 @@ from typing import Literal
 
 from vibe_check.atomic_files import write_atomically
 from vibe_check.errors import InputError, StoreError
+from vibe_check.scope import project_root
 from vibe_check.store.checkpoints import Checkpoints
 from vibe_check.store.checkpoints.archive import digest_of
 from vibe_check.store.checkpoints.capture import blob_entry, is_within, resolve_parents
@@ -76,7 +77,7 @@ class Restoration:
         checkpoint = self._checkpoint
         entries = {path: entry for path, entry in checkpoint.entries.items() if self._is_chosen(path)}
         for path, entry in checkpoint.staged.items():
-            if self._is_chosen(path) and not self._is_still_staged(path, entry):
+            if self._is_chosen(path) and not _is_still_staged(path, entry):
                 # The index is the user's, so this version comes back as a file.
                 entries[path if entries.get(path) == ABSENT else path + STAGED_SUFFIX] = entry
         for path, entry in sorted(entries.items()):
@@ -122,15 +123,6 @@ class Restoration:
             if path not in checkpoint.entries and not any(is_within(path, top) for top in checkpoint.left_out)
         }
 
-    def _is_still_staged(self, path: str, entry: Entry) -> bool:
-        try:
-            blob = self._repository.staged(path)
-            return (
-                blob is not None and blob_entry(blob, self._repository.read(blob, path), digest_of) == entry
-            )
-        except (GitError, TimeoutError):
-            return False
-
     def _require_known(self, clean: dict[str, Blob]) -> None:
         checkpoint = self._checkpoint
         known = (*checkpoint.entries, *checkpoint.staged, *checkpoint.folders, *clean)
@@ -164,6 +156,15 @@ def _as_recorded(path: str, checkpoint: Checkpoint) -> str:
     """A parent that has become a symlink since must not change which file is meant."""
     absolute = os.path.abspath(path)
     return absolute if is_within(absolute, checkpoint.project) else resolve_parents(absolute)
+
+
+def _is_still_staged(path: str, entry: Entry) -> bool:
+    repository = Repository(project_root(os.path.dirname(path)))
+    try:
+        blob = repository.staged(path)
+        return blob is not None and blob_entry(blob, repository.read(blob, path), digest_of) == entry
+    except (GitError, TimeoutError):
+        return False
 
 
 def _obstacle(path: str) -> str | None:

@@ -18,12 +18,12 @@ _INSTALLED_OR_CACHED = frozenset(
 _MAX_NAMED_LEFT_OUT = 200
 
 
-def read_status(root: str, seconds: float) -> Status | None:
+def read_status(root: str, seconds: float, *, tracked_only: bool = False) -> Status | None:
     """None where git cannot help. Raises TimeoutError."""
     if not os.path.exists(os.path.join(root, ".git")):
         return None
     try:
-        return Repository(root, seconds).status()
+        return Repository(root, seconds).status(tracked_only=tracked_only)
     except GitError:
         return None
 
