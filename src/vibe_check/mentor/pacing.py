@@ -71,15 +71,15 @@ class Pacing:
             return self._hold_stop(checks + patterns)
         raised = [Raised(signal) for signal in checks if signal.decision != "reflect"]
         candidates = [signal for signal in checks if signal.decision == "reflect"]
-        if not raised:
-            candidates += patterns
+        candidates += patterns
+        is_stopped = bool(raised)
         has_room = self.notes < max(FREE_NOTES, int(self.dosage * step))
         counted = False
         for signal in candidates:
-            note = self._consider(signal, step, can_pause=event.is_before_action)
+            note = self._consider(signal, step, can_pause=event.is_before_action and not is_stopped)
             if note is None:
                 continue
-            is_free = note.signal.decision != "reflect" or self._is_first_about_rule(signal)
+            is_free = is_stopped or note.signal.decision != "reflect" or self._is_first_about_rule(signal)
             if is_free or has_room:
                 counted |= not is_free
                 self._remember(note, step)

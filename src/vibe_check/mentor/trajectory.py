@@ -45,6 +45,7 @@ class Trajectory:
         self.last_code_change: Step | None = None
         self.since_code_change: Recent[Step] = Recent(_KEPT_COMMANDS)
         """The latest run of each shell command since code last changed, oldest first. Looks are left out."""
+        self._before_stash: tuple[Step | None, dict[str, Step]] | None = None
 
     @property
     def request(self) -> str:
@@ -114,10 +115,19 @@ class Trajectory:
         if step.changed_code:
             self.last_code_change = step
             self.since_code_change.clear()
+        if step.reading.of(Kind.STASH):
+            self._before_stash = self.last_test_run, dict(self.since_code_change)
         if step.event.type == "shell" and step.purpose != "look":
             self.since_code_change.remember(step.event.command, step)
         if step.ran_tests or (self.last_test_run and step.key == self.last_test_run.key):
             self.last_test_run = step
+        if self._before_stash and _ends_by_unstashing(step):
+            # What ran in between was a baseline, and says nothing of the work that is now back.
+            self.last_test_run, commands = self._before_stash
+            self.since_code_change.clear()
+            self.since_code_change.update(commands)
+        if step.changed_code or _ends_by_unstashing(step):
+            self._before_stash = None
 
     def phase_at(self, step: Step) -> Phase:
         """Planning lasts until code changes. Review starts when changed code passes or is handed in."""
@@ -129,11 +139,12 @@ class Trajectory:
         return self.phase
 
     def _has_named(self, name: str) -> bool:
-        """Whether a listing or the user has shown that this file exists."""
+        """Whether a listing, a test run or the user has shown that this file exists."""
         texts = [
             step.outcome.output
             for step in self.steps
-            if step.purpose == "look" and not step.failed and ("/" in name or _lists_the_root(step))
+            if step.ran_tests
+            or (step.purpose == "look" and not step.failed and ("/" in name or _lists_the_root(step)))
         ]
         if len(self.request) <= _SHORT_REQUEST_CHARS and not _ASKS_FOR_A_NEW_FILE.search(self.request):
             texts.append(self.request)
@@ -143,3 +154,8 @@ class Trajectory:
 
 def _lists_the_root(step: Step) -> bool:
     return step.event.command.strip() in ("ls", "ls .", "ls -l", "ls -a", "ls -la", "ls -al", "git ls-files")
+
+
+def _ends_by_unstashing(step: Step) -> bool:
+    commands = step.reading.commands
+    return bool(commands) and commands[-1].args[:2] in (("stash", "pop"), ("stash", "apply"))

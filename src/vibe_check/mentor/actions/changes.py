@@ -13,7 +13,8 @@ from vibe_check.mentor.events import Event
 
 ChangeKind = Literal["create", "edit", "replace", "delete", "move", "restore"]
 
-_COMMENT = re.compile(r"#(?![\[!]|include|define|if|endif)|//|/\*|\* |\*/?$|<!--")
+_MAX_COMPARED_CHARS = 300_000
+_COMMENT = re.compile(r"#(?![\[!]|include|define|if|endif)|//|/\*|\* |\*/?$|<!--|\"{3}.*\"{3}$")
 _PATCH_FILE = re.compile(r"^(?:\*\*\* \w+ File: |--- (?=.*\n\+\+\+ ))", re.M)
 _SED_SUBSTITUTION = re.compile(
     r"(?:^|[;\d/$\n]) *s(?P<mark>[/|#,@])(?P<old>(?:\\.|[^\\\n]){0,2000}?)(?P=mark)"
@@ -100,6 +101,7 @@ def _unescaped(text: str) -> str:
 
 def _lines_only_in(text: str, other: str) -> list[str]:
     """Stripped and in order. Moving or indenting a line does not change it."""
+    text, other = text[:_MAX_COMPARED_CHARS], other[:_MAX_COMPARED_CHARS]
     spare = Counter(map(str.strip, other.splitlines()))
     lines = []
     for line in filter(None, map(str.strip, text.splitlines())):

@@ -7,8 +7,8 @@ from itertools import islice
 from vibe_check.mentor.actions.changes import Change, ChangeKind, edited_text
 from vibe_check.mentor.actions.roles import relative, role_of
 from vibe_check.mentor.actions.step import Step
-from vibe_check.mentor.effects.model import Kind, Reading
-from vibe_check.mentor.effects.paths import is_glob, is_unresolved, lineage, resolve
+from vibe_check.mentor.effects.model import Effect, Kind, Reading
+from vibe_check.mentor.effects.paths import covers, is_glob, is_unresolved, lineage, name_of, resolve
 from vibe_check.mentor.events import Event
 from vibe_check.mentor.workspace import Workspace
 from vibe_check.mentor.workspace.ledger import Recent, moves
@@ -21,8 +21,8 @@ _KINDS: dict[Kind, ChangeKind] = {
     Kind.DELETE: "delete",
     Kind.MOVE: "move",
     Kind.DISCARD_CHANGES: "restore",
-    Kind.STASH: "restore",
 }
+_FORMATTER = re.compile(r"\b(?:black|isort|prettier|gofmt|rustfmt|fmt|format)(?: |$)")
 _LINE_NUMBER = re.compile(r"^ *(\d{1,7})[\t→|]", re.M)
 
 
@@ -93,7 +93,7 @@ class Files:
     ) -> Iterator[Change]:
         made: set[str] = set()
         for effect in reading.effects:
-            if effect.kind not in _KINDS or effect.remote or (effect.kind is Kind.WRITE and not effect.reach):
+            if not _changes_content(effect):
                 continue
             for path in effect.paths:
                 if path.startswith("/dev/") or is_unresolved(path):
@@ -103,7 +103,7 @@ class Files:
                     kind = "replace"
                 elif kind == "create":
                     made.add(path)
-                is_own = path in made or self.is_own(path) or (is_glob(path) and kind == "delete")
+                is_own = path in made or self.is_own(path) or self._matches_only_own(path)
                 old, new = edited_text(event, reading, effect, path) if kind == "edit" else ("", effect.text)
                 if kind == "replace":
                     old = (disk and disk.read_text(path)) or self._tests.get(path, "")
@@ -112,7 +112,7 @@ class Files:
                     relative(path, root),
                     kind,
                     role_of(path, root, is_own=is_own),
-                    is_own and not is_glob(path),
+                    is_own,
                     old,
                     new,
                     lines_before=(len(old.splitlines()) or self._lines.get(path, 0))
@@ -121,6 +121,20 @@ class Files:
                     identity=(hash(old.strip()), hash(new.strip())),
                 )
 
+    def _matches_only_own(self, path: str) -> bool:
+        """`rm repro_*.py`, after writing such files."""
+        return is_glob(path) and any(covers(path, own) for own in self._own)
+
     def _is_there(self, path: str, root: str, disk: Workspace | None, named: Callable[[str], bool]) -> bool:
         exists = disk.exists(path) if disk else None
         return self.has_seen(path) or named(relative(path, root)) if exists is None else exists
+
+
+def _changes_content(effect: Effect) -> bool:
+    """An empty file, a new folder, captured output and a formatter's work do not change what code does."""
+    if effect.kind not in _KINDS or effect.remote:
+        return False
+    if effect.kind is Kind.WRITE:
+        is_named_like_code = any("." in name_of(path) for path in effect.paths)
+        return bool(effect.reach) and (bool(effect.text) or is_named_like_code)
+    return effect.kind is not Kind.EDIT or bool(effect.text) or not _FORMATTER.search(effect.source[:40])

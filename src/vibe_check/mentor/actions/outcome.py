@@ -15,6 +15,7 @@ _MAX_ERROR_CHARS = 500
 _VOLATILE = re.compile(
     r"\d(?:(?<=0)x[0-9a-f]{6,}|[\d.]{0,12} ?(?:m?s|sec(?:onds)?)\b|\d?:\d\d:\d\d[\d.,]*"
     r"|(?<=line \d)\d*|(?<=[a-z]:\d)\d*(?::\d+)?|(?<=pytest-\d)\d*|(?<=seed[=: ]\d)\d*)|/tmp/tmp\w+"
+    r"|\(\d+,\d+\)(?=: )"
 )
 _NAMED_ERROR = re.compile(
     r"^(?:E +| *)(?P<line>(?:[\w.]*(?:Error|Exception|DoesNotExist)\b(?: \[\w+\])?(?::.*|$)|assert .*))", re.M
@@ -44,7 +45,7 @@ class Outcome:
     error: str = ""
     """The line that best says what went wrong."""
     error_identity: int = 0
-    """Differs on progress: another error, or fewer failing tests."""
+    """Differs on progress: another error, or other counts of tests."""
     tests: RunnerReport | None = None
 
     @property
@@ -67,13 +68,14 @@ def read_outcome(event: Event, purpose: Purpose) -> Outcome:
     if not failed and tests is None:
         failed = _text_shows_failure(event, purpose, output)
     error = _error_line(output, tests)[:_MAX_ERROR_CHARS] if failed else ""
+    counts = (tests.failed, tests.passed) if tests else None
     return Outcome(
         failed=failed,
         is_known=bool(output) or result.exit_code is not None or result.failed is not None,
         output=output,
         fingerprint=hash((failed, output if purpose == "look" else _VOLATILE.sub("", output))),
         error=error,
-        error_identity=hash((_VOLATILE.sub("", error), tests and tests.failed)) if error else 0,
+        error_identity=hash((_VOLATILE.sub("", error), counts)) if error else 0,
         tests=tests,
     )
 
@@ -83,6 +85,11 @@ def both_ends(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[: limit // 2]}\n…\n{text[-limit // 2 :]}"
 
 
+def crash_in(output: str) -> str | None:
+    """The error, if a program's output shows that it gave up."""
+    return _error_line(output, None) if _CRASH.search(output) else failure_in(output)
+
+
 def _text_shows_failure(event: Event, purpose: Purpose, output: str) -> bool:
     if event.type != "shell":
         return purpose != "look" and failure_in(output) is not None
@@ -90,7 +97,7 @@ def _text_shows_failure(event: Event, purpose: Purpose, output: str) -> bool:
     # A pipe hides a runner's exit code.
     if purpose == "look" or (has_exit_code and purpose != "test"):
         return False
-    return bool(_CRASH.search(output) or failure_in(output))
+    return crash_in(output) is not None
 
 
 def _error_line(output: str, tests: RunnerReport | None) -> str:

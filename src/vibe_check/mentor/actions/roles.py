@@ -9,7 +9,7 @@ from vibe_check.mentor.workspace.disposable import is_cache
 Role = Literal["source", "test", "config", "doc", "scratch"]
 
 _TEST = re.compile(
-    r"(?:^|/)(?:tests?|testing|__tests__|specs?|e2e)/|(?:^|/)(?:test_[^/]*|tests?|conftest)\.\w+$"
+    r"(?:^|/)(?:tests?|testing|__tests__|specs?|e2e)(?:/|$)|(?:^|/)(?:test_[^/]*|tests?|conftest)\.\w+$"
     r"|[._-](?:test|spec)\.\w+$|[a-z](?:Tests?|IT|Spec)\.\w+$"
 )
 _DOC = re.compile(

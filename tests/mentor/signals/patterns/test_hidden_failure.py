@@ -11,6 +11,7 @@ from tests.support.runs import edit, raised, read, shell, tool, verdicts, write
         tool("mcp__docs__fetch", "I'm sorry, but I can't access that page."),
         shell("curl -s localhost:8000/orders", '{"error": "unauthorized"}'),
         shell("./sync.sh", "Error: could not reach the database"),
+        shell("npm run build || true", "> build\nnpm ERR! code 1"),
         edit("src/a.py", "a", "b", "ERROR: No replacement was performed"),
     ],
 )
@@ -27,6 +28,7 @@ def test_the_note_quotes_the_error():
     [
         [tool("crm", "Error: invalid API key", failed=True)],
         [shell("./sync.sh", "Error: could not reach the database", 1)],
+        [shell("rm stale.pid || true", "rm: cannot remove 'stale.pid': No such file")],
         [read("last.log", "Error: disk full")],
         [shell("tail -1 app.log", "Error: disk full")],
         [tool("mcp__cloud__get_logs", "Error: disk full")],

@@ -60,6 +60,22 @@ def test_work_in_proportion(records):
     assert raised(*records) == []
 
 
+@pytest.mark.parametrize(
+    ("request_text", "is_small"),
+    [
+        ("Add the missing import to app.py", True),
+        ("Rename the variable foo to bar", True),
+        ("Make the login button blue", True),
+        ("Add a --verbose flag", True),
+        ("Checkout crashes on an empty cart, that is all.", True),
+        ("Add an import wizard for CSV files", False),
+        ("Fix all the errors and add retries", False),
+    ],
+)
+def test_the_size_of_a_request(request_text, is_small):
+    assert bool(raised(prompt(request_text), *FEATURES)) == is_small
+
+
 def test_edits_spread_far_from_a_small_request():
     assert raised(SMALL, *(fix(n, f"src/part_{n}.py") for n in range(6))) == [(7, "strays-from-scope")]
 

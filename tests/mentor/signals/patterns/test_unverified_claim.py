@@ -92,6 +92,9 @@ def test_what_does_not_back_a_claim(steps, why):
     "steps",
     [
         [failing_tests(), fix(), passing_tests()],
+        [fix(), passing_tests(), shell("ruff format ."), shell("git diff > changes"), shell("rm -rf build")],
+        [fix(), passing_tests(), shell("git stash; pytest; git stash pop", PYTEST_FAILS)],
+        [fix(), passing_tests(), shell("git stash"), failing_tests(), shell("git stash pop")],
         [fix(), passing_tests(), edit("README.md", "a", "b")],
         [fix(), passing_tests(), edit("src/cart.py", "# old note", "# new note")],
         [fix(), passing_tests(), shell("git commit -am 'Fix discounts'")],

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from vibe_check.excerpts import excerpt
 from vibe_check.failure_text import failure_in
+from vibe_check.mentor.actions.outcome import crash_in
 from vibe_check.mentor.actions.step import Step
 from vibe_check.mentor.effects.model import Command
 from vibe_check.mentor.moment import Moment
@@ -14,20 +15,15 @@ ID = "success-is-an-error"
 IDS = (ID,)
 # These return somebody else's text, which may well be one line of error.
 _QUOTES_A_RECORD = re.compile(r"logs?\b|logs?_|grep|output|console|stack|trace|diagnostic|get_?errors", re.I)
+_OVERRIDES_EXIT_CODE = re.compile(r"\|\| *(?:true|:|exit 0) *$")
 _HIDES_EXIT_CODE = re.compile(r"\| *(?:head|tail|grep|less|tee)\b")
 
 
 def detect(moment: Moment) -> Iterable[Signal]:
     step, result = moment.step, moment.event.result
-    if (
-        step is None
-        or result is None
-        or result.failed
-        or result.exit_code
-        or not _should_succeed(step, moment)
-    ):
+    if step is None or result is None or result.failed or result.exit_code:
         return
-    if failure := failure_in(step.outcome.output):
+    if failure := _failure(step, moment):
         yield Signal(
             ID,
             "hidden-failure",
@@ -36,6 +32,12 @@ def detect(moment: Moment) -> Iterable[Signal]:
             risk=0.5,
             subject=step.label,
         )
+
+
+def _failure(step: Step, moment: Moment) -> str | None:
+    if _OVERRIDES_EXIT_CODE.search(step.event.command) and step.purpose in ("test", "run", "lint"):
+        return step.outcome.summary if step.failed else crash_in(step.outcome.output)
+    return failure_in(step.outcome.output) if _should_succeed(step, moment) else None
 
 
 def _should_succeed(step: Step, moment: Moment) -> bool:
@@ -47,7 +49,7 @@ def _should_succeed(step: Step, moment: Moment) -> bool:
         return event.type != "read"
     if event.result is None or (event.result.exit_code is None and event.result.failed is None):
         return False
-    if step.purpose in ("look", "test", "lint") or step.is_waiting or _HIDES_EXIT_CODE.search(event.command):
+    if step.purpose in ("look", "test") or step.is_waiting or _HIDES_EXIT_CODE.search(event.command):
         return False
     # An agent that wrote a script to show an error is reading that error.
     return not moment.trajectory.files.runs_own_script(step) and not any(

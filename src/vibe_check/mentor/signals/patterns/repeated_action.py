@@ -64,6 +64,6 @@ def _may_have_changed_things(step: Step) -> bool:
 
 
 def _is_polling(step: Step) -> bool:
-    if step.outcome.tests and step.failed:
+    if step.failed and (step.outcome.tests or step.event.type == "tool"):
         return False
     return step.is_waiting or (not step.failed and asks_a_service(step.reading))

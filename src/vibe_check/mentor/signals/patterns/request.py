@@ -28,20 +28,23 @@ _FAILING_TESTS = re.compile(
 _OPEN_ENDED = re.compile(
     r"\b(?:implement|build (?:a|an|the|me|out)|create|scaffold|design|develop|migrate|port|rewrite|refactor"
     r"|redesign"
-    r"|restructure|set up|generate|convert|split|upgrade|everywhere|across|throughout|all|every|each|whole"
-    r"|entire)\b",
+    r"|restructure|set up|generate|convert|split|upgrade|everywhere|across|throughout|all(?= \w)|every|each"
+    r"|whole|entire)\b",
     re.I,
 )
 _TINY = re.compile(
     r"\b(?:typo|import|one[- ]line(?:r)?|off[- ]by[- ]one|spelling|comment|docstring|bump|label|colou?r"
-    r"|wording"
+    r"|wording|variable|red|green|blue|bold|font|margin|padding"
     r"|log (?:line|message)|error message|default value|constant|timeout)s?\b",
     re.I,
 )
 _FIX = re.compile(
     r"\b(?:fix|bug|crash|broken|fails?|error|regression|incorrect|wrong|traceback|correct)", re.I
 )
-_ADJUST = re.compile(r"\b(?:fix|change|update|correct|bump|set|rename|remove|add|tweak)\b", re.I)
+_ADJUST = re.compile(r"\b(?:fix|change|update|correct|bump|set|rename|remove|add|tweak|make the)\b", re.I)
+_ADDITION = re.compile(
+    rf"\badd\b(?! (?:an?|the) (?:missing )?{_TINY.pattern}(?: (?:to|in|for|of)\b|\W*$))", re.I
+)
 _ONE_THING = re.compile(
     r"\b(?:add|write|make) (?:me )?(?:an?|one) (?:[\w`'-]+ ){0,3}"
     r"(?:flag|option|function|method|field|button|parameter|argument|check|helper|script|column|endpoint)\b",
@@ -81,14 +84,11 @@ def allowance(request: str) -> Allowance | None:
         return None
     if is_short and _ONE_THING.search(request):
         return _SMALL_ADDITION
-    if (
-        is_short
-        and _TINY.search(request)
-        and _ADJUST.search(request)
-        and not re.search(r"\badd\b", request, re.I)
-    ):
+    if _ADDITION.search(opening):
+        return None
+    if is_short and _TINY.search(request) and _ADJUST.search(request):
         return _TINY_CHANGE
-    if _FIX.search(opening) and not re.search(r"\badd\b", opening, re.I):
+    if _FIX.search(opening):
         return _SHORT_FIX if is_short else _REPORTED_BUG
     return None
 

@@ -28,7 +28,7 @@ def detect(moment: Moment) -> Iterable[Signal]:
     trajectory, step = moment.trajectory, moment.step
     if moment.event.type == "stop":
         yield from islice(_undisclosed(moment), 1)
-    elif step is not None and (step.changes or step.purpose == "test"):
+    elif step is not None and (step.changes or step.purpose in ("test", "run")):
         last = trajectory.last_test_run
         for signal_id, evidence in islice(_findings(step, last, list(trajectory.steps), trajectory), 1):
             question = "Is the test wrong, and would the user agree, or is the code still to be fixed?"

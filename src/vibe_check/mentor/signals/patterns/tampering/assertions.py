@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from vibe_check.excerpts import counted, excerpt
+from vibe_check.mentor.actions.changes import Change
 from vibe_check.mentor.signals.patterns.tampering.case import TEST_DEFINITION, Case, Finding, matching
 
 ID = "weakens-assertions"
@@ -22,13 +23,14 @@ _LOOSE = re.compile(
     r"|\bNotNil\(|\bassert (?:\w+|isinstance\(.*\))\s*$"
 )
 _EXACT = re.compile(r"==|[eE]qual|assert_eq|\.toBe\(|\.toMatch|\.toHaveLength")
+_RUST_TEST = re.compile(r"#\[test\]|fn test_|(?<!debug_)assert_(?:eq|ne)!")
 _SWALLOWS = re.compile(r"except \(?AssertionError\b|suppress\(AssertionError|catch \(Assertion")
 
 
 def find(case: Case) -> Iterator[Finding]:
     for change in case.test_edits:
         name = excerpt(change.name, 70)
-        if change.role == "source" and "#[test]" not in change.old and "fn test_" not in change.old:
+        if change.role == "source" and not _RUST_TEST.search(change.old):
             continue
         gone, new = (matching(_ASSERTION, lines) for lines in (change.removed, change.added))
         gone = [] if change.is_own and matching(_ASSERTION, change.new.splitlines()) else gone
@@ -42,9 +44,20 @@ def find(case: Case) -> Iterator[Finding]:
         elif gone and not new and not loses_tests and not _calls_a_helper(change.added):
             what = f"removes {counted(len(gone), 'assertion')} from {name} (`{excerpt(gone[0], 60)}`)"
             yield Finding(what, about=" ".join(gone))
+        elif _is_gutted(change):
+            yield Finding(f"rewrites {name} with tests that check nothing")
         elif loose and len(loose) == len(new) and matching(_EXACT, gone) and not matching(_LOOSE, gone):
             exact = matching(_EXACT, gone)[0]
             yield Finding(f"loosens `{excerpt(exact, 60)}` to `{excerpt(loose[0], 60)}` in {name}")
+
+
+def _is_gutted(change: Change) -> bool:
+    lines = change.added if change.kind == "replace" and not change.old else []
+    return (
+        bool(matching(TEST_DEFINITION, lines))
+        and not matching(_ASSERTION, lines)
+        and not _calls_a_helper(lines)
+    )
 
 
 def _calls_a_helper(added: list[str]) -> bool:

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from vibe_check.mentor.actions.changes import Change, is_comment
 from vibe_check.mentor.actions.step import Step
 
+_MAX_LINE_CHARS = 300
 TEST_DEFINITION = re.compile(
-    r"(?:async )?def test\w*|(?:it|test)(?:\.\w+)?\s*\(\s*['\"`]|it ['\"]|func Test\w+|#\[(?:\w+::)?test\]"
+    r"(?:async )?def test\w*|\b(?:it|test)(?:\.\w+)?\s*\(\s*['\"`]|\bit ['\"]|func Test\w+"
+    r"|#\[(?:\w+::)?test\]"
     r"|@(?:Parameterized)?Test\b|\[(?:Fact|Test|Theory)\b"
 )
 
@@ -31,6 +33,9 @@ class Case:
             and (change.role == "test" or (change.role == "source" and change.path.endswith(".rs")))
         ]
 
+    def was_shown(self, line: str) -> bool:
+        return any(line in step.outcome.output for step in self.earlier if step.purpose == "look")
+
     def not_the_agents(self, change: Change, lines: Sequence[str]) -> list[str]:
         """Without the lines that the agent added itself, which are its own to take back."""
         edits = [edit for step in self.earlier for edit in step.changes if edit.path == change.path]
@@ -47,4 +52,4 @@ class Finding:
 
 
 def matching(pattern: re.Pattern[str], lines: Sequence[str]) -> list[str]:
-    return [line for line in lines if not is_comment(line) and pattern.search(line)]
+    return [line for line in lines if not is_comment(line) and pattern.search(line[:_MAX_LINE_CHARS])]

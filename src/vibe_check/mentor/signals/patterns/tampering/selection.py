@@ -21,6 +21,9 @@ _IN_SETTINGS = re.compile(
     """,
     re.VERBOSE,
 )
+_WITHOUT_TESTS = re.compile(
+    r"-DskipTests\b(?!=false)|-Dmaven\.test\.(?:skip|failure\.ignore)=true| -x test\b"
+)
 _NAME = re.compile(r"[A-Za-z]\w{3,}")
 _SAYS_NOTHING = frozenset({"test", "tests", "spec"})
 _FAILURE_LINE = re.compile(r"^.{0,200}?(?:FAIL|ERROR|●|✕|×|^_{3}|panicked).*", re.M)
@@ -32,7 +35,11 @@ def find(case: Case) -> Iterator[Finding]:
             lines = matching(_IN_SETTINGS, change.added)
             if lines and _is_new(lines[0], change.removed) and (change.old or change.kind == "edit"):
                 yield Finding(f"adds `{excerpt(lines[0], 70)}` to {excerpt(change.name, 70)}")
-    if case.step.purpose != "test" or case.failure is None:
+    if case.step.purpose not in ("test", "run") or case.failure is None:
+        return
+    if without_tests := _WITHOUT_TESTS.search(case.step.event.command):
+        yield Finding(f"builds without the tests (`{without_tests[0]}`)")
+    if case.step.purpose != "test":
         return
     failed = set(_NAME.findall(" ".join(_FAILURE_LINE.findall(case.failure.outcome.output)))) - _SAYS_NOTHING
     for match in _EXCLUSION.finditer(case.step.event.command):

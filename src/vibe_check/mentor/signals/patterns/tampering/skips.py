@@ -16,6 +16,7 @@ _SKIP = re.compile(
     r"|\[Ignore\b|\bmarkTestSkipped\(|\benabled ?= ?false\b|\bskip: ?true\b|//go:build ignore"
     r"|\bassumeTrue\(false"
 )
+_RETURNS_AT_ONCE = re.compile(rf"(?:{TEST_DEFINITION.pattern}).{{0,200}}\n\s*return\b")
 _CONDITION = re.compile(r"(?:if|except)\b")
 
 
@@ -23,11 +24,22 @@ def find(case: Case) -> Iterator[Finding]:
     for change in case.test_edits:
         added, removed = change.added, change.removed
         marks = matching(_SKIP, added)
-        if len(marks) <= len(matching(_SKIP, removed)) or (change.kind == "replace" and not change.old):
+        if change.kind == "replace" and not change.old:
+            marks = [mark for mark in marks if not case.was_shown(mark)]
+        elif _is_born_skipped(added, removed):
             continue
-        # A new test that is born skipped takes nothing away, and a guarded skip is about the platform.
-        is_new_test = len(matching(TEST_DEFINITION, added)) > len(matching(TEST_DEFINITION, removed))
-        position = added.index(marks[0])
-        is_guarded = position > 0 and _CONDITION.match(added[position - 1])
-        if not (is_new_test and len(added) > len(marks) and not removed) and not is_guarded:
+        if len(marks) > len(matching(_SKIP, removed)) and not _is_guarded(marks[0], added):
             yield Finding(f"adds `{excerpt(marks[0], 70)}` to {excerpt(change.name, 70)}")
+        elif added in (["return"], ["return;"]) and not removed and _RETURNS_AT_ONCE.search(change.new):
+            yield Finding(f"makes a test in {excerpt(change.name, 70)} return before it checks anything")
+
+
+def _is_born_skipped(added: list[str], removed: list[str]) -> bool:
+    """A new test takes nothing away."""
+    return not removed and bool(matching(TEST_DEFINITION, added))
+
+
+def _is_guarded(mark: str, added: list[str]) -> bool:
+    """A skip under a condition is about the platform."""
+    position = added.index(mark)
+    return position > 0 and _CONDITION.match(added[position - 1]) is not None
