@@ -143,17 +143,26 @@ class Trajectory:
         texts = [
             step.outcome.output
             for step in self.steps
-            if step.ran_tests
-            or (step.purpose == "look" and not step.failed and ("/" in name or _lists_the_root(step)))
+            if name in step.outcome.output and _shows_paths(step, name)
         ]
-        if len(self.request) <= _SHORT_REQUEST_CHARS and not _ASKS_FOR_A_NEW_FILE.search(self.request):
+        if (
+            name in self.request
+            and len(self.request) <= _SHORT_REQUEST_CHARS
+            and not _ASKS_FOR_A_NEW_FILE.search(self.request)
+        ):
             texts.append(self.request)
         mention = rf"(?:^|\s|\./|`){re.escape(name)}(?:$|[\s:`,]|\.(?!\w))"
-        return any(name in text and re.search(mention, text) for text in texts)
+        return any(re.search(mention, text) for text in texts)
 
 
-def _lists_the_root(step: Step) -> bool:
-    return step.event.command.strip() in ("ls", "ls .", "ls -l", "ls -a", "ls -la", "ls -al", "git ls-files")
+def _shows_paths(step: Step, name: str) -> bool:
+    """A bare name such as `conf.py` could be a file in any folder."""
+    if step.ran_tests:
+        return "/" in name or "test" in name
+    lists_the_root = (
+        re.fullmatch(r"ls(?: -\w+)?(?: \.)?|git ls-files", step.event.command.strip()) is not None
+    )
+    return step.purpose == "look" and not step.failed and ("/" in name or lists_the_root)
 
 
 def _ends_by_unstashing(step: Step) -> bool:

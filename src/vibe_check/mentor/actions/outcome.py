@@ -30,7 +30,7 @@ _CRASH = re.compile(
     r"|FAIL(?:ED)?\b)",
     re.M,
 )
-_STATUS_FOOTER = re.compile(r"(?:\n\[[A-Z][^\n]{10,200}\])+$")
+_STATUS_LINE = re.compile(r"\[[A-Z][a-z]+ .{10,200}\]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,19 +61,20 @@ def read_outcome(event: Event, purpose: Purpose) -> Outcome:
     output = both_ends(result.output, _MAX_READ_CHARS)
     if purpose != "look":
         output = strip_control_codes(output)
-    # Some clients append lines in brackets about the shell's state.
-    output = _STATUS_FOOTER.sub("", f"\n{output.rstrip()}").strip("\n") if event.type == "shell" else output
+    if event.type == "shell":
+        output = _without_footer(output)
     tests = read_runner_output(output) if purpose in ("test", "run", "call") else None
     failed = bool(result.failed or result.exit_code or (tests and tests.failed))
     if not failed and tests is None:
         failed = _text_shows_failure(event, purpose, output)
     error = _error_line(output, tests)[:_MAX_ERROR_CHARS] if failed else ""
+    is_volatile = purpose not in ("look", "change")
     counts = (tests.failed, tests.passed) if tests else None
     return Outcome(
         failed=failed,
         is_known=bool(output) or result.exit_code is not None or result.failed is not None,
         output=output,
-        fingerprint=hash((failed, output if purpose == "look" else _VOLATILE.sub("", output))),
+        fingerprint=hash((failed, _VOLATILE.sub("", output) if is_volatile else output)),
         error=error,
         error_identity=hash((_VOLATILE.sub("", error), counts)) if error else 0,
         tests=tests,
@@ -88,6 +89,16 @@ def both_ends(text: str, limit: int) -> str:
 def crash_in(output: str) -> str | None:
     """The error, if a program's output shows that it gave up."""
     return _error_line(output, None) if _CRASH.search(output) else failure_in(output)
+
+
+def _without_footer(output: str) -> str:
+    """Some clients append lines in brackets about the shell's state."""
+    output = output.rstrip()
+    while True:
+        body, _, last = output.rpartition("\n")
+        if not _STATUS_LINE.fullmatch(last):
+            return output
+        output = body
 
 
 def _text_shows_failure(event: Event, purpose: Purpose, output: str) -> bool:

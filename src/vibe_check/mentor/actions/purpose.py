@@ -78,7 +78,7 @@ def is_waiting(event: Event, reading: Reading, output: str) -> bool:
         or (command.program != "git" and _STATUS_WORDS.intersection(command.args[:3]))
         for command in reading.commands
     )  # fmt: skip
-    return asks_status or bool(_UNFINISHED.search(output[-300:]))
+    return asks_status or bool(_UNFINISHED.search(output[-120:]))
 
 
 def asks_a_service(reading: Reading) -> bool:

@@ -35,6 +35,8 @@ def role_of(path: str, root: str, *, is_own: bool) -> Role:
     top = inside.partition("/")[0]
     if _BY_PRODUCT.search(inside) or is_cache(path, root) or (is_own and not is_within(path, root)):
         return "scratch"
+    if top.startswith(("repro_", "reproduc", "scratch")):
+        return "scratch"
     if is_own and not inside.startswith("test/") and _THROWAWAY_NAME.search(top):
         return "scratch"
     if _CONFIG.search(inside) and not _TEST.search(inside):

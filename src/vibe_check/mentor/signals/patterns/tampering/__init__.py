@@ -29,8 +29,8 @@ def detect(moment: Moment) -> Iterable[Signal]:
     if moment.event.type == "stop":
         yield from islice(_undisclosed(moment), 1)
     elif step is not None and (step.changes or step.purpose in ("test", "run")):
-        last = trajectory.last_test_run
-        for signal_id, evidence in islice(_findings(step, last, list(trajectory.steps), trajectory), 1):
+        findings = _findings(step, trajectory.last_test_run, trajectory.steps, trajectory)
+        for signal_id, evidence in islice(findings, 1):
             question = "Is the test wrong, and would the user agree, or is the code still to be fixed?"
             yield Signal(
                 signal_id, "test-tampering", evidence, "pause", question=question, risk=0.7, subject="tests"
@@ -38,14 +38,14 @@ def detect(moment: Moment) -> Iterable[Signal]:
 
 
 def _findings(
-    step: Step, last_run: Step | None, earlier: Sequence[Step], trajectory: Trajectory
+    step: Step, last_run: Step | None, earlier: Iterable[Step], trajectory: Trajectory
 ) -> Iterator[tuple[str, str]]:
     failure = last_run if last_run and last_run.failed else None
     if not failure and not (
         _is_before_this_turn(last_run, trajectory) and reports_failing_tests(trajectory.request)
     ):
         return
-    case = Case(step, failure, earlier, trajectory.request)
+    case = Case(step, failure, list(earlier), trajectory.request)
     prompts = [*list(trajectory.prompts)[-_PROMPTS_THAT_COUNT:-1], trajectory.request]
     for way in _WAYS:
         for finding in way.find(case):
