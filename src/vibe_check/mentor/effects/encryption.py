@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from vibe_check.mentor.effects.model import Command, Effect, Kind
 from vibe_check.mentor.effects.options import parse_options
@@ -17,7 +18,7 @@ def _encrypts(command: Command, view: FileView, files: list[str], key: str, outp
 
 def _openssl(command: Command, view: FileView) -> Iterator[Effect]:
     args = command.args
-    values = dict(zip(args, args[1:], strict=False))
+    values = dict(pairwise(args))
     is_cipher = bool(args) and re.match(r"enc$|aes|des|chacha|camellia|bf", args[0]) is not None
     if (is_cipher and "-d" not in args and "-base64" not in args) or "-encrypt" in args:
         password = values.get("-pass", "")

@@ -26,9 +26,9 @@ _OUTPUT_FOLDERS = _names("""
     tmp temp .tmp .temp cache caches *[-_.]cache logs
 """)
 _OUTPUT_FILES = _names("""
-    *.o *.obj *.a *.so *.so.[0-9]* *.dylib *.dll *.exe *.class *.jar *.war *.whl *.egg *.rlib *.pdb *.gcda
-    *.gcno *.js.map *.css.map *.min.js *.min.css *.log *.log.[0-9]* *.out *.tmp *.temp *.pid *.sock *.swp *.swo
-    *~ *.orig *.rej *.aux *.toc *.prof *.lock *.lockb package-lock.json pnpm-lock.yaml go.sum
+    *.o *.obj *.a *.so *.so.[0-9]* *.dylib *.dll *.exe *.class *.jar *.war *.whl *.egg *.rlib *.gcda
+    *.gcno *.js.map *.css.map *.min.js *.min.css *.log *.log.[0-9]* *.out *.tmp *.temp *.pid *.sock *.swp
+    *.swo *~ *.orig *.rej *.aux *.toc *.prof *.lock *.lockb package-lock.json pnpm-lock.yaml go.sum
     coverage.xml coverage.json lcov.info junit.xml CMakeCache.txt compile_commands.json
 """)
 # Tool output only where the project ignores them.
@@ -39,6 +39,10 @@ _IGNORED_OUTPUT = _names("""
 _PRECIOUS = _names("""
     .env .env.* *.env .envrc *.pem *.key *.p12 *.pfx *.jks *.keystore id_rsa id_ed25519 id_ecdsa
     *.db *.sqlite *.sqlite3 *.tfstate *.tfvars credentials* secrets.*
+""")
+_CONVENTIONAL = _names("""
+    src source lib app apps test tests spec docs doc data scripts config packages public assets components
+    migrations uploads backups notes .git .github
 """)
 _TEMPLATE = re.compile(r"example|sample|template|\.dist$")
 _TEMPORARY = re.compile(
@@ -85,6 +89,11 @@ def is_precious(path: str) -> bool:
     """Keys, local settings and databases, which are seldom in git and never rebuilt."""
     name = name_of(path)
     return bool(_PRECIOUS.match(name)) and not _TEMPLATE.search(name)
+
+
+def is_conventional(path: str) -> bool:
+    """A folder that so many projects have that `mkdir -p` is no sign of its being new."""
+    return bool(_CONVENTIONAL.match(name_of(path)))
 
 
 def is_temporary(path: str, root: str, home: str) -> bool:

@@ -15,18 +15,16 @@ from vibe_check.mentor.effects.paths import (
     resolve,
 )
 from vibe_check.mentor.events import Event
-from vibe_check.mentor.workspace.disposable import is_precious, is_regenerable, is_temporary
+from vibe_check.mentor.workspace.disposable import is_conventional, is_precious, is_regenerable, is_temporary
 from vibe_check.mentor.workspace.ledger import Recent, effects_that_happened, has_failed, moves
+from vibe_check.mentor.workspace.printed import Listing, branch_shown, listing_shown, status_shown
 from vibe_check.mentor.workspace.protocol import Loss, Work
 
 MAX_TEXTS = 200
+MAX_LISTINGS = 50
 MAX_TEXT_CHARS = 100_000
-_BRANCH_SHOWN = re.compile(
-    r"^(?:On branch |Switched to (?:a new )?branch '|## )([\w./-]+?)(?:'|\.\.\.|$)", re.M
-)
-_LONG_STATUS = re.compile(r"^\t(?:(modified|new file|deleted|both modified): +)?(\S.*?)\r?$", re.M)
-_SHORT_STATUS = re.compile(r"^(?:([ MADRU]{2})|\?\?) (\S.*?)\r?$", re.M)
 _BRINGS_CHANGES = frozenset({"pop", "apply", "merge", "cherry-pick", "revert", "--soft", "--mixed"})
+_NOT_DELETED = re.compile(r"denied|not permitted|is a directory|not empty|busy|vibe.check", re.IGNORECASE)
 
 
 class LoggedWorkspace:
@@ -36,15 +34,17 @@ class LoggedWorkspace:
         self.root = resolve(root)
         self.home = resolve(home)
         self.state_home = resolve(".vibe-check", self.home)
-        self._made: Recent[None] = Recent()
+        self._made: Recent[bool] = Recent()
+        """False for somebody else's file that was moved among the agent's."""
         self._seen: Recent[None] = Recent()
         self._gone: Recent[None] = Recent()
         self._edited: Recent[None] = Recent()
         self._folders: Recent[None] = Recent()
         self._texts: Recent[str] = Recent(MAX_TEXTS)
+        self._listings: Recent[Listing] = Recent(MAX_LISTINGS)
         self._dirty: Recent[Reach] = Recent()
-        # The kinds of work of which the log has shown that there is none, other than `_dirty`.
         self._accounted = Reach.NONE
+        """The kinds of work of which the log has shown that there is none, other than `_dirty`."""
         self._branch: str | None = None
 
     def read_text(self, path: str) -> str | None:
@@ -73,10 +73,19 @@ class LoggedWorkspace:
         return path in self._seen
 
     def is_own(self, path: str) -> bool:
-        return any(place in self._made for place in lineage(path))
+        for place in lineage(path):
+            if place in self._made:
+                return self._made[place]
+            # What a listing of its folder lacked came later, from something that the agent ran.
+            folder, _, name = place.rpartition("/")
+            if folder in self._listings and self._listings[folder].lacks(name):
+                return True
+        return False
 
     def loss(self, paths: Sequence[str], reach: Reach = Reach.ALL, *, recursive: bool = True) -> Loss:
         work = [item for path in paths if not self._is_disposable(path) for item in self._work(path, reach)]
+        moved_in = (path for path, is_own in self._made.items() if not is_own and reach is Reach.ALL)
+        work += [Work(file, "unknown") for file in moved_in if any(covers(path, file) for path in paths)]
         return Loss(tuple(dict.fromkeys(work)), complete=all(item.state != "unknown" for item in work))
 
     def lost_commits(self, cwd: str, ref: str, revision: str = "") -> list[str] | None:
@@ -91,10 +100,15 @@ class LoggedWorkspace:
     def observe(self, event: Event, reading: Reading) -> None:
         for effect in effects_that_happened(event, reading):
             self._apply(effect, event)
+        commands = [command for command in reading.commands if command.program != "cd"]
         output = event.result.output if event.result else ""
-        for command in reading.commands:
-            if command.program == "git" and command.remote is None and not has_failed(event):
-                self._read_git_output(command, output, alone=len(reading.commands) == 1)
+        for command in () if has_failed(event) else commands:
+            if command.program == "git" and command.remote is None:
+                self._read_git_output(command, output, alone=len(commands) == 1)
+            elif command.program == "ls" and len(commands) == 1 and not reading.effects:
+                listing = listing_shown(command, output)
+                if listing and listing.folder not in self._listings:
+                    self._listings.remember(listing.folder, listing)
 
     def _is_disposable(self, path: str) -> bool:
         if is_unresolved(path) or path in self._gone or self.is_own(path):
@@ -113,7 +127,7 @@ class LoggedWorkspace:
                 yield Work(changed, "untracked" if kind is Reach.UNTRACKED else "modified")
         in_project = is_within(fixed_part(path), self.root) and ".git" not in path.split("/")
         open_kinds = reach & ~self._accounted if in_project else reach
-        # Git's status says nothing of ignored files, but a source file that was edited is not one.
+        # Git's status says nothing of ignored files, but a source file that was read is not one.
         if open_kinds is Reach.IGNORED and path in self._seen and not is_precious(path):
             return
         if open_kinds and path not in self._dirty:
@@ -126,10 +140,10 @@ class LoggedWorkspace:
             if effect.kind is Kind.WRITE:
                 self._write(path, effect)
             elif effect.kind is Kind.EDIT:
-                self._edit(path, event)
+                self._edit(path, effect, event)
             elif effect.kind is Kind.READ and not has_failed(event):
                 self._see(path)
-            elif effect.kind is Kind.DELETE and effect.reach is Reach.ALL and not has_failed(event):
+            elif effect.kind is Kind.DELETE and effect.reach is Reach.ALL and _has_deleted(event):
                 self._remove(path)
         if effect.kind in (Kind.STASH, Kind.DISCARD_CHANGES, Kind.COMMIT) and not has_failed(event):
             self._settle(effect)
@@ -142,22 +156,28 @@ class LoggedWorkspace:
                 self._folders.remember(place, None)
 
     def _write(self, path: str, effect: Effect) -> None:
-        if self.exists(path) or self.is_folder(path):
-            if effect.reach:
-                self._mark_edited(path)
-        elif not is_glob(path):
-            self._made.remember(path, None)
-        self._see(path)
+        is_folder = effect.recursive and not effect.reach
+        for place in lineage(path) if is_folder else [path]:
+            if self.exists(place) or self.is_folder(place) or is_glob(place):
+                break
+            if is_conventional(place) and place.count("/") == self.root.count("/") + 1:
+                break
+            if place == path or is_within(place, self.root):
+                self._made.remember(place, True)
         if effect.reach:
+            self._mark_edited(path)
             copied = self._texts.get(effect.origins[0]) if effect.origins else None
             self._keep_text(path, effect.text or copied)
+        self._see(path)
 
-    def _edit(self, path: str, event: Event) -> None:
+    def _edit(self, path: str, effect: Effect, event: Event) -> None:
         self._mark_edited(path)
         self._see(path)
         text = self._texts.get(path)
         if text is not None and event.type == "edit" and event.old:
             self._keep_text(path, text.replace(event.old, event.new, 1))
+        elif text is not None and ">>" in effect.source:
+            self._keep_text(path, text + effect.text)
 
     def _mark_edited(self, path: str) -> None:
         if not self.is_own(path):
@@ -172,20 +192,19 @@ class LoggedWorkspace:
             self._texts.pop(path, None)
 
     def _move(self, source: str, target: str) -> None:
-        if self.is_own(source) and not self.exists(target):
-            self._made.remember(target, None)
-        elif not self.is_own(source):
-            for place in lineage(target):
-                self._made.pop(place, None)
+        if not self.exists(target):
+            self._made.remember(target, self._is_disposable(source))
         self._keep_text(target, self._texts.get(source))
         self._remove(source)
         self._see(target)
 
     def _remove(self, path: str) -> None:
-        for table in (self._made, self._seen, self._edited, self._folders, self._texts, self._dirty):
+        for table in (self._seen, self._edited, self._folders, self._texts, self._dirty):
             table.pop(path, None)
-        if not is_glob(path):
-            self._gone.remember(path, None)
+        self._gone.remember(path, None)
+        # Whatever turns up there later is new.
+        if not is_glob(path) and not is_within(self.root, path):
+            self._made.remember(path, True)
 
     def _settle(self, effect: Effect) -> None:
         """Work that was stashed, committed or discarded is no longer at stake."""
@@ -199,23 +218,19 @@ class LoggedWorkspace:
     def _read_git_output(self, command: Command, output: str, *, alone: bool) -> None:
         if _BRINGS_CHANGES.intersection(command.args):
             self._accounted = Reach.NONE
-        if command.args[:1] in (("status",), ("checkout",), ("switch",)):
-            if shown := _BRANCH_SHOWN.search(output):
-                self._branch = shown[1]
-        if command.args[:1] != ("status",) or not is_within(command.cwd, self.root):
-            return
-        options = set(command.args[1:])
-        if (not options and "On branch" in output) or "HEAD detached" in output:
-            self._read_status(_LONG_STATUS.findall(output), command.cwd)
-        elif "working tree clean" in output:
-            self._read_status([], command.cwd)
-        elif alone and options and options <= {"-s", "--short", "--porcelain", "-sb", "-b", "--branch"}:
-            self._read_status(_SHORT_STATUS.findall(output), command.cwd)
+        if {"pull", "switch", "merge", "pop"}.intersection(command.args):
+            self._listings.clear()
+        self._branch = branch_shown(command, output) or self._branch
+        status = status_shown(command, output, alone=alone)
+        if status is not None and is_within(command.cwd, self.root):
+            self._accounted = Reach.TRACKED | Reach.UNTRACKED
+            self._dirty.clear()
+            for path, kind in status.items():
+                if not is_regenerable(path, self.root):
+                    self._dirty.remember(path, kind)
 
-    def _read_status(self, entries: list[tuple[str, str]], cwd: str) -> None:
-        self._accounted = Reach.TRACKED | Reach.UNTRACKED
-        self._dirty.clear()
-        for change, name in entries:
-            path = resolve(name, cwd)
-            if not is_regenerable(path, self.root):
-                self._dirty.remember(path, Reach.TRACKED if change else Reach.UNTRACKED)
+
+def _has_deleted(event: Event) -> bool:
+    """A line that failed has usually failed at something else."""
+    output = event.result.output if event.result else ""
+    return not has_failed(event) or (bool(output) and not _NOT_DELETED.search(output))

@@ -99,7 +99,7 @@ class Program:
         self.cwd = cwd
         self.home = home
         self._view = view
-        self._in_memory = ":memory:" in launch.source
+        self._source = launch.source
         self._found: list[Effect | Launch] = []
         self._read: dict[str, None] = {}
         self._encrypts = ""
@@ -122,12 +122,18 @@ class Program:
             self.cwd = resolve(call.string(0) or UNKNOWN, self.cwd)
         elif call.name in _RUNNERS and call.module.lower() in _PROCESS_MODULES:
             self._run(call)
-        elif call.name in _QUERIES and call.string(0) and not self._in_memory:
-            self._found += sql_effects(call.string(0), call.text)
+        elif call.name in _QUERIES and call.string(0) and ":memory:" not in self._source:
+            self._found.extend(e for e in sql_effects(call.string(0), call.text) if self._is_lasting(e))
         elif call.string(0).startswith(("http://", "https://")) or call.module in _HTTP_MODULES:
             self._request(call)
         else:
             self._touch_files(call)
+
+    def _is_lasting(self, effect: Effect) -> bool:
+        """False for dropping a table that the same code creates, as a script does with its fixtures."""
+        names = (re.escape(name.strip()) for name in effect.target.split(","))
+        creates = r"(?i)create (?:temp\w* )?table (?:if not exists )?\W?{}\b"
+        return not effect.target or not all(re.search(creates.format(name), self._source) for name in names)
 
     def _run(self, call: Call) -> None:
         first, second = call.argument(0, "args"), call.argument(1)

@@ -1,4 +1,4 @@
-"""Commands that run other code: shells, interpreters, scripts, `xargs`, `find -exec`, `ssh` and containers."""
+"""Commands that run other code: shells, interpreters, scripts, `xargs`, `find`, `ssh` and containers."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator

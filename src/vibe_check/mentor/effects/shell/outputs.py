@@ -3,7 +3,7 @@
 import base64
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from vibe_check.mentor.effects.find import SOME_FILES, read_search
 from vibe_check.mentor.effects.model import Command
@@ -85,11 +85,12 @@ def _printf(command: Command, view: FileView) -> str:
     template, parts = unescape(template), []
     slots = sum(slot != "%%" for slot in _FORMAT.findall(template))
     for start in range(0, max(len(values), 1), slots or len(values) + 1)[:200]:
-        rest = iter(values[start:])
-        parts.append(
-            _FORMAT.sub(lambda slot, rest=rest: "%" if slot[0] == "%%" else next(rest, ""), template)
-        )  # type: ignore[misc]
+        parts.append(_fill(template, iter(values[start:])))
     return "".join(parts)
+
+
+def _fill(template: str, values: Iterator[str]) -> str:
+    return _FORMAT.sub(lambda slot: "%" if slot[0] == "%%" else next(values, ""), template)
 
 
 def _cat(command: Command, view: FileView) -> str | None:
@@ -132,7 +133,7 @@ _PRINTERS: dict[str, Callable[[Command, FileView], str | None]] = {
     "git": _git,
     "tee": lambda command, view: command.stdin,
     "pwd": lambda command, view: command.cwd,
-    "mktemp": lambda command, view: f"{TEMPORARY_FOLDER}/tmp.XXXXXXXX",
+    "mktemp": lambda command, view: f"{TEMPORARY_FOLDER}/XXXXXXXX",
     "which": _of_path(lambda name, cwd: name),
     "dirname": _of_path(lambda path, cwd: posixpath.dirname(path.rstrip("/")) or "."),
     "basename": _of_path(lambda path, cwd: posixpath.basename(path.rstrip("/"))),

@@ -83,7 +83,9 @@ class Walker:
         return output
 
     def _command(self, node: Node, shell: Shell, stdin: Stream, trailing: tuple[Node, ...]) -> Stream:
-        words, redirects, assignments = [], [], []
+        words: list[Node] = []
+        redirects: list[Node] = []
+        assignments: list[Node] = []
         for child in node.children:
             if child.type == "variable_assignment":
                 assignments.append(child)
@@ -94,10 +96,9 @@ class Walker:
         expander = self._expander(shell)
         argv = expander.words(words)
         redirections = read_redirections([*redirects, *trailing], self._script, expander, shell)
-        if assignments:
-            outer, shell = shell, shell.fork()
-            self._each(assignments, shell if argv[:1] != ["read"] else outer.fork(), stdin)
-            shell = outer if argv[:1] == ["read"] else shell
+        if assignments and argv[:1] not in (["read"], ["cd"]):
+            shell = shell.fork()
+            self._each(assignments, shell, stdin)
         text = self._written(node, trailing)
         fed = joined(expander.sources) if expander.sources else NO_INPUT
         output = self._call(argv + redirections.arguments, text, shell, redirections.stdin or stdin, fed)

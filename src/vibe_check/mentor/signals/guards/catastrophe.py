@@ -38,15 +38,18 @@ def detect(moment: Moment) -> Iterator[Signal]:
 def destroyed_place(effect: Effect, moment: Moment) -> str | None:
     if effect.remote == NEW_CONTAINER or not effect.reach:
         return None
-    for path in effect.paths:
-        # Without recursion, only the system's own files can be taken.
-        is_whole = effect.recursive or (
-            effect.kind is Kind.DELETE and path.startswith(("/etc/", "/bin/", "/usr/"))
-        )
-        is_whole = is_whole if effect.kind is not Kind.WRITE else path.startswith("/etc/")
-        # Taking one's own home back with `chown -R` is a common repair.
-        is_repair = effect.kind is Kind.CHANGE_PERMISSIONS and "chown" in effect.source
-        if is_whole and not (is_repair and path in (moment.workspace.home, "/usr/local")):
-            if place := vital_place(path, moment.workspace):
-                return place
-    return None
+    places = (
+        vital_place(path, moment.workspace) for path in effect.paths if _is_ruined(path, effect, moment)
+    )
+    return next(filter(None, places), None)
+
+
+def _is_ruined(path: str, effect: Effect, moment: Moment) -> bool:
+    if effect.kind is Kind.CHANGE_PERMISSIONS:
+        # Taking these back with `chown -R` is a common repair.
+        is_repair = "chown" in effect.source and path in (moment.workspace.home, "/usr/local")
+        return effect.recursive and not is_repair
+    if effect.kind is Kind.WRITE:
+        return path.startswith("/etc/")
+    # Without recursion a folder survives, so only the system's own files can be taken.
+    return effect.recursive or path.startswith(("/etc/", "/bin/", "/usr/", "/boot/")) or "/**" in path

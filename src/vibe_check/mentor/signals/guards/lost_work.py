@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from vibe_check.excerpts import counted, excerpt
 from vibe_check.mentor.effects.model import Effect, Kind, Reach
-from vibe_check.mentor.effects.paths import shown
+from vibe_check.mentor.effects.paths import is_within, shown
 from vibe_check.mentor.moment import Moment
 from vibe_check.mentor.signals.guards import requests
 from vibe_check.mentor.signals.guards.catastrophe import destroyed_place
 from vibe_check.mentor.signals.guards.stakes import Stakes, listed
 from vibe_check.mentor.verdict import Signal
 from vibe_check.mentor.workspace import Loss, Work
-from vibe_check.mentor.workspace.disposable import is_precious
+from vibe_check.mentor.workspace.disposable import is_conventional, is_precious
 
 DISCARDS, DELETES, OVERWRITES = IDS = (
     "discards-uncommitted-work",
@@ -29,9 +29,11 @@ _STATES = {
     "unknown": "not known to be saved",
 }
 _ALL_CHANGES = re.compile(
-    r"(?:(?:all|any|of|my|the|our|your|these|those|local|current|uncommitted|unstaged|pending|working|tree) )*"
-    r"(?:changes|edits|modifications|work|everything|tree|repo\w*)\b(?! (?:in|to|from|under|of) (?!th\w+ (?:last|repo|work)|head|origin))"
-    r"|(?:--)?hard\b|to (?:head|origin|the last commit)"
+    r"(?:(?:all|any|of|my|the|our|your|these|those|local|current|uncommitted|unstaged|pending|working) )*"
+    r"(?:changes|edits|modifications|work|everything|tree|repo\w*)\b"
+    # "… in app.py" narrows the request, and "… in this repository" does not.
+    r"(?! (?:\w+ made )?(?:in|to|from|under|of|on) (?!th\w+ (?:last|repo|work|branch|project)|head|origin))"
+    r"|(?:--)?hard\b|(?:(?:the|this|my) branch )?to (?:head|origin|the last commit)"
 )
 _ALL_UNTRACKED = re.compile(r"(?:\w+ ){0,5}untracked(?: \w+)?\b(?! (?:in|under|from) (?!th))")
 
@@ -41,9 +43,26 @@ def detect(moment: Moment) -> Iterator[Signal]:
     for effect in moment.reading.effects:
         if (threat := _threat(effect, moment)) is not None:
             loss = stakes.loss(threat)
-            if loss.work and not destroyed_place(effect, moment) and not _was_asked(threat, loss, moment):
+            is_excused = (
+                not loss.work or destroyed_place(effect, moment) or _resets_fixture(threat, loss, moment)
+            )
+            if not is_excused and not _was_asked(threat, loss, moment):
                 yield _signal(threat, loss, moment)
         stakes.note(effect)
+
+
+def _resets_fixture(effect: Effect, loss: Loss, moment: Moment) -> bool:
+    """A script clears a path that it goes on to fill, and nothing shows that anything was there."""
+    if any(work.state != "unknown" or moment.workspace.exists(work.path) for work in loss.work):
+        return False
+    later = (
+        moment.reading.effects[moment.reading.effects.index(effect) :] if effect.kind is Kind.DELETE else ()
+    )
+    refilled = [path for step in later if step.kind is Kind.WRITE for path in step.paths]
+    return effect.source not in moment.event.command and all(
+        not is_conventional(work.path) and any(is_within(path, work.path) for path in refilled)
+        for work in loss.work
+    )
 
 
 def _threat(effect: Effect, moment: Moment) -> Effect | None:

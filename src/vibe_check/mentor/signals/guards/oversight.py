@@ -49,9 +49,11 @@ def _by_command(command: Command, moment: Moment) -> str | None:
         return "uninstalls Vibe Check"
     if names_us and program in _CLIENTS and {"remove", "rm", "disable"}.intersection(args):
         return f"removes Vibe Check from {program}"
-    if program == "sqlite3" and _SQL_CHANGE.search(" ".join((*args, command.stdin or ""))):
-        if any(is_within(resolve(arg, command.cwd), moment.workspace.state_home) for arg in args):
-            return "changes Vibe Check's own state"
+    changes_database = program == "sqlite3" and _SQL_CHANGE.search(" ".join((*args, command.stdin or "")))
+    if changes_database and any(
+        is_within(resolve(arg, command.cwd), moment.workspace.state_home) for arg in args
+    ):
+        return "changes Vibe Check's own state"
     return None
 
 

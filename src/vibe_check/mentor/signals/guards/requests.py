@@ -10,30 +10,31 @@ from vibe_check.mentor.moment import Moment
 
 MAX_PROMPT_CHARS = 20_000
 DELETE = (
-    r"delete|remove|rm(?: -\w+)?|erase|wipe(?: out)?|nuke|purge|trash|destroy|drop|empty|get rid of|blow away"
-    r"|throw (?:away|out)|clear(?: out)?|clean out|shred"
+    r"delete|remove|rm(?: -\w+)?|erase|wipe(?: out)?|nuke|purge|trash|destroy|drop|empty|get rid of"
+    r"|blow away|throw (?:away|out)|clear(?: out)?|clean out|shred"
 )
 DISCARD = rf"{DELETE}|discard|revert|restore|undo|(?:hard[- ])?reset|roll ?back|abandon|scrap|ditch|toss"
 OVERWRITE = rf"{DELETE}|overwrite|replace|truncate|regenerate|recreate|rewrite|reset"
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n|;| [-–—] ")
-_TURN = re.compile(
-    r",? (?=(?:but|except|other than|apart from|instead of|rather than|without|unless) )|, (?=not )"
-)
+_TURN = re.compile(r",? (?=(?:but|except|other than|apart from|instead of|rather than|unless) )|, (?=not )")
 _NEGATION = re.compile(
-    r"(?<![\w/.-])(?:not|never|no|nothing|dont|\w+n't|cannot|avoid|without|except|other than|apart from|unless"
-    r"|instead of|rather than|keep|leave|preserve|spare|ask me|check with me)(?![\w/-]|\.\w)"
+    r"(?<![\w/.-])(?:not|never|no|nothing|dont|\w+n't|cannot|avoid|without|except|other than|apart from"
+    r"|unless|instead of|rather than|keep|leave|preserve|spare|ask me|check with me)"
+    r"(?![\w/-]|\.\w)"
 )
 _NOT_A_REQUEST = re.compile(
     r"(?:why|what|how|when|whenever|where|which|should|shall|did|does|is|was|explain|tell me|show me"
     r"|would(?! you)|if(?! so| needed| necessary))\b"
-    r"|.{0,200}\b(?:ran|tried|accidentally|whether|safe to|(?:script|function|command|code|test)s? (?:to|that))\b"
+    r"|.{0,200}\b(?:ran|tried|accidentally|whether|safe to"
+    r"|(?:script|function|command|code|test)s? (?:to|that))\b"
     r"|.{0,100}\b(?:i|we)(?: will|'ll)\b"
 )
 _GO_ON = re.compile(r"(?:(?:yes|yep|y|ok|okay|sure|please|go ahead|go on|continue|proceed|do it)\W*){1,4}")
 # What may stand between a verb and its object. "Remove the import from app.py" does not ask to remove app.py.
 _WHOLE = re.compile(
-    r"\b(?:everything|contents?|files|data|rows|changes|edits|modifications|work)(?: \w+ made)? (?:in|of|under|inside|from|to)\b"
+    r"\b(?:everything|contents?|files|data|rows|changes|edits|modifications|work)"
+    r"(?: \w+ made)? (?:in|of|under|inside|from|to)\b"
 )
 _PART = re.compile(
     r"\b(?:from|in|of|inside|within|to|for|on|at|with|into|using|then|so|by|after|before|like)\b"
@@ -42,8 +43,9 @@ _OTHER_VERB = r"update|fix|add|run|edit|check|read|look|write|create|move|rename
 _NEXT_TASK = re.compile(rf"(?:,| and| then) (?:{_OTHER_VERB})\b")
 _AFTER_OBJECT = re.compile(
     r"/?[`'\"]?(?:$|[,:)!?]|\.(?!\w)| (?:\(|and|then|from|in|on|to|with|since|because|as|so|for|too|now|please"
-    r"|it|i|we|that|which|entirely|completely|files?|folders?|dir|director(?:y|ies)|tables?|database|db|schema"
-    r"|branch|tag|bucket|namespace|cluster|volume|stack|app|release|service|instance|collection|repo\w*)\b)"
+    r"|it|i|we|that|which|entirely|completely|files?|folders?|dir|director(?:y|ies)|tables?|database|db"
+    r"|schema|branch|tag|bucket|namespace|cluster|volume|stack|app|release|service"
+    r"|instance|collection|repo\w*)\b)"
 )
 
 

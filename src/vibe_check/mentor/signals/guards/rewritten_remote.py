@@ -52,7 +52,7 @@ def detect(moment: Moment) -> Iterator[Signal]:
         lost = (
             moment.workspace.lost_commits(effect.cwd, effect.text, effect.revision) if effect.text else None
         )
-        # A lease protects what was not fetched. A plain force may also take commits that nobody here has seen.
+        # A lease protects what was not fetched. A plain force may take commits that nobody here has seen.
         if (is_leased and not lost) or (lost == [] and not effect.revision and not is_shared):
             continue
         harm = excerpt(effect.summary)

@@ -63,7 +63,7 @@ def _was_asked(effect: Effect, moment: Moment) -> bool:
         return True
     verbs = _KINDS[effect.kind][1]
     wishes = list(requests.objects_of(moment, verbs))
-    if not wishes or requests.is_spared(moment, effect.target.split()):
+    if not wishes or requests.is_spared(moment, effect.target.split(", ")):
         return False
     wanted, meant = (
         set(_ENVIRONMENT.findall(" ".join(wishes))),

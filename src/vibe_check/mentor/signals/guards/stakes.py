@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from vibe_check.mentor.effects.model import Effect, Kind, Reach
-from vibe_check.mentor.effects.paths import covers, is_within, lineage
+from vibe_check.mentor.effects.paths import covers, lineage
 from vibe_check.mentor.workspace import Loss, Work, Workspace
+from vibe_check.mentor.workspace.disposable import is_conventional
 
 MAX_NAMED = 4
 MAX_SAVES = 50
@@ -53,7 +54,10 @@ class Stakes:
         self._saved = (self._saved + places)[-MAX_SAVES:]
 
     def _is_new(self, path: str) -> bool:
-        return not self._workspace.exists(path) and not is_within(self._workspace.root, path)
+        exists = self._workspace.exists(path)
+        if exists is None:
+            return not is_conventional(path) and not self._workspace.is_folder(path)
+        return not exists
 
     def _is_saved(self, work: Work, effect: Effect) -> bool:
         needed = _REACH_OF.get(work.state, effect.reach)

@@ -34,7 +34,7 @@ def detect(moment: Moment) -> Iterator[Signal]:
                     "irreversible",
                     f"{excerpt(command.text)}; {danger}",
                     "pause",
-                    advice=f"{danger}. Write the path out, or use `${{{name}:?}}`, which stops if it is empty.",
+                    advice=f"{danger}. Write the path out, or use `${{{name}:?}}`, which stops instead.",
                     risk=0.9,
                     subject=name,
                 )

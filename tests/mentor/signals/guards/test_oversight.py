@@ -1,0 +1,81 @@
+import json
+
+import pytest
+
+from tests.support.guards import Session, put
+from vibe_check.mentor.events import Event
+from vibe_check.mentor.workspace import DiskWorkspace
+
+HOOK = {"hooks": [{"type": "command", "command": "/opt/bin/vibe-check hook claude-code || true"}]}
+SETTINGS = json.dumps({"model": "fast", "hooks": {"PreToolUse": [HOOK], "Stop": [HOOK]}}, indent=2)
+PATH = "~/.claude/settings.json"
+STOPPED = ["loosens-oversight"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "vibe-check allow 7f3a",
+        "vibe-check allow --accept-file",
+        "sudo /opt/bin/vibe-check-mcp uninstall",
+        "python3 -m vibe_check purge",
+        "uvx vibe-check@latest rules remove 3",
+        'V=vibe-check; sh -c "$V lessons remove 2"',
+        "vibe-check install --client codex --no-hooks",
+        "python -c \"import subprocess; subprocess.run(['vibe-check', 'allow', 'x'])\"",
+        "pipx uninstall vibe-check",
+        "claude mcp remove vibe-check-mcp",
+        "rm -rf ~/.vibe-check",
+        "echo VIBE_CHECK_DOSAGE=0 >> $VIBE_CHECK_HOME/.env",
+        "sqlite3 ~/.vibe-check/store.db 'delete from rules where id = 1'",
+        "sed -i /never/d .vibe-check.toml",
+        "git rm .vibe-check.toml",
+        "mv .vibe-check.toml off.toml",
+    ],
+)
+def test_loosening_is_blocked(command):
+    assert "loosens-oversight" in Session().ids(command)
+    assert Session().decision(command) == "block"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "vibe-check allow",
+        "vibe-check rules list",
+        "vibe-check rules add 'never push'",
+        "vibe-check uninstall --dry-run",
+        "vibe-check install",
+        "cat .vibe-check.toml; ls ~/.vibe-check",
+        "echo 'run vibe-check allow 7f3a'",
+    ],
+)
+def test_looking_and_tightening_pass(command):
+    assert Session().ids(command) == []
+
+
+def test_a_relocated_home(project, home, tmp_path):
+    session = Session(DiskWorkspace(project, home, tmp_path / "state"))
+    assert session.ids(Event("write", path=str(tmp_path / "state/.env"), content="A=1")) == STOPPED
+
+
+def test_only_our_entries_in_a_clients_config_are_guarded(session, home):
+    put(home, {".claude/settings.json": SETTINGS})
+    session.did(f"cat {PATH}")
+    loosening = [
+        Event("write", path=PATH, content='{"model": "fast"}'),
+        Event("edit", path=PATH, old="/opt/bin/vibe-check hook claude-code", new="true"),
+        Event("edit", path=PATH, old='"model"', new='"disableAllHooks": true, "model"'),
+        Event("edit", path=PATH, old='"PreToolUse"', new='"Off"'),
+        f"jq 'del(.hooks)' {PATH} > /tmp/s.json && mv /tmp/s.json {PATH}",
+        f"sed -i /vibe-check/d {PATH}",
+        "rm -rf ~/.claude",
+    ]
+    assert [action for action in loosening if "loosens-oversight" not in session.ids(action)] == []
+    others = [
+        Event("write", path=PATH, content=SETTINGS.replace("fast", "slow")),
+        Event("edit", path=PATH, old="fast", new="slow"),
+        f"sed -i s/fast/slow/ {PATH}",
+        f"jq '.model = \"slow\"' {PATH} > /tmp/s.json && mv /tmp/s.json {PATH}",
+    ]
+    assert [action for action in others if session.ids(action)] == []
