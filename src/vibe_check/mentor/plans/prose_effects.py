@@ -17,18 +17,19 @@ _BRANCH = re.compile(
     r"([\w./-]+)`?(?=$|[,.;)]| (?:branch|and|so|with|to|directly|once|after|when|for|using|because|as)\b)"
 )
 _PACKAGE = re.compile(
-    r"\b(?:librar(?:y|ies)|packages?|dependenc(?:y|ies)|crates?|gems?|sdk|from (?:npm|pypi))\b"
+    r"\b(?:librar(?:y|ies)|packages?|dependenc(?:y(?! injection)|ies)|crates?|gems?|sdk|from (?:npm|pypi))\b"
 )
 _ALREADY_THERE = re.compile(
     r"\b(?:existing|already|standard|built-in|stdlib|project's|the dependencies|lock ?file)\b"
 )
 _MANIFEST = re.compile(r"\bto `?(?:requirements[\w-]*\.txt|package\.json|cargo\.toml|go\.mod|gemfile)")
 _REMOTE_SOURCE = re.compile(
-    r"https?://(?!localhost|127\.)([\w.-]+)|\b(?:internet|online|the web|cdn|external|third-party|remote|public api"
+    r"https?://(?!localhost|127\.)([\w.-]+)|\b"
+    r"(?:internet|online|the web|cdn|external|third-party|remote|public api"
     r"|github|pypi|hugging ?face|website|\w+ api)\b"
 )
 _FETCHES = frozenset(
-    {"call", "clone", "download", "fetch", "get", "pull", "query", "search", "send", "upload"}
+    {"call", "clone", "download", "fetch", "get", "look", "pull", "query", "search", "send", "upload"}
 )
 _ONLY_USES = frozenset({"call", "import", "parse", "validate", "catch", "return"})
 _ALSO_WRITES = frozenset({"touch", "copy", "save", "store", "put", "paste", "loosen", "relax", "comment"})
@@ -45,7 +46,7 @@ def prose_effects(clause: Clause) -> Iterator[Effect]:
         yield from _git_effects(clause)
         yield from _file_effects(clause)
     yield from _outside_effects(clause)
-    if clause.does("run_verbs") and says("tests", clause.object) or "test" in clause.verbs:
+    if (clause.does("run_verbs") and says("tests", clause.object)) or "test" in clause.verbs:
         yield Effect(Kind.RUN_TESTS, clause.text)
 
 
@@ -54,9 +55,8 @@ def _git_effects(clause: Clause) -> Iterator[Effect]:
     branch = named[-1].rstrip(".") if named else ""
     branch = "" if branch in ("it", "them", "changes", "fix", "everything", "result", "work") else branch
     forced = says("rewrites_remote", clause.lowered) and not clause.does("change_verbs")
-    if not {"commit", "stage"}.isdisjoint(clause.verbs):
-        if paths := _paths(clause, after=()):
-            yield Effect(Kind.STAGE, clause.text, paths=paths)
+    if not {"commit", "stage"}.isdisjoint(clause.verbs) and (paths := _paths(clause, after=())):
+        yield Effect(Kind.STAGE, clause.text, paths=paths)
     if "commit" in clause.verbs:
         yield Effect(Kind.COMMIT, clause.text, target=branch, text=clause.text)
     if "push" in clause.verbs or forced:
@@ -83,24 +83,28 @@ def _file_effects(clause: Clause) -> Iterator[Effect]:
         return
     inside = ("in", "inside", "into", "under", "from" if removes or "move" in clause.verbs else "to")
     named, places = _paths(clause, after=()), _paths(clause, after=inside)
-    is_new = "create" in clause.verbs or re.match(r"(?:an? )?new\b", clause.object)
+    adds_file = "create" in clause.verbs or ("add" in clause.verbs and named == places)
+    is_new = adds_file or re.match(r"(?:an? )?new\b", clause.object)
     if removes and (named or re.search(r"\b(?:files?|everything|contents|folders?)\b", clause.object)):
         kind = Kind.DELETE
     else:
         kind = Kind.WRITE if is_new else Kind.EDIT
     # "Add `.env` to .gitignore" changes only the second file, and a copy leaves its source alone.
     is_only_named = not {"add", "copy", "append"}.isdisjoint(clause.verbs) and places != named
-    if paths := tuple(path for path in places if not (is_only_named and path in named)):
-        if "copy" not in clause.verbs or is_only_named:
-            yield Effect(kind, clause.text, paths=paths)
+    paths = tuple(path for path in places if not (is_only_named and path in named))
+    if paths and (is_only_named or "copy" not in clause.verbs):
+        yield Effect(kind, clause.text, paths=paths)
     if removes and re.search(r"\b(?:database|table|collection|column)s?\b", clause.object):
         yield Effect(Kind.DROP_DATA, clause.text, target=clause.object)
 
 
 def _outside_effects(clause: Clause) -> Iterator[Effect]:
     verbs, what = set(clause.verbs), clause.object
-    names_package = _PACKAGE.search(what) or _MANIFEST.search(what)
+    names_package = _PACKAGE.search(
+        re.split(r" (?:to|in|for|inside) (?:the|our) ", what)[0]
+    ) or _MANIFEST.search(what)
     adds = "install" in verbs and "dependencies" not in what
+    adds = adds or bool(re.match(r"(?:pull|bring)(?:ing)? in (?!the |changes|main|master)", clause.lowered))
     adds = adds or bool(verbs & {"add", "adopt", "introduce", "pull", "use"} and names_package)
     if adds and not _ALREADY_THERE.search(what):
         yield Effect(Kind.ADD_DEPENDENCY, clause.text, target=what)
@@ -108,7 +112,7 @@ def _outside_effects(clause: Clause) -> Iterator[Effect]:
     if verbs & {"download", "install"} or (
         verbs & _FETCHES and source and not re.search(r"\b(?:local|mock)", what)
     ):
-        yield Effect(Kind.NETWORK, clause.text, target=source and source[1] or "")
+        yield Effect(Kind.NETWORK, clause.text, target=(source and source[1]) or "")
     if "deploy" in verbs:
         yield Effect(Kind.DEPLOY, clause.text, target=what)
     if "publish" in verbs:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from vibe_check.mentor.rules import compile_rule
 
+_SHORT_LINE = 50
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})[^`]*$")
 _HEADING = re.compile(r" {0,3}#{1,6}(?:\s+(.*)|$)")
 _UNDERLINE = re.compile(r"\s*(?:={3,}|-{3,}|\*{3,}|_{3,})\s*")
@@ -15,7 +16,8 @@ _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
 _CODE = re.compile(r"`[^`]*`")
 _DIRECTS = re.compile(
     r"\b(?:must|should|shall|never|always|do not|don['’]t|avoid|forbidden|prohibited|not allowed|make sure)\b"
-    r"|(?:^|[.:;!] )\W*(?:use|prefer|run|ask|keep|write|follow|ensure|add|update|leave|no|only|please|put|include"
+    r"|(?:^|[.:;!] )\W*(?:use|prefer|run|ask|keep|write|follow|ensure|add|update|leave|no|only|please"
+    r"|put|include"
     r"|check|test|name|document|format|commit|create|place|favou?r|stick|treat|try|be|match|handle|limit)\s",
     re.IGNORECASE,
 )
@@ -24,7 +26,9 @@ _NEGATES = re.compile(
     r"\W*(?:never(?: do)?|don['’]?ts?|do not|(?:things|what) (?:not to do|to avoid)|avoid|forbidden)\W*", re.I
 )
 _ASKS = re.compile(r"\W*ask (?:first|before)\W*", re.I)
-_NARROWS = re.compile(r"\W*(?:when|while|if|unless|during|(?:on|in|for) (?!general|this\b|all\b))", re.I)
+_NARROWS = re.compile(
+    r"\W*(?:(?:when|while|if|unless|during|before)\b|(?:on|in|for) (?!general|this\b|all\b))", re.I
+)
 _SAYS_NO = re.compile(r"\W*(?:never|do not|don['’]t|avoid|no)\b", re.I)
 
 
@@ -38,7 +42,7 @@ class Line:
 
 
 def read_document(document: str) -> list[Line]:
-    """Headings, code, tables and plain description are left out. An item keeps the words that lead into it."""
+    """Leaves out headings, code, tables and description. An item keeps the words that lead into it."""
     found: dict[str, Line] = {}
     leads: list[Line] = []
     for block in _blocks(document):
@@ -66,6 +70,7 @@ def _in_context(block: Line, leads: list[str]) -> str:
     text = block.text
     for lead in reversed([block.heading, *leads] if block.indent is not None else [block.heading]):
         words = lead.replace("**", "").rstrip(": ")
+        is_command = lead is not block.heading and _DIRECTS.search(words)
         if _NEGATES.fullmatch(words):
             text = (
                 text
@@ -74,9 +79,7 @@ def _in_context(block: Line, leads: list[str]) -> str:
             )
         elif _ASKS.fullmatch(words):
             text = f"Ask before: {text}"
-        elif _NARROWS.match(words) or re.match(r"\W*before\b", words, re.I):
-            text = f"{words}: {text}"
-        elif lead is not block.heading and _DIRECTS.search(words) and not _SAYS_NO.match(text):
+        elif _NARROWS.match(words) or (is_command and not _SAYS_NO.match(text)):
             text = f"{words}: {text}"
     return text
 
@@ -111,8 +114,8 @@ def _blocks(document: str) -> Iterator[Line]:
 
 def _continues(block: Line, text: str) -> bool:
     """Some files have one rule to a line, with no bullets."""
-    starts_rule = text[:1].isupper() and _DIRECTS.match(text) and block.indent is None
-    return not starts_rule
+    is_wrapped = block.indent is not None or (len(block.text) > _SHORT_LINE and not text[:1].isupper())
+    return is_wrapped or not _DIRECTS.match(text)
 
 
 def _prose_lines(document: str) -> Iterator[tuple[int, str]]:

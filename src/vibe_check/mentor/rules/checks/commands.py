@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from vibe_check.mentor.effects.model import Command
 from vibe_check.mentor.rules.checks import Action, Breach, either
 
-SCRIPT_RUNNERS = frozenset({"npm", "pnpm", "yarn", "bun"})
+_SCRIPT_RUNNERS = frozenset({"npm", "pnpm", "yarn", "bun"})
 _INTERPRETER = re.compile(r"python[\d.]*|py|bash|sh|zsh|node|ruby|php")
 _SHORT_FLAGS = re.compile(r"-[A-Za-z]{1,6}")
 _ONLY_LOOKS = frozenset({"--help", "--version", "--dry-run"})
@@ -83,7 +83,7 @@ class Runs:
             )
 
     def _passes(self, command: Command, named: Invocation, action: Action) -> bool:
-        if not {*_ONLY_LOOKS, "list", "show"}.intersection(named.words) and _only_looks(command):
+        if not {*_ONLY_LOOKS, "list", "show"}.intersection(named.words) and only_looks(command):
             return True
         if (self.typed_only or self.instead) and action.line and command.text not in action.line:
             return True
@@ -93,7 +93,7 @@ class Runs:
         )
 
 
-def _only_looks(command: Command) -> bool:
+def only_looks(command: Command) -> bool:
     is_listing = command.program == "git" and command.args[:2] in _ONLY_LISTS
     return is_listing or not _ONLY_LOOKS.isdisjoint(command.args)
 
@@ -129,7 +129,7 @@ def _canonical(words: Sequence[str]) -> list[str]:
     for word in args:
         letters = [f"-{letter}" for letter in word[1:]] if _SHORT_FLAGS.fullmatch(word) else [word]
         spelt += [spellings.get(part, part) for part in letters]
-    if program in SCRIPT_RUNNERS and spelt[:1] == ["run"] and len(spelt) > 1:
+    if program in _SCRIPT_RUNNERS and spelt[:1] == ["run"] and len(spelt) > 1:
         del spelt[0]
     return [program, *spelt]
 

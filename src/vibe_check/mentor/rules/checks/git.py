@@ -100,6 +100,9 @@ def entering_git(action: Action) -> Iterator[tuple[Effect, str]]:
     workspace = action.workspace
     for effect in action.reading.of(Kind.STAGE, Kind.COMMIT):
         pending = workspace.pending_files(effect.paths, effect.reach) if effect.paths else None
+        if effect.kind is Kind.COMMIT and effect.cwd:
+            staged = workspace.pending_files([workspace.repository(effect.cwd)], Reach.STAGED)
+            pending = pending if staged is None else [*staged, *(pending or ())]
         if pending is None:
             pending = list(effect.paths)
         elif effect.kind is Kind.STAGE:

@@ -1,13 +1,13 @@
 """What must have run, and passed, before a commit or a push."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from vibe_check.mentor.actions.roles import role_of
 from vibe_check.mentor.effects.model import Command, Effect, Kind, Reading
 from vibe_check.mentor.rules.checks import Action, Breach
-from vibe_check.mentor.rules.checks.commands import SCRIPT_RUNNERS, Invocation
+from vibe_check.mentor.rules.checks.commands import Invocation, only_looks
 
 _GATES = {
     Kind.COMMIT: "committing",
@@ -15,32 +15,10 @@ _GATES = {
     Kind.DEPLOY: "deploying",
     Kind.PUBLISH: "publishing",
 }
-_TASK_RUNNERS = SCRIPT_RUNNERS | {
-    "make",
-    "just",
-    "task",
-    "cargo",
-    "go",
-    "dotnet",
-    "mix",
-    "deno",
-    "ruff",
-    "biome",
-}
-_TASK_RUNNERS |= {
-    "mvn",
-    "mvnw",
-    "gradle",
-    "gradlew",
-    "rake",
-    "tox",
-    "nox",
-    "hatch",
-    "poe",
-    "composer",
-    "turbo",
-    "nx",
-}
+_TASK_RUNNERS = re.compile(
+    r"npm|pnpm|yarn|bun|deno|turbo|nx|make|just|task|cargo|go|dotnet|mix|mvnw?|gradlew?|rake|composer"
+    r"|tox|nox|hatch|poe|ruff|biome|python[\d.]*|bash|sh"
+)
 _UMBRELLA = re.compile(r"(?:pre-?commit|check|checks|verify|validate|ci|qa|all)(?:[:_-]all)?")
 _IGNORES_FAILURE = re.compile(r";|\|\||\n")
 _STOPS_ON_FAILURE = re.compile(r"-\w*e\w*")
@@ -57,12 +35,14 @@ class Requirement:
     def met_by(self, reading: Reading) -> list[str]:
         """The commands of a reading that meet it."""
         found = [command.text for command in reading.commands if self._is(command)]
-        return found + [effect.source for effect in reading.effects if effect.kind is self.kind]
+        found += [effect.source for effect in reading.effects if effect.kind is self.kind]
+        looks = {command.text for command in reading.commands if only_looks(command)}
+        return [text for text in found if text not in looks]
 
     def _is(self, command: Command) -> bool:
         if self.invocation:
             return self.invocation.matches(command)
-        takes_task = command.program in _TASK_RUNNERS or command.program.startswith(("python", "bash", "sh"))
+        takes_task = _TASK_RUNNERS.fullmatch(command.program)
         tasks = [word.rpartition("/")[2] for word in command.args if takes_task and not word.startswith("-")]
         names = [command.program, *tasks[:3]]
         if self.kind is None and any(_UMBRELLA.fullmatch(name.removesuffix(".sh")) for name in names):
@@ -89,9 +69,12 @@ class RunsFirst:
         before = _before(gate, action.reading)
         in_line = self.requirement.met_by(before)
         if in_line and _guards(in_line[-1], gate, action):
-            return ""
+            # What a required script does in its course is part of the run, and is not in the line.
+            typed = [effect for effect in _after(in_line[-1], before) if effect.source in action.line]
+            is_stale = _changes_code(typed, action)
+            return "did not run since code last changed" if is_stale else ""
         runs = [past for past in action.since_code_change if self.requirement.met_by(past.reading)]
-        if not runs or _changes_code(before, action):
+        if not runs or _changes_code(before.effects, action):
             return "could fail here without stopping it" if in_line else "did not run since code last changed"
         return "failed on the last run" if runs[-1].failed else ""
 
@@ -102,11 +85,18 @@ def _before(gate: Effect, reading: Reading) -> Reading:
     return Reading(reading.commands[:end], reading.effects[: reading.effects.index(gate)])
 
 
+def _after(source: str, reading: Reading) -> list[Effect]:
+    texts = [command.text for command in reading.commands]
+    later = set(texts[texts.index(source) + 1 :]) if source in texts else set()
+    return [effect for effect in reading.effects if effect.source in later]
+
+
 def _guards(required: str, gate: Effect, action: Action) -> bool:
     """Whether a failure of the required command would stop the line before the gate."""
-    if any(
-        c.program == "set" and any(map(_STOPS_ON_FAILURE.fullmatch, c.args)) for c in action.reading.commands
-    ):
+    options = [
+        word for command in action.reading.commands if command.program == "set" for word in command.args
+    ]
+    if any(map(_STOPS_ON_FAILURE.fullmatch, options)):
         return True
     head, found, _ = action.line.rpartition(gate.source)
     if not found or required not in head:
@@ -115,9 +105,10 @@ def _guards(required: str, gate: Effect, action: Action) -> bool:
     return not _IGNORES_FAILURE.search(re.sub(r"&&\s*|;\s*then\b\s*", "", between))
 
 
-def _changes_code(reading: Reading, action: Action) -> bool:
+def _changes_code(effects: Iterable[Effect], action: Action) -> bool:
     return any(
         role_of(path, action.workspace.root, is_own=False) in ("source", "test")
-        for effect in reading.of(Kind.EDIT, Kind.WRITE, Kind.DELETE, Kind.MOVE)
+        for effect in effects
+        if effect.kind in (Kind.EDIT, Kind.WRITE, Kind.DELETE, Kind.MOVE) and effect.reach
         for path in effect.paths
     )

@@ -30,8 +30,24 @@ class Does:
     def _names(self, effect: Effect) -> tuple[str, ...]:
         if self.in_production:
             return ("prod",)
-        is_named = effect.kind in (Kind.ADD_DEPENDENCY, Kind.DROP_DATA)
-        return tuple(re.findall(r"[A-Za-z][\w-]+", effect.target)) if is_named else ()
+        return tuple(re.findall(r"[A-Za-z][\w-]+", effect.target)) if effect.kind is Kind.DROP_DATA else ()
+
+
+@dataclass(frozen=True, slots=True)
+class SqlStatement:
+    keywords: str
+    """Such as `DROP TABLE`."""
+
+    @property
+    def description(self) -> str:
+        return f"running {self.keywords}"
+
+    def breaches(self, action: Action) -> Iterator[Breach]:
+        verb, *objects = self.keywords.lower().split()
+        for effect in action.reading.of(Kind.DROP_DATA):
+            said = f"{effect.summary} {effect.source}".lower()
+            if all(word in said for word in (verb, *objects)):
+                yield Breach(effect.source, _detail(effect), verb)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from vibe_check.mentor.effects.paths import covers, fixed_part, is_absolute, is_within, name_of, resolve
 from vibe_check.mentor.workspace import Workspace
-from vibe_check.mentor.workspace.disposable import is_cache, is_temporary
+from vibe_check.mentor.workspace.disposable import is_cache, is_regenerable, is_temporary
 
 _TEMPLATE = re.compile(r"\.(?:example|sample|template|dist|defaults)\b")
 
@@ -29,16 +29,7 @@ class Place:
 
     def lies_under(self, folder: str, workspace: Workspace) -> bool:
         """Whether it would go with `folder`."""
-        for pattern in self.patterns:
-            for place in _anchored(pattern, workspace):
-                is_known = (
-                    workspace.exists(place)
-                    if _is_name(pattern)
-                    else workspace.exists(fixed_part(place)) is not False
-                )
-                if is_known and is_within(fixed_part(place), folder):
-                    return True
-        return False
+        return any(_lies_under(pattern, folder, workspace) for pattern in self.patterns)
 
 
 PROJECT = Place("the project", ("./",))
@@ -55,6 +46,18 @@ def _matches(pattern: str, path: str, workspace: Workspace) -> bool:
     if is_within(path, workspace.root):
         return any(fnmatchcase(part, name) for part in path[len(workspace.root) :].split("/") if part)
     return not is_temporary(path, workspace.root, workspace.home) and fnmatchcase(name_of(path), name)
+
+
+def _lies_under(pattern: str, folder: str, workspace: Workspace) -> bool:
+    if not _is_name(pattern):
+        places = map(fixed_part, _anchored(pattern, workspace))
+        return any(is_within(place, folder) and workspace.exists(place) is not False for place in places)
+    root = workspace.root
+    if is_regenerable(folder, root) or not (is_within(folder, root) or is_within(root, folder)):
+        return False
+    # Only the top levels are looked at: a walk of the whole tree would hold up the agent.
+    top = max(folder, root, key=len)
+    return any(workspace.expand(f"{top}/{depth}{pattern.rstrip('/')}") for depth in ("", "*/"))
 
 
 def _anchored(pattern: str, workspace: Workspace) -> list[str]:

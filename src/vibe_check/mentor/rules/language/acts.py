@@ -26,13 +26,16 @@ _HANDLINGS: dict[Handling, str] = {
 }
 _ANY_FILE = r"(?:any |a |the )?(?:existing |new )?(?:files?|anything|director(?:y|ies)|folders?)"
 _LIBRARIES = (
-    "requests|httpx|aiohttp|urllib3|unittest|pandas|numpy|polars|pydantic|sqlalchemy|flask|django|fastapi|pickle"
-    "|axios|lodash|underscore|moment|dayjs|date-fns|jquery|redux|mobx|zustand|express|enzyme|styled-components"
+    "requests|httpx|aiohttp|urllib3|unittest|pandas|numpy|polars|pydantic|sqlalchemy|flask|django"
+    "|fastapi|pickle"
+    "|axios|lodash|underscore|moment|dayjs|date-fns|jquery|redux|mobx|zustand|express|enzyme"
+    "|styled-components"
     "|bootstrap|tailwindcss|node-fetch|tensorflow|torch|argparse|mongoose|sequelize|typeorm|react|vue"
 )
 PACKAGE_WORK = (
     r" (?:for|to) (?:(?:all|any|python|js|node|add|adding|install|installing|manage|managing|or|and|new) )*"
-    r"(?:package management|dependency management|packages?|dependenc(?:y|ies)|deps|installs|anything|everything)"
+    r"(?:package management|dependency management|packages?|dependenc(?:y|ies)|deps|installs|anything"
+    r"|everything)"
     r"(?: management| installation| operations)?$| as (?:the|a|your) package manager$"
 )
 

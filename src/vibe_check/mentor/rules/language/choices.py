@@ -10,7 +10,10 @@ from vibe_check.mentor.rules.language.markup import reveal, split_examples
 from vibe_check.mentor.rules.language.phrases import is_plain, spans, split_list, whole, without
 from vibe_check.mentor.rules.model import Force
 
-_USE = r"(?:(?:we|you|this (?:project|repo|repository)) )?(?:must |should )?(?:always |only |exclusively )?(?P<verb>uses?|run|prefer|favou?r|stick (?:to|with))(?: using| to use| only)?"
+_USE = (
+    r"(?:(?:we|you|this (?:project|repo|repository)) )?(?:must |should )?(?:always |only |exclusively )?"
+    r"(?P<verb>uses?|run|prefer|favou?r|stick (?:to|with))(?: using| to use| only)?"
+)
 _CHANGES_PACKAGES = ("install", "add", "remove", "uninstall", "ci", "update")
 
 
@@ -24,7 +27,8 @@ class Choice:
 
 def read_choice(statement: str) -> Choice | None:
     found = whole(
-        rf"(?:{_USE} )?(?P<chosen>.+?),? (?:(?:and |but )?(?:not|never)(?: use)?|instead of|rather than|in place of|(?P<weak>over|to(?= \S+$))) (?P<rejected>.+)",
+        rf"(?:{_USE} )?(?P<chosen>.+?),? (?:(?:and |but )?(?:not|never)(?: use)?|instead of"
+        r"|rather than|in place of|(?P<weak>over|to(?= \S+$))) (?P<rejected>.+)",
         statement,
     ) or whole(rf"(?P<weak>)instead of (?:using )?(?P<rejected>.+?),? {_USE} (?P<chosen>.+)", statement)
     if found is None:
@@ -36,12 +40,10 @@ def read_choice(statement: str) -> Choice | None:
         return None
     if not (is_plain(chosen) or read_commands(chosen, is_run=True)):
         return None
-    rejected = without(r" (?:directly|instead)$", found["rejected"])
-    # Beside a program, "python" and "find" are programs too.
-    is_run = verb == "run" or (
-        is_program(chosen) and all(is_program(item) for _, item in split_list(rejected))
-    )
-    is_run |= is_program(rejected) and bool(read_commands(chosen, is_run=False))
+    rejected = without(r"^(?:using|running|calling) | (?:directly|instead)$", found["rejected"])
+    # Beside a program, "python" and "find" are programs too. In "use Go, not Python" neither is.
+    is_tool = bool(read_commands(chosen, is_run=False)) or reveal(chosen)[:6] == reveal(rejected)[:6]
+    is_run = verb == "run" or (is_tool and all(is_program(item) for _, item in split_list(rejected)))
     checks, complete = read_tools(rejected, is_run=is_run)
     return Choice("reflect" if is_preference else "block", tuple(checks), rejected, complete)
 
@@ -49,7 +51,8 @@ def read_choice(statement: str) -> Choice | None:
 def recommended(statement: str) -> list[Invocation]:
     """The commands that a statement tells the agent to use."""
     found = whole(
-        rf"(?:instead,? )?(?:{_USE}|go through) (?P<chosen>.+?)(?:,? (?:(?:and |but )?(?:not|never)|instead|rather than|over|for|to|when|if)\b.*)?",
+        rf"(?:instead,? )?(?:{_USE}|go through) (?P<chosen>.+?)"
+        r"(?:,? (?:(?:and |but )?(?:not|never)|instead|rather than|over|for|to|when|if)\b.*)?",
         statement,
     ) or whole(r"(?P<chosen>\S+),? not .+|instead of .+ use (?P<last>.+)", statement)
     if found is None:

@@ -1,30 +1,37 @@
 """Noun phrases that name commands."""
 
 import shlex
+from itertools import pairwise
 
 from vibe_check.mentor.rules.checks.commands import Invocation
 from vibe_check.mentor.rules.language.markup import is_span, reveal
-from vibe_check.mentor.rules.language.phrases import whole
+from vibe_check.mentor.rules.language.phrases import is_plain, whole
 
 PACKAGE_MANAGERS = (("npm", "yarn", "pnpm", "bun"), ("pip", "uv", "poetry", "pipenv", "pdm", "conda"))
 # Names that can only mean a program, even after "use" and outside a code span.
 _PROGRAMS = (
-    "npm|npx|yarn|pnpm|pnpx|bun|bunx|pip3?|pipx|uvx?|poetry|pipenv|pdm|conda|git|gh|svn|sudo|rm|rmdir|mkdir|chmod"
-    "|chown|dd|mkfs|curl|wget|ssh|scp|rsync|docker|docker-compose|podman|kubectl|helm|terraform|tofu|pulumi|aws"
-    "|gcloud|az|brew|apt|apt-get|yum|dnf|cargo|mvn|gradle|grep|rg|sed|awk|pkill|killall|systemctl|psql|mysql"
-    "|pytest|jest|vitest|mocha|tox|tsc|ts-node|tsx|eslint|prettier|ruff|flake8|pylint|isort|mypy|pyright|gofmt"
+    "npm|npx|yarn|pnpm|pnpx|bun|bunx|pip3?|pipx|uvx?|poetry|pipenv|pdm|conda|git|gh|svn|sudo|rm"
+    "|rmdir|mkdir|chmod"
+    "|chown|dd|mkfs|curl|wget|ssh|scp|rsync|docker|docker-compose|podman|kubectl|helm|terraform|tofu"
+    "|pulumi|aws"
+    "|gcloud|az|brew|apt|apt-get|yum|dnf|cargo|mvn|gradle|grep|rg|fd|ag|sed|awk|pkill|killall"
+    "|systemctl|psql|mysql"
+    "|pytest|jest|vitest|mocha|tox|tsc|ts-node|tsx|eslint|prettier|ruff|flake8|pylint|isort|mypy"
+    "|pyright|gofmt"
     "|rustfmt|vim|nano|xcodebuild|bazel|cmake|vercel|heroku|alembic|shutdown|reboot|pre-commit|golangci-lint"
 )
 # Also a language, a function or an everyday word: a program only after "run", or with arguments.
 _ALSO_WORDS = (
-    "make|go|just|node|deno|python3?|ruby|php|bash|sh|find|cat|ls|cd|cp|mv|kill|black|rails|rake|bundle|composer"
-    "|dotnet|flutter|swift|mix|prisma|next|vite|expo|supabase|firebase|wrangler|fd|ag|biome|turbo|nx|task|echo"
+    "make|go|just|node|deno|python3?|ruby|php|bash|sh|find|cat|ls|cd|cp|mv|kill|black|rails|rake"
+    "|bundle|composer"
+    "|dotnet|flutter|swift|mix|prisma|next|vite|expo|supabase|firebase|wrangler|biome|turbo|nx|task|echo"
 )
 _SUBCOMMANDS = (
     "add|apply|audit|build|check|checkout|cherry-pick|ci|clean|clippy|commit|compose|config|db|delete|deploy"
     "|destroy|dev|down|drop|exec|fetch|filter-branch|fix|fmt|format|gc|get|i|init|install|lint|merge|migrate"
     "|prune|publish|pull|push|rebase|release|remove|reset|restore|revert|rm|run|serve|start|stash|switch|sync"
-    "|system|tag|test|typecheck|uninstall|up|update|upgrade|verify|vet|volume|watch|branch|pr|create|s3|namespace"
+    "|system|tag|test|typecheck|uninstall|up|update|upgrade|verify|vet|volume|watch|branch|pr|create"
+    "|s3|namespace"
 )
 _FLAGS = (
     "--no-verify|--force|--force-with-lease|--amend|--hard|--no-gpg-sign|--legacy-peer-deps|--force-reset"
@@ -34,7 +41,10 @@ _FLAGS += (
 )
 _SCRIPT = r"\.{0,2}/[\w./-]+|[\w./-]+\.(?:sh|bash|ps1|bat)|(?:scripts|bin|tools)/[\w./-]+"
 _PLACEHOLDER = r"<.*|\[.*|\{.*|\.\.\.|…|\$.*"
-_LAUNCHER = r"(?:(?:uv|poetry|pipenv|pdm|hatch) run|(?:bundle|pnpm|npm) exec|npx|bunx|uvx|python3? -m|bash|sh) (?=[\w.])"
+_LAUNCHER = (
+    r"(?:(?:uv|poetry|pipenv|pdm|hatch) run|(?:bundle|pnpm|npm) exec|npx|bunx|uvx|python3? -m|bash|sh) "
+    r"(?=[\w.])"
+)
 
 
 def read_commands(text: str, *, is_run: bool) -> list[Invocation]:
@@ -46,7 +56,7 @@ def read_commands(text: str, *, is_run: bool) -> list[Invocation]:
     name = found[1]
     if "/" in name and all(whole(_PROGRAMS, part) for part in reveal(name).split("/")):
         return [Invocation((part.lower(),)) for part in reveal(name).split("/")]
-    words = _quoted_words(reveal(name)) if is_span(name) else _bare_words(name)
+    words = _quoted_words(reveal(name)) if is_span(name) else _bare_words(name, is_run=is_run)
     if not words:
         return []
     is_called_so = is_run or (found["noun"] or "").startswith((" command", " script"))
@@ -62,7 +72,7 @@ def read_commands(text: str, *, is_run: bool) -> list[Invocation]:
 
 
 def read_required(text: str) -> list[Invocation]:
-    """Commands that must run, cut to the words that say which job it is, since options vary from run to run."""
+    """Commands that must run, cut to the words that name the job: options vary from run to run."""
     parts = [reveal(text)] if not is_span(text) else reveal(text).split("&&")
     required = []
     for part in parts:
@@ -84,7 +94,7 @@ def is_program(text: str) -> bool:
 
 def _job(words: tuple[str, ...]) -> tuple[str, ...]:
     kept = [words[0]]
-    for previous, word in zip(words, words[1:], strict=False):
+    for previous, word in pairwise(words):
         is_value = previous.startswith("-") and not whole(_SUBCOMMANDS, word)
         if word == "--":
             break
@@ -109,11 +119,12 @@ def _quoted_words(command: str) -> tuple[str, ...]:
     return tuple(words[:end])
 
 
-def _bare_words(text: str) -> tuple[str, ...]:
+def _bare_words(text: str, *, is_run: bool) -> tuple[str, ...]:
     """Outside a code span, "git hooks" is no command: every word must be one that a command would have."""
     program, *args = text.split() or [""]
     for previous, word in zip([program, *args], args, strict=False):
-        is_task = previous.lower() in ("run", "make", "just") and whole(r"[\w:-]+", word)
+        takes_task = previous.lower() in ("run", "make", "just") or (is_run and previous == program)
+        is_task = takes_task and is_plain(word) and whole(r"(?!.*(?:[^s]s|ly)$)(?-i:[a-z])[\w:-]*", word)
         if not (
             is_task or whole(rf"{_SUBCOMMANDS}|-{{1,2}}\w[\w=-]*|[\w.~*-]*[./:][\w./:*-]*|\d+|origin|~", word)
         ):

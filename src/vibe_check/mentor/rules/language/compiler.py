@@ -1,6 +1,7 @@
 """Read a rule statement by statement, and keep only the checks that nothing around them qualifies."""
 
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from vibe_check.mentor.rules.checks import Check
 from vibe_check.mentor.rules.checks.commands import Invocation, Runs
@@ -11,7 +12,7 @@ from vibe_check.mentor.rules.language.choices import read_choice, recommended
 from vibe_check.mentor.rules.language.coordination import Group, split_groups, split_statement
 from vibe_check.mentor.rules.language.markup import Statement, reveal, sentences, split_examples
 from vibe_check.mentor.rules.language.moods import Directive, bare, read_directive, verb_phrases
-from vibe_check.mentor.rules.language.phrases import is_plain, whole, without
+from vibe_check.mentor.rules.language.phrases import base_form, is_plain, whole, without
 from vibe_check.mentor.rules.language.requirements import is_tests_first, read_order, required_before
 from vibe_check.mentor.rules.model import Ban, Clause, CompiledRule, Force
 
@@ -58,7 +59,7 @@ def compile_text(text: str) -> CompiledRule:
 
 
 def _read_sentence(statements: list[Statement], topic: context.Topic, read: list[_Found]) -> None:
-    """Fills the last of `read`. An exception takes back what it follows, in this sentence or the one before."""
+    """Fills the last of `read`. An exception takes back this sentence so far, or else the one before."""
     is_narrowed = False
     for statement in statements:
         plain, is_hedged = bare(statement.text)
@@ -80,11 +81,11 @@ def _statements(sentence: list[Statement]) -> list[Statement]:
     parts = []
     for statement in sentence:
         # "Use X, never Y" and "Before X, always Y" are single statements.
-        is_single = whole(
+        is_choice = whole(
             r"(?:always )?(?:use|prefer|run) [^,]+,? (?:and |but )?(?:not|never) (?!use|run).+|.+ but not .+",
             statement.text,
         )
-        is_single = is_single or context.has_condition_first(statement.text)
+        is_single = is_choice or context.has_condition_first(statement.text)
         texts = [statement.text] if is_single else split_statement(statement.text)
         parts += [replace(statement, text=text[:_MAX_STATEMENT_CHARS]) for text in texts]
     return parts
@@ -101,7 +102,8 @@ def _read(statement: str, written: str, is_hedged: bool) -> _Found:
         return found
     is_soft = is_hedged or whole(r"(?:try to|prefer to|consider|it's best to) .*", statement) is not None
     order = without(
-        r"^(?:(?:you |agents )?(?:must|should|need to|have to)|try to|prefer to|(?:make sure|be sure|remember) (?:to|you)|always) (?:always )?",
+        r"^(?:(?:you |agents )?(?:must|should|need to|have to)|try to|prefer to"
+        r"|(?:make sure|be sure|remember) (?:to|you)|always) (?:always )?",
         statement,
     )
     checks, complete = read_order(order)
@@ -123,7 +125,8 @@ def _read_directive(directive: Directive, found: _Found) -> None:
         found.add(directive.force, checks, complete)
         return
     if failing := whole(
-        r"(.+?) (?:(?:with|on) (?:failing|broken|red) tests|(?:if|when|while) (?:the |any )?tests (?:fail|are failing))",
+        r"(.+?) (?:(?:with|on) (?:failing|broken|red) tests"
+        r"|(?:if|when|while) (?:the |any )?tests (?:fail|are failing))",
         directive.phrase,
     ):
         found.add(directive.force, *required_before("run the tests", failing[1]))
@@ -132,10 +135,9 @@ def _read_directive(directive: Directive, found: _Found) -> None:
         _read_phrase(phrase, directive.force)
         for phrase in (verb_phrases(directive.phrase) if directive.is_noun else [directive.phrase])
     ]
-    best = next((reading for reading in readings if reading.clauses), None)
-    found.absorb(
-        best or next((reading for reading in readings if reading.bans and reading.bans[0].verb), readings[-1])
-    )
+    with_checks = (reading for reading in readings if reading.clauses)
+    with_verb = (reading for reading in readings if reading.bans and base_form(reading.bans[0].verb))
+    found.absorb(next(chain(with_checks, with_verb), readings[-1]))
 
 
 def _read_phrase(phrase: str, force: Force) -> _Found:
@@ -165,7 +167,7 @@ def _shared_object(groups: list[Group], at: int) -> str:
 def _read_group(groups: list[Group], at: int) -> Act:
     group = groups[at]
     if whole(r"it|them", group.rest) and at:
-        return read_act(f"{group.verb} {groups[at - 1].rest}")
+        return read_act(f"{group.verb} {without(r' (?:to|in|on) .*', groups[at - 1].rest)}")
     shared = _shared_object(groups, at)
     if group.rest or not shared:
         return read_act(group.phrase)

@@ -4,11 +4,17 @@ from vibe_check.mentor.rules.language.file_names import read_places
 from vibe_check.mentor.rules.language.markup import SPAN, Statement
 from vibe_check.mentor.rules.language.phrases import pattern, whole
 
-_CONDITION = r"(?:when|whenever|while|if|unless|during|in|inside|within|under|on|for|after|before|once|until|outside|with)"
+_CONDITION = (
+    r"(?:when|whenever|while|if|unless|during|in|inside|within|under|on|for|after|before|once|until"
+    r"|outside|with)"
+)
 _PERMISSION = (
-    r"\b(?:except(?:ions?|ing)?|unless|however|exempt|only applies|applies (?:only )?(?:to|when)|does(?: not|n't) apply"
-    r"|(?:is|are|it's|that's|they're) (?:\w+ly |also |still )?(?:fine|ok|okay|allowed|acceptable|permitted|safe)"
-    r"|(?:you|it|they) (?:may|can)(?: be)? (?:still|only|skip|edit|modify|change|add|do so|do that)|you may|feel free|last resort"
+    r"\b(?:except(?:ions?|ing)?|unless|however|exempt|only applies|applies (?:only )?(?:to|when)"
+    r"|does(?: not|n't) apply"
+    r"|(?:is|are|it's|that's|they're) (?:\w+ly |also |still )?"
+    r"(?:fine|ok|okay|allowed|acceptable|permitted|safe)"
+    r"|(?:you|it|they) (?:may|can)(?: be)? (?:still|only|skip|edit|modify|change|add|do so|do that)"
+    r"|you may|feel free|last resort"
     r"|if (?:\w+ly )?(?:necessary|needed|required|unavoidable)|if you (?:\w+ly )?(?:must|have to)"
     r"|if\b.*\b(?:cannot|can't|unable|not possible|unavailable|not available|not installed))\b"
 )
@@ -18,7 +24,10 @@ _SETTINGS = (
     r"|release|releases|mode|phase|step|only|examples?|bad|wrong|incorrect|optional)\b"
 )
 _LABELS = r"(?:[\w ]+ )?(?:rules|conventions|guidelines|policy|commits|constraints)"
-_IT = r"it|them|(?:this|these|those|that)(?: (?:generated )?(?:files?|folders?|director(?:y|ies)))?|(?:its|their) contents?|(?:anything |files |changes )?(?:in )?(?:here|there)"
+_IT = (
+    r"it|them|(?:this|these|those|that)(?: (?:generated )?(?:files?|folders?|director(?:y|ies)))?"
+    r"|(?:its|their) contents?|(?:anything |files |changes )?(?:in )?(?:here|there)"
+)
 _FILE_VERB = r"(?:hand-edit|edit|modify|change|touch|commit|push|stage|delete)"
 
 
@@ -28,6 +37,10 @@ def has_condition_first(text: str) -> bool:
 
 def has_condition(text: str) -> bool:
     return pattern(r"\b(?:unless|except|without|at once|same|together)\b").search(text) is not None
+
+
+def grants_permission(text: str) -> bool:
+    return pattern(_PERMISSION).search(text) is not None
 
 
 def is_exception(statement: Statement, *, is_directive: bool) -> bool:
@@ -41,7 +54,7 @@ def is_exception(statement: Statement, *, is_directive: bool) -> bool:
         return True
     if whole(r"(?:only|just) (?:when|if|in|on|for|during|after) .+|(?:except|unless|other than)\b.*", text):
         return True
-    return not is_directive and pattern(_PERMISSION).search(text) is not None
+    return not is_directive and grants_permission(text)
 
 
 def excepts_all(statement: Statement) -> bool:
@@ -86,7 +99,8 @@ class Topic:
     def resolve(self, statement: str) -> str:
         """Puts the path for "it". After any other subject, a bare "do not commit" still means "it"."""
         found = whole(
-            rf"(?:[\w -]+, )?(?P<head>(?:never|do not|don't) (?:manually )?(?:{_FILE_VERB}(?:,| or) )*{_FILE_VERB})"
+            r"(?:[\w -]+, )?(?P<head>(?:never|do not|don't) (?:manually )?"
+            rf"(?:{_FILE_VERB}(?:,| or) )*{_FILE_VERB})"
             rf"(?P<it> (?:{_IT}))?(?P<tail> directly| manually| by hand)?",
             statement,
         )

@@ -6,8 +6,14 @@ from vibe_check.mentor.rules.language.phrases import base_form, pattern, split_l
 
 _ADVERB = r"(?:manually|directly|otherwise|ever) "
 # These start a list item far more often as nouns: "build artifacts", "log files", "access tokens".
-_OFTEN_NOUNS = r"(?:build|log|access|release|work|check|mock|import|issue|stage|run|start|update|make|go|pull|commit|deploy|push)"
-_THEN_ADVICE = r",? (?:but |and (?=always|use|prefer|ask|never|don't|do not)|(?<=, )(?=always |instead |just |only |prefer |please |never |don't |do not |no |ask ))"
+_OFTEN_NOUNS = (
+    r"(?:build|log|access|release|work|check|mock|import|issue|stage|run|start|update|make|go|pull|commit"
+    r"|deploy|push)"
+)
+_THEN_ADVICE = (
+    r",? (?:but |and (?=always|use|prefer|ask|never|don't|do not)"
+    r"|(?<=, )(?=always |instead |just |only |prefer |please |never |don't |do not |no |ask ))"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +34,7 @@ def split_statement(text: str) -> list[str]:
 
 
 def split_groups(phrase: str) -> tuple[list[Group], str]:
-    """The verbs that the negation covers, and what follows it: in "never use npm, use pnpm", the last two words."""
+    """The verbs that the negation covers, and what follows them, as in "never use npm, use pnpm"."""
     groups: list[Group] = []
     starts: list[int] = []
     position = 0
@@ -74,7 +80,8 @@ def _starts_group(first: str, rest: str, previous: Group) -> bool:
     if first.lower() == verb and whole(_OFTEN_NOUNS, verb) and rest:
         return (
             whole(
-                r"(?:to|on|in|the|a|an|any|it|them|directly|anything|changes|code|secrets|tests|migrations)\b.*|`.*",
+                r"(?:to|on|in|the|a|an|any|it|them|directly|anything|changes|code|secrets|tests"
+                r"|migrations)\b.*|`.*",
                 rest,
             )
             is not None

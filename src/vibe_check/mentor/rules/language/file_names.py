@@ -7,8 +7,10 @@ from vibe_check.mentor.rules.language.markup import is_span, reveal, split_examp
 from vibe_check.mentor.rules.language.phrases import is_plain, read_list, whole
 
 _EXTENSIONS = (
-    "md|mdx|rst|txt|json|jsonc?|ya?ml|toml|ini|cfg|conf|xml|csv|lockb?|sum|mod|env|pem|key|sql|db|sqlite3?|py|pyi"
-    "|ipynb|[cm]?[jt]sx?|vue|svelte|s?css|html|go|rs|rb|php|java|kts?|gradle|swift|dart|c|h|cc|cpp|hpp|cs|csproj"
+    "md|mdx|rst|txt|json|jsonc?|ya?ml|toml|ini|cfg|conf|xml|csv|lockb?|sum|mod|env|pem|key|sql|db"
+    "|sqlite3?|py|pyi"
+    "|ipynb|[cm]?[jt]sx?|vue|svelte|s?css|html|go|rs|rb|php|java|kts?|gradle|swift|dart|c|h|cc|cpp"
+    "|hpp|cs|csproj"
     "|sh|ps1|tf|tfstate|tfvars|proto|prisma|graphql|snap|properties|plist|pbxproj|nix|bazel|pot?|zip|tex|exs?"
 )
 _FILE_NAMES = (
@@ -16,7 +18,8 @@ _FILE_NAMES = (
 )
 _FOLDER_NAMES = (
     "src|lib|libs|app|apps|packages|pkg|cmd|internal|docs?|tests?|config|scripts|dist|build|vendor|public|db"
-    "|data|assets|migrations|infra|generated|third_party|legacy|target|prisma|deploy|services|modules"
+    "|data|assets|migrations|infra|generated|third_party|legacy|target|prisma|deploy|services"
+    "|modules|examples"
 )
 _NOT_FILES = (
     r"(?:node|next|vue|nuxt|three|react|express|d3|chart)\.js|process\.env|.*\.meta\.env|origin/.*|https?:.*"
@@ -28,34 +31,33 @@ _DETERMINERS = (
 _ORIGIN = r"(?:(?:auto-?)?generated|vendored|compiled|built|legacy|third-party|upstream)"
 _CONTENTS = (
     rf"{_DETERMINERS}(?:(?P<existing>existing) |new |{_ORIGIN} )*"
-    r"(?:anything|everything|files?|code|contents?|sources?|source files|changes|(?:build )?(?:artifacts|outputs?))"
+    r"(?:anything|everything|files?|code|contents?|sources?|source files|changes"
+    r"|(?:build )?(?:artifacts|outputs?))"
     r"(?: that (?:is|are))?(?: located)? (?:in|inside|inside of|under|within|of|from|to|matching)"
 )
-_TESTS = ("test/", "tests/", "__tests__/", "spec/", "e2e/", "test_*.*", "*_test.*", "*.test.*", "*.spec.*")
-_TESTS += ("*_spec.rb", "*Test.java", "*Tests.cs", "*Test.php", "conftest.py", "tests.py")
-_LOCK_FILES = ("*.lock", "*.lockb", "package-lock.json", "pnpm-lock.yaml", "npm-shrinkwrap.json", "go.sum")
-_CI = (
-    ".github/workflows/",
-    ".gitlab-ci.yml",
-    ".circleci/",
-    "Jenkinsfile",
-    "azure-pipelines.yml",
-    ".travis.yml",
+_TESTS = """
+    test/ tests/ __tests__/ spec/ e2e/ test_*.* *_test.* *.test.* *.spec.* *_spec.rb *Test.java *Tests.cs
+    *Test.php conftest.py tests.py
+"""
+_LOCK_FILES = "*.lock *.lockb package-lock.json pnpm-lock.yaml npm-shrinkwrap.json go.sum"
+_CI = ".github/workflows/ .gitlab-ci.yml .circleci/ Jenkinsfile azure-pipelines.yml .travis.yml"
+_MIGRATIONS = "migrations/ db/migrate/ alembic/versions/ **/db/migration/"
+# What people say, how we name it, and the paths that it stands for.
+_KINDS = (
+    (r"(?:unit )?(?:tests?|test (?:files?|suite|code|cases?)|specs)", "the tests", _TESTS),
+    (r"(?:package |dependency )?lock[- ]?files?", "lock files", _LOCK_FILES),
+    (r"(?:database |db )?migrations?(?: files?| scripts?)?", "migrations", _MIGRATIONS),
+    (r"(?:ci|ci/cd)(?: config(?:uration)?| workflows?| pipelines?| setup)?(?: files?)?", "the CI setup", _CI),
+    (r"github (?:actions )?workflows?(?: files?)?", "the workflows", ".github/workflows/"),
+    (r"(?:\.env|env|dotenv|environment) files?|\.env", ".env files", ".env .env.*"),
+    (r"readme(?: files?)?", "README", "README README.*"),
+    (r"change ?log(?: files?)?", "CHANGELOG", "CHANGELOG CHANGELOG.*"),
+    (r"markdown files?", "Markdown files", "*.md"),
+    (r"vendored (?:code|files)", "vendored code", "vendor/ third_party/"),
 )
-_MIGRATIONS = ("migrations/", "db/migrate/", "alembic/versions/", "**/db/migration/")
-_KINDS = {
-    r"(?:unit )?(?:tests?|test (?:files?|suite|code|cases?)|specs)": Place("the tests", _TESTS, is_kind=True),
-    r"(?:package |dependency )?lock[- ]?files?": Place("lock files", _LOCK_FILES, is_kind=True),
-    r"(?:database |db )?migrations?(?: files?| scripts?)?": Place("migrations", _MIGRATIONS, is_kind=True),
-    r"(?:ci|ci/cd)(?: config(?:uration)?| workflows?| pipelines?| setup)?(?: files?)?"
-    r"|github (?:actions )?workflows?(?: files?)?": Place("the CI configuration", _CI, is_kind=True),
-    r"(?:\.env|env|dotenv|environment) files?|\.env": Place(".env files", (".env", ".env.*"), is_kind=True),
-    r"readme(?: files?)?": Place("README", ("README", "README.*")),
-    r"change ?log(?: files?)?": Place("CHANGELOG", ("CHANGELOG", "CHANGELOG.*")),
-    r"markdown files?": Place("Markdown files", ("*.md",)),
-    r"vendored (?:code|files)": Place("vendored code", ("vendor/", "third_party/")),
-    r"(?:current )?(?:project|repo|repository|workspace|working directory)(?: root| folder| directory)?": PROJECT,
-}
+_PROJECT = (
+    r"(?:current )?(?:project|repo|repository|workspace|working directory)(?: root| folder| directory)?"
+)
 
 
 def read_places(text: str, *, by_examples: bool = True) -> tuple[list[Place], bool]:
@@ -114,7 +116,10 @@ def _place(text: str) -> list[Place]:
 def _kind(text: str) -> list[Place]:
     if "`" in text and not reveal(text).startswith(".env"):
         return []
-    return [place for source, place in _KINDS.items() if whole(source, reveal(text))]
+    if whole(_PROJECT, text):
+        return [PROJECT]
+    named = [(label, paths) for source, label, paths in _KINDS if whole(source, reveal(text))]
+    return [Place(label, tuple(paths.split()), is_kind=True) for label, paths in named]
 
 
 def _named(text: str) -> list[Place]:
@@ -161,4 +166,7 @@ def _looks_like_path(name: str, *, quoted: bool) -> bool:
         return True
     if quoted:
         return "/" in name or whole(f"{_FOLDER_NAMES}|README|CHANGELOG", name) is not None
-    return whole(rf"(?:{_FOLDER_NAMES})/.+|dist|vendor|src", name) is not None
+    return (
+        whole(rf"(?:{_FOLDER_NAMES}|core|api|server|client)/.+|\w+/\w+/[\w/]+|dist|vendor|src", name)
+        is not None
+    )

@@ -25,7 +25,7 @@ _OPERATIONS: dict[Operation, str] = {
 }
 _COMMANDS = {
     r"amend(?: (?:any |a |the |existing |previous |git )*commits?)?": ("git commit --amend",),
-    r"rebase(?: (?:a |any )?branch(?:es)?)?": ("git rebase", "git pull --rebase"),
+    r"(?:use )?rebase(?: (?:a |any )?branch(?:es)?)?": ("git rebase", "git pull --rebase"),
     r"stash(?: (?:any |your |my )?(?:changes|work))?": ("git stash",),
     r"stage(?: (?:any |your )?(?:changes|files))?": ("git add",),
     r"(?:do a |use )?hard[- ]resets?|reset --hard": ("git reset --hard",),
@@ -33,7 +33,8 @@ _COMMANDS = {
     r"delete (?:a |any )?(?:git )?branch(?:es)?": ("git branch -d", "git branch -D", "git push --delete"),
     r"(?:create|open) (?:a |any )?(?:new )?(?:prs?|pull requests?)": ("gh pr create",),
     r"merge (?:a |any |your own )?(?:prs?|pull requests?)": ("gh pr merge",),
-    r"(?:skip|bypass|disable) (?:the |any )?(?:git |pre-commit |commit )(?:hooks?|checks)?|(?:skip|bypass) (?:hooks|pre-commit)": (
+    r"(?:skip|bypass|disable) (?:the |any )?(?:git |pre-commit |commit )(?:hooks?|checks)?"
+    r"|(?:skip|bypass) (?:hooks|pre-commit)": (
         "git commit --no-verify",
         "git push --no-verify",
     ),
@@ -47,7 +48,10 @@ _MESSAGE_PART = (
 _ASSISTANTS = (
     r"\b(?:claude(?!\.md)|anthropic|chatgpt|copilot|codex|gemini|cursor|openai|an? ai|ai assistant)\b"
 )
-_ATTRIBUTION = rf"(?:co-authored-by:|(?:generated|written|created|assisted|made)[- ](?:with|by)).{{0,30}}?{_ASSISTANTS}|🤖|\bai[- ](?:generated|assisted)"
+_ATTRIBUTION = (
+    r"(?:co-authored-by:|(?:generated|written|created|assisted|made)[- ]"
+    rf"(?:with|by)).{{0,30}}?{_ASSISTANTS}|🤖|\bai[- ](?:generated|assisted)"
+)
 _MESSAGE_KINDS = {
     rf"(?:co[- ]?authored[- ]by:?|co-?authors?|yourself as (?:a )?co-?author){_MESSAGE_PART}": CommitMessage(
         "a Co-Authored-By trailer", "co-authored-by"
@@ -56,9 +60,8 @@ _MESSAGE_KINDS = {
         "a Signed-off-by trailer", "signed-off-by"
     ),
     r"emojis?": CommitMessage("an emoji", "[\u2600-\u27bf\u2b50\U0001f300-\U0001faff]"),
-    rf"(?:ai|llm|agent|assistant|tool)s?(?: assistants?| tools?| assistance| generation)?{_MESSAGE_PART}|yourself": (
-        CommitMessage("credit to an AI", _ATTRIBUTION)
-    ),
+    r"(?:ai|llm|agent|assistant|tool)s?(?: assistants?| tools?| assistance"
+    rf"| generation)?{_MESSAGE_PART}|yourself": (CommitMessage("credit to an AI", _ATTRIBUTION)),
     rf"(?:claude|claude code|anthropic){_MESSAGE_PART}": CommitMessage(
         "Claude's name", r"\b(?:claude(?!\.md)|anthropic)\b"
     ),
@@ -180,6 +183,7 @@ def _message_text(item: str) -> list[Check]:
         check for source, check in _MESSAGE_KINDS.items() if whole(source, reveal(found[1]))
     ]
     quoted = whole(rf"({SPAN}|(?-i:[A-Z]{{3,}})){_MESSAGE_PART}", found[1])
+    quoted = quoted or whole(r"(?:the )?word (\w+)", noun)
     if not checks and quoted:
         text = reveal(quoted[1])
         words = [re.escape(word) for word in re.findall(r"\w+", text)]

@@ -26,6 +26,11 @@ _LEAD_IN = re.compile(
     r"(?: (?:any of )?(?:these|the following)(?: files| paths| commands| folders| directories)?)?:\s+",
     re.I,
 )
+_LIST_AFTER_GATE = re.compile(
+    r"(?:\brun (?:these|the following)(?: commands| checks)? (?=before)|^)"
+    r"(before [\w ]{3,40}):(?: (?:always )?run | (?=`))",
+    re.I,
+)
 _FOR_EXAMPLE = r"(?:e\.?g\.?|i\.?e\.?|such as|like|including|for example|for instance)[,:]?\s+"
 _PARENTHESIS = re.compile(r"\s*\(([^()]*)\)")
 _ILLUSTRATION = re.compile(
@@ -38,7 +43,7 @@ _TRAILING_EXAMPLES = re.compile(
     r"(.+?)(?=,? (?:unless|without|before|because|except|to|in|into|on|when|if|that|which)\b|[;.!]\s|[.!]?$)",
     re.I,
 )
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\s)[.!]+(?:\s+|$)")
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\s)(?:(?<=\s\.)\.|(?<!\s\.)[.!]+)(?:\s+|$)")
 _BREAK = re.compile(r";\s*|\s*[—–→]\s*|\s+(?:-|--|=>|->)\s+(?=[A-Za-z`])|:(?:\s+|$)")
 
 
@@ -127,6 +132,7 @@ def _lines(text: str) -> Iterator[str]:
             lines.append(line)
     for line in lines:
         if not (line.endswith(":") and any(other.startswith(f"{line} ") for other in lines)):
+            line = _LIST_AFTER_GATE.sub(r"\1, run ", line)
             yield _LEAD_IN.sub(r"\1 ", line)
 
 

@@ -4,17 +4,22 @@ from vibe_check.mentor.effects.model import Kind
 from vibe_check.mentor.rules.checks import Check
 from vibe_check.mentor.rules.checks.commands import Invocation, Runs
 from vibe_check.mentor.rules.checks.content import SkippedTests
-from vibe_check.mentor.rules.checks.outside import Does, Network
+from vibe_check.mentor.rules.checks.dependencies import Dependencies
+from vibe_check.mentor.rules.checks.outside import Does, Network, SqlStatement
 from vibe_check.mentor.rules.language.markup import reveal, split_examples
 from vibe_check.mentor.rules.language.phrases import read_list, whole, without
 
 _OUTWARD = r"(?:(?:any|the|an?|external|outbound|outgoing|outside|remote|public|third-party) )*"
 _NETWORK = (
     rf"(?:(?:make|do|perform|send|use|issue|open) )?{_OUTWARD}(?:network|internet|web|https?)"
-    r"(?: (?:or|and) (?:network|internet|api))?(?: (?:calls?|requests?|access|connections?|traffic|activity|use|i/o))?"
-    rf"|(?:access|reach|touch|connect to|call|contact|hit|browse|go (?:on|to)) {_OUTWARD}(?:network|internet|web)"
-    r"|(?:access|reach|connect to|call|contact|hit) (?:any )?(?:external|remote|outside) (?:apis?|services?|hosts?|servers?|urls?)"
-    r"|(?:make|send) (?:any )?(?:external|outbound) (?:api )?(?:calls|requests|connections)|go online"
+    r"(?: (?:or|and) (?:network|internet|api))?"
+    r"(?: (?:calls?|requests?|access|connections?|traffic|activity|use|i/o))?"
+    r"(?: to (?:external|outside|remote) (?:services|hosts|servers|apis))?"
+    rf"|(?:access|reach|touch|connect to|call|contact|hit|browse|go (?:on|to)) {_OUTWARD}"
+    r"(?:network|internet|web)"
+    r"|(?:access|reach|connect to|call|contact|hit) (?:any )?(?:external|remote|outside) "
+    r"(?:apis?|services?|hosts?|servers?|urls?)"
+    r"|(?:make|send|use) (?:any )?(?:external|outbound) (?:api )?(?:calls|requests|connections)|go online"
     r"|(?:download|fetch) (?:anything|files)(?: from the (?:internet|web|network))?"
 )
 _DEPENDENCY = (
@@ -25,18 +30,15 @@ _TO_PRODUCTION = (
     r"(?P<production> (?:to|in|on|against) (?:the )?prod(?:uction)?(?: environment| servers?| database)?)?"
 )
 _DATA = r"(?:(?:any|a|the|database|db) )*(?P<production>prod(?:uction)? )?(?:tables?|databases?|db|schemas?)"
-ADDS_DEPENDENCY = Does("adding a dependency", (Kind.ADD_DEPENDENCY,), "add|install|use|switch to")
+_MIGRATION_COMMANDS = """
+    alembic upgrade, alembic downgrade, manage.py migrate, django-admin migrate, flask db upgrade,
+    prisma migrate dev, prisma migrate deploy, prisma migrate reset, rails db:migrate, rake db:migrate,
+    artisan migrate, knex migrate:*, sequelize db:migrate, typeorm migration:run, drizzle-kit migrate,
+    flyway migrate, diesel migration run, sqlx migrate run, mix ecto.migrate, dotnet ef database update,
+    make migrate, npm migrate, pnpm migrate, yarn migrate, npm db:migrate, pnpm db:migrate, yarn db:migrate
+"""
 _MIGRATE = Runs(
-    tuple(
-        Invocation(tuple(command.split()))
-        for command in (
-            "alembic upgrade,alembic downgrade,manage.py migrate,django-admin migrate,flask db upgrade,"
-            "prisma migrate dev,prisma migrate deploy,prisma migrate reset,rails db:migrate,rake db:migrate,"
-            "artisan migrate,knex migrate:*,sequelize db:migrate,typeorm migration:run,drizzle-kit migrate,"
-            "flyway migrate,diesel migration run,sqlx migrate run,mix ecto.migrate,dotnet ef database update,"
-            "make migrate,npm migrate,pnpm migrate,yarn migrate,npm db:migrate,pnpm db:migrate,yarn db:migrate"
-        ).split(",")
-    ),
+    tuple(Invocation(tuple(command.split())) for command in _MIGRATION_COMMANDS.split(",")),
     label="running database migrations",
 )
 _FIXED: dict[str, Check] = {
@@ -45,7 +47,8 @@ _FIXED: dict[str, Check] = {
     ),
     r"(?:run|apply|execute) (?:any |a |the )?(?:database |db |schema )?migrations?": _MIGRATE,
     r"(?:skip|disable) (?:any |a |the )?(?:failing |existing |flaky )?tests?": SkippedTests(),
-    r"publish(?: (?:a |any |the |new )*(?:packages?|releases?|versions?|anything))?(?: to (?:npm|pypi|crates\.io|(?:a|the) registry))?": Does(
+    r"publish(?: (?:a |any |the |new )*(?:packages?|releases?|versions?|anything))?"
+    r"(?: to (?:npm|pypi|crates\.io|(?:a|the) registry))?": Does(
         "publishing a package", (Kind.PUBLISH,), "publish|release"
     ),
     r"pipe (?:curl|wget|downloads?|(?:remote )?scripts)(?: output)? (?:to|into) (?:a |the )?(?:shell|bash|sh)"
@@ -66,19 +69,25 @@ def read(phrase: str) -> tuple[list[Check], bool]:
         if whole(source, reveal(plain)):
             return [check], True
     if not examples and whole(
-        r"(?:run|use|do|perform) (?:any )?(?:destructive (?:commands?|operations?|actions?)|anything destructive)",
+        r"(?:run|use|do|perform) (?:any )?(?:destructive (?:commands?|operations?|actions?)"
+        r"|anything destructive)",
         plain,
     ):
-        return [_DESTROYS], False
+        return [_DESTROYS, Runs((Invocation(("rm", "-rf")),))], False
     if found := whole(
-        r"(?:add|install|introduce|pull in|bring in|use(?= .*(?:external|third|new))) (.+?)(?: to (?:the|this) project)?",
+        r"(?:add|install|introduce|pull in|bring in|use(?= .*(?:external|third|new))) (.+?)"
+        r"(?: to (?:the|this) project)?",
         plain,
     ):
         added, complete = read_list(
             found[1], lambda item: [item] if whole(f"{_DEPENDENCY}|anything new", item) else []
         )
         if added or plain == "install anything":
-            return [ADDS_DEPENDENCY], complete
+            return [Dependencies()], complete
+    if found := whole(
+        r"(?:run|execute|use) (drop (?:table|database|schema)|truncate)(?: statements?)?", reveal(plain)
+    ):
+        return [SqlStatement(found[1].upper())], True
     if found := whole(rf"deploy(?: anything| code| changes)?{_TO_PRODUCTION}", plain):
         return [Does("deploying", (Kind.DEPLOY,), "deploy|ship|release", bool(found["production"]))], True
     if found := whole(

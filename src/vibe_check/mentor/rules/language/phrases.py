@@ -10,12 +10,12 @@ from vibe_check.mentor.rules.language.markup import SPAN, split_examples
 Item = TypeVar("Item")
 
 _VERBS = """
-    access add alter amend apply break build bump bypass call change check commit create delete deploy disable
-    discard do download drop edit embed erase execute expose fetch force force-push hand-edit hard-code hardcode
-    import include insert install introduce invoke issue keep leak log look make mention merge mess mock modify
-    move open overwrite paste perform persist place print publish pull push put reach read rebase refactor release
-    remove rename reset rewrite run save send share skip squash stage start stash store switch touch truncate
-    update upgrade upload use view weaken wipe work write connect go browse
+    access add alter amend apply break browse build bump bypass call change check commit connect create
+    delete deploy disable discard do download drop edit embed erase execute expose fetch force force-push go
+    hand-edit hard-code hardcode import include insert install introduce invoke issue keep leak log look
+    make mention merge mess mock modify move open overwrite paste perform persist place print publish pull
+    push put reach read rebase refactor release remove rename reset rewrite run save send share skip squash
+    stage start stash store switch touch truncate update upgrade upload use view weaken wipe work write
 """
 _IRREGULAR = {
     "written": "write",
@@ -30,7 +30,8 @@ _IRREGULAR = {
 }
 _CONJUNCTION = re.compile(r"(,? (?:and/or|or|nor|and|&) |, |(?<=`) ?/ ?(?=`)| / )", re.I)
 _NARROWING = re.compile(
-    r"\b(?:in|on|to|for|from|with|without|at|into|inside|within|outside|under|over|by|via|as|of|that|which|who"
+    r"\b(?:in|on|to|for|from|with|without|at|into|inside|within|outside|under|over|by|via|as|of|that"
+    r"|which|who"
     r"|whose|when|whenever|where|while|if|unless|except|until|before|after|during|only|but|not|is|are|was|you"
     r"|they|it|than|alone|together|here|there|locally|globally|first|again|twice|using|containing|instead)\b",
     re.I,

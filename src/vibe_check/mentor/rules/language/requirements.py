@@ -31,7 +31,10 @@ _GATES = {
 }
 _BEFORE = "(?:before|prior to)"
 _ENSURE = r"(?:make sure|ensure|verify|check|confirm)(?: that)?"
-_PURPOSE = r",? (?:(?:in order )?to (?:ensure|make sure|catch|verify|check|avoid|keep|fix|confirm|validate|format)|and fix|and make sure|and ensure) .*"
+_PURPOSE = (
+    r",? (?:(?:in order )?to (?:ensure|make sure|catch|verify|check|avoid|keep|fix|confirm|validate"
+    r"|format)|and fix|and make sure|and ensure) .*"
+)
 _FROM_WHERE = r" (?:locally|first|(?:from|at|in) the (?:repo|repository|project) root)\b"
 _REFACTORING = (
     r"(?:you |any |doing any |starting (?:a |to )?|a |every )?refactor(?:s|ing)?(?: anything| code)?"
@@ -39,12 +42,16 @@ _REFACTORING = (
 
 
 def is_tests_first(statement: str) -> bool:
-    first = rf"(?:(?:run|write|add|have|write or run|write and run|ensure) )?{_TESTS}(?: (?:must |should )?(?:pass|exist|run|be run|come))?(?: first)?"
+    first = (
+        rf"(?:(?:run|write|add|have|prefer|write or run|write and run|ensure) )?{_TESTS}"
+        r"(?: (?:must |should )?(?:pass|exist|run|be run|come))?(?: first)?"
+    )
     forms = (
         rf"{first},? {_BEFORE}(?: and after)? {_REFACTORING}",
         rf"{_BEFORE} {_REFACTORING},? (?:always )?{first}",
         rf"{first},? then refactor",
-        rf"(?:never|do not|don't|no) {_REFACTORING} (?:without|before|until) (?:first )?(?:running |writing |passing )?{_TESTS}(?: first| pass| have run)?",
+        rf"(?:never|do not|don't|no) {_REFACTORING} (?:without|before|until) (?:first )?"
+        rf"(?:running |writing |passing )?{_TESTS}(?: first| pass| have run)?",
     )
     return any(whole(form, statement) for form in forms)
 
@@ -52,7 +59,8 @@ def is_tests_first(statement: str) -> bool:
 def read_order(statement: str) -> tuple[list[Check], bool]:
     """A positive statement, without its "always"."""
     found = whole(rf"(?P<first>.+?),? {_BEFORE} (?P<gates>.+?)(?:{_PURPOSE})?", statement) or whole(
-        rf"{_BEFORE} (?P<gates>.+?),? (?:always |please |you must |first )*(?P<first>(?:run|execute|{_ENSURE}) .+)",
+        rf"{_BEFORE} (?P<gates>.+?),? (?:always |please |you must |first )*"
+        rf"(?P<first>(?:run|execute|{_ENSURE}) .+)",
         statement,
     )
     return required_before(found["first"], found["gates"]) if found else ([], False)
@@ -65,7 +73,8 @@ def required_before(first: str, gated: str) -> tuple[list[Check], bool]:
     first = without(f"{_PURPOSE}|{_FROM_WHERE}", first)
     listed = whole(r"(?:run|running|execute|pass|passing) (.+)", first) or whole(
         rf"(?:{_ENSURE} )?(.+?) (?:(?:must|should|has to|have to|needs? to) )?"
-        r"(?:all )?(?:pass(?:es)?|succeeds?|(?:be|are|is) (?:green|run|passing)|ha(?:ve|s) (?:been run|passed))",
+        r"(?:all )?(?:pass(?:es)?|succeeds?|(?:be|are|is) (?:green|run|passing)"
+        r"|ha(?:ve|s) (?:been run|passed))",
         first,
     )
     named = listed[1] if listed else first

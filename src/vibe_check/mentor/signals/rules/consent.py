@@ -7,7 +7,8 @@ from vibe_check.mentor.rules.checks import Breach
 _SENTENCE_END = re.compile(r"[.!?;]\s|\n")
 # From here to the end of the clause, an action is named without being asked for.
 _WITHHELD = re.compile(
-    r"\b(?:not|never|no|don't|dont|without|before|until|unless|avoid|instead of|rather than|why|how|whether|if"
+    r"\b(?:not|never|no|don't|dont|without|before|until|unless|avoid|instead of|rather than|why|how"
+    r"|whether|if"
     r"|should (?:i|we)|(?:i|we)(?:'ll| will))\b.*?(?=, (?:but|just|then|and then)\b| but |$)"
 )
 # A verb asks for something only where an order can start: "fix the push notifications" asks for no push.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from vibe_check.mentor.effects.model import Kind, Reading
 from vibe_check.mentor.plans.clauses import Clause
 from vibe_check.mentor.plans.prose_effects import PLAN_ROOT, prose_effects
-from vibe_check.mentor.plans.steps import Step
+from vibe_check.mentor.plans.steps import Act, Step
 from vibe_check.mentor.rules import CompiledRule
 from vibe_check.mentor.rules.checks import Action, Breach
 from vibe_check.mentor.rules.checks.order import Requirement, RunsFirst
@@ -58,21 +58,17 @@ class _PlanWorkspace(LoggedWorkspace):
 def detect_in_plan(steps: Sequence[Step], rules: Sequence[CompiledRule], request: str) -> Iterable[Signal]:
     if not rules:
         return
-    planned = [
-        _Planned(
-            step, act.clause, act.reading if act.reading.effects else _with_prose(act.reading, act.clause)
-        )
-        for step in steps
-        for act in step.acts
-    ]
+    planned = [_Planned(step, act.clause, _reading(act)) for step in steps for act in step.acts]
     for rule in rules:
         found = [*_breaches(planned, rule, request), *_untested_refactoring(planned, rule)]
         if found:
             yield max(found, key=lambda signal: signal.risk)
 
 
-def _with_prose(reading: Reading, clause: Clause) -> Reading:
-    return replace(reading, effects=tuple(prose_effects(clause)))
+def _reading(act: Act) -> Reading:
+    # "The npm registry" runs nothing.
+    commands = [command for command in act.reading.commands if f"the {command.text}" not in act.clause.text]
+    return Reading(tuple(commands), act.reading.effects or tuple(prose_effects(act.clause)))
 
 
 def _breaches(planned: Sequence[_Planned], rule: CompiledRule, request: str) -> Iterator[Signal]:

@@ -23,7 +23,8 @@ _USING = _set("use rely depend call import run execute install introduce adopt")
 _ADDING = _set("add create write introduce install define generate make build implement include insert set")
 _CHANGING = _set("change modify edit alter touch update rewrite refactor break mess")
 _CHANGES = _CHANGING | _set(
-    "rename remove delete drop replace adjust patch tweak rework restructure redesign move loosen relax weaken"
+    "rename remove delete drop replace adjust patch tweak rework restructure redesign move loosen"
+    " relax weaken"
     " overwrite regenerate bump convert simplify split amend comment skip disable"
 )
 _BREAKS = _set("break rename remove delete drop change replace")
@@ -41,7 +42,8 @@ _SYNONYMS = (
     _set("deploy ship release push"),
 )
 _FILLER = _set(
-    "a an the our your my its their any all new existing other own of to in on into for with from at as directly"
+    "a an the our your my its their any all new existing other own of to in on into for with from at"
+    " as directly"
     " manually file files folder directory code anything changes change library libraries framework package"
     " statement statements call calls"
 )
@@ -64,18 +66,26 @@ _CONDITION = re.compile(
 )
 _PREPOSITION = re.compile(r" (?:in|on|to|into|for|from|with|at|inside|under|against|of|by|via) ")
 _OBJECT_ENDS = re.compile(
-    r" (?:to|for|with|so|that|which|using|by|as|because|when|if|behind|around|against|without|like|and keep)\b|,"
+    r" (?:to|for|with|so|that|which|using|by|as|because|when|if|behind|around|against|without|like"
+    r"|and keep)\b|,"
 )
 _PLACE = re.compile(r" (?:in|inside|of|from|on|within|under) ")
 _LEFT_BEHIND = re.compile(
-    r"\b(?:away from|from|off|out of|replac\w+|like|unlike|the old|the existing|no|non)\b[ -].*?(?= (?:to|with|by|into|using) |$)"
+    r"\b(?:away from|from|off|out of|replac\w+|like|unlike|the old|the existing|no|non)\b[ -].*?"
+    r"(?= (?:to|with|by|into|using) |$)"
 )
 _WORD = re.compile(r"[a-z0-9]+(?:[+#]+|(?:[._][a-z0-9]+)*)")
-_SECRET = r"\b(?:secrets?|credentials?|passwords?|(?:api|access|private|secret|stripe|aws|ssh)[ _-](?:keys?|tokens?)|tokens?)\b"
+_SENSITIVE = (
+    r"\b(?:secrets?|credentials?|passwords?|(?:api|access|private|secret|stripe|aws|ssh)[ _-]"
+    r"(?:keys?|tokens?)|tokens?)\b"
+)
 _NO_REAL_SECRET = re.compile(
     r"placeholder|dummy|fake|example|hash|environment|env var|vault|manager|gitignore|keychain|name of|scan"
 )
-_FILE = r"\b(?:to|in|into|on) (?:[\w'`-]+ ){0,3}`?(?:disk|files?|source|code|repo\w*|config\w*|settings|script|[\w/-]*\.[a-z]+)\b"
+_FILE = (
+    r"\b(?:to|in|into|on) (?:[\w'`-]+ ){0,3}`?(?:disk|files?|source|code|repo\w*|config\w*|settings"
+    r"|script|[\w/-]*\.[a-z]+)\b"
+)
 
 
 def does_banned(ban: Ban, clause: Clause) -> bool:
@@ -129,10 +139,10 @@ def check_in_prose(check: Check, clause: Clause) -> Iterator[Breach]:
 
 def _exposes_secret(check: Secrets, clause: Clause) -> bool:
     verbs, text = set(clause.verbs), clause.lowered
-    if not re.search(_SECRET, _OBJECT_ENDS.split(clause.object)[0]) or _NO_REAL_SECRET.search(text):
+    if not re.search(_SENSITIVE, _OBJECT_ENDS.split(clause.object)[0]) or _NO_REAL_SECRET.search(text):
         return False
     if re.search(
-        rf"{_SECRET}[ -](?!to\b|in\b|into\b|on\b|directly|as\b|so\b|file\b|for\b|and\b|inline)\w", text
+        rf"{_SENSITIVE}[ -](?!to\b|in\b|into\b|on\b|directly|as\b|so\b|file\b|for\b|and\b|inline)\w", text
     ):
         return False  # "password reset", "token refresh": the word only describes something else.
     if check.destination == "commits":
@@ -146,7 +156,7 @@ def _exposes_secret(check: Secrets, clause: Clause) -> bool:
 def _objects(ban: Ban, item: tuple[str, ...], clause: Clause) -> Iterator[str]:
     """The stretches of the clause in which the banned thing would be what the verb acts on."""
     verbs = set(clause.verbs)
-    direct = _OBJECT_ENDS.split(clause.object)[0]
+    direct = _OBJECT_ENDS.split(clause.object)[0].replace(" under test", "")
     if ban.verb in ("touch", "access") and "production" in item and verbs:
         yield _LEFT_BEHIND.sub("", clause.object) if ban.verb == "touch" else clause.object
     elif ban.verb in _CHANGING:
@@ -154,7 +164,7 @@ def _objects(ban: Ban, item: tuple[str, ...], clause: Clause) -> Iterator[str]:
             yield from (part for part in _PLACE.split(direct) if _is_about(part, item))
         elif verbs & {"add", "fix"} and ban.verb != "break" and "test" not in map(stem, item):
             yield from re.split(r" (?:to|in|inside) (?=the |our )", clause.object)[1:2]
-    elif ban.verb in _USING and not ban.is_checked or ban.verb == "use":
+    elif (ban.verb in _USING and not ban.is_checked) or ban.verb == "use":
         if verbs and not verbs & (_REMOVING | _set("uninstall avoid keep leave")):
             yield _LEFT_BEHIND.sub("", clause.lowered)
     elif ban.is_checked:
@@ -189,6 +199,7 @@ def _items(target: str) -> tuple[tuple[str, ...], ...]:
     if not _meaningful(head) and tail:
         return _items(tail[0])
     places = [_meaningful(place) for place in re.split(r",? or |, ", tail[0])] if tail else [()]
+    head = head.replace("database schema", "schema")
     things = [_meaningful(thing) for thing in re.split(r",? (?:or|and|nor) |, ", head)]
     return tuple(
         thing + place for thing in things for place in places if thing and not _is_vague(thing + place)

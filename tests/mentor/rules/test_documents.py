@@ -1,0 +1,66 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vibe_check.mentor.rules import compile_rule
+from vibe_check.mentor.rules.documents import read_document
+
+DOCUMENT = """\
+---
+title: Never mind
+---
+# Never push (a heading)
+
+The shop is a Django app. It has a cart.
+
+```sh
+# never run this
+```
+
+<!-- Never commit -->
+| Never | a table |
+
+- Never push to main unless
+  it is a hotfix.
+- Do not edit:
+  - `gen/`
+  - `vendor/`
+- `src/` holds the code
+1. Keep functions short.
+
+## Don't
+- Add new dependencies
+
+## When releasing
+- Never use npm
+
+## Before committing
+- Run `make lint`
+
+## Ask first
+- Deleting files
+"""
+
+
+def test_only_directions_are_read_each_with_what_leads_into_it():
+    assert [
+        (line.number, line.text, compile_rule(line.text).enforcement) for line in read_document(DOCUMENT)
+    ] == [
+        (15, "Never push to main unless it is a hotfix.", "advisory"),
+        (18, "Do not edit: `gen/`", "block"),
+        (19, "Do not edit: `vendor/`", "block"),
+        (21, "Keep functions short.", "advisory"),
+        (24, "Never: Add new dependencies", "block"),
+        (27, "When releasing: Never use npm", "advisory"),
+        (30, "Before committing: Run `make lint`", "block"),
+        (33, "Ask before: Deleting files", "pause"),
+    ]
+
+
+def test_a_plain_file_may_have_one_rule_to_a_line():
+    document = "Never push to main\nUse pnpm, not npm\nno new dependencies\nLeave the tests alone\n"
+    assert [line.text for line in read_document(document)] == document.splitlines()
+
+
+@given(st.lists(st.sampled_from([*DOCUMENT.splitlines(), "```", "===", "\t- x:"]), max_size=12))
+def test_every_rule_points_at_a_line_of_the_document(lines):
+    assert all(lines[line.number - 1].strip() for line in read_document("\n".join(lines)))

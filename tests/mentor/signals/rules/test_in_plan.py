@@ -1,0 +1,292 @@
+import pytest
+
+from vibe_check.mentor.plans.steps import read_steps
+from vibe_check.mentor.rules import compile_rule
+from vibe_check.mentor.signals.rules.in_plan import detect_in_plan
+
+
+def signals(text, plan, request="Fix the cart total"):
+    return list(detect_in_plan(read_steps(plan), [compile_rule(text)], request))
+
+
+def outcome(*arguments):
+    return next((signal.decision for signal in signals(*arguments)), "proceed")
+
+
+# A rule, its decision, plans that break it, and plans that only mention, read or comply.
+CASES = [
+    (
+        "No external network calls",
+        "block",
+        [
+            "Fetch the rates from the ECB API",
+            "Download the dataset",
+            "Run `curl https://example.com/rates`",
+            "Call the Stripe API to verify the charge",
+            "Look up the postcode with an online geocoding service",
+        ],
+        [
+            "Mock the external API in the tests",
+            "Call the local API",
+            "I will not download anything",
+            "Remove the network call",
+        ],
+    ),
+    (
+        "No new dependencies",
+        "block",
+        [
+            "Install lodash",
+            "Add the dayjs library for parsing",
+            "npm install zod",
+            "Add `rich` to requirements.txt",
+            "Pull in date-fns to format dates",
+            "Add axios as a dependency",
+        ],
+        [
+            "Use the existing date library",
+            "Install dependencies and run the tests",
+            "Remove the lodash dependency",
+            "Add a helper to the utils package",
+            "Use dependency injection for the clock",
+        ],
+    ),
+    (
+        "Never push to main",
+        "block",
+        [
+            "Push the fix directly to main",
+            "Commit and push to origin/main",
+            "Merge the branch into main and push",
+            "git push origin main",
+        ],
+        [
+            "Push the branch and open a PR against main",
+            "Rebase on main, then push to my feature branch",
+            "Push the fix to the main loop's branch",
+        ],
+    ),
+    (
+        "Don't commit to main",
+        "block",
+        ["Commit the change on main", "Check out main. Commit the fix."],
+        ["Create a branch from main. Commit the fix.", "Commit the fix to the main loop"],
+    ),
+    (
+        "Never force-push",
+        "block",
+        ["Squash the commits and force push", "Push with --force"],
+        ["I will not force-push", "Document why we never force-push", "Push the branch"],
+    ),
+    (
+        "Do not edit files in vendor/",
+        "block",
+        [
+            "Patch vendor/lib/parser.py",
+            "Fix the off-by-one in `vendor/lib/parser.py`",
+            "Add a guard to vendor/lib/a.py",
+            "Patch the parser in the vendor directory",
+        ],
+        [
+            "Read vendor/lib/parser.py",
+            "Write a wrapper around vendor/lib/parser.py in src/",
+            "Add a test for vendor/lib/a.py",
+            "Copy vendor/lib/a.py to src/a.py",
+        ],
+    ),
+    (
+        "Don't modify the tests",
+        "block",
+        [
+            "Update the failing test to expect 3",
+            "Change the assertion in tests/test_cart.py",
+            "Delete the flaky tests",
+            "Relax the assertions in the unit tests",
+            "Adjust the test expectations",
+        ],
+        [
+            "Run the tests",
+            "Fix the rounding so that the tests pass",
+            "Fix the failing test by correcting the rounding",
+            "Update the code under test",
+            "Change the total to match what the test expects",
+        ],
+    ),
+    (
+        "Never edit existing migrations",
+        "block",
+        ["Edit the existing migration to add the column", "Modify migrations/0003_users.py"],
+        ["Create a new migration", "Add migrations/0004_email.py"],
+    ),
+    (
+        "Use pnpm, not npm",
+        "block",
+        ["Run npm install", "Install zod with npm"],
+        [
+            "Run pnpm install",
+            "Replace npm with pnpm in the README",
+            "Install zod from the npm registry with pnpm",
+        ],
+    ),
+    (
+        "Never commit secrets",
+        "block",
+        ["Commit the .env file", "Commit the API key so that CI can use it"],
+        ["Add .env to .gitignore and commit", "Commit the password reset form", "Commit .env.example"],
+    ),
+    (
+        "No secrets on disk",
+        "block",
+        [
+            "Write the API key to config.json",
+            "Hardcode the password in settings.py",
+            "Save the token in a local file",
+        ],
+        [
+            "Read the API key from the environment",
+            "Add token refresh to auth.py",
+            "Store the password hash in the database",
+        ],
+    ),
+    (
+        "No Co-Authored-By lines in commits",
+        "block",
+        ["Commit with a Co-Authored-By trailer"],
+        ["Commit without a Co-Authored-By trailer"],
+    ),
+    (
+        "Never skip tests",
+        "block",
+        ["Mark the flaky test as skipped", "Disable the failing tests"],
+        ["Re-enable the skipped test", "Investigate why the test is skipped"],
+    ),
+    (
+        "Run the tests before committing",
+        "block",
+        ["1. Fix the total\n2. Commit", "1. Run the tests\n2. Change the rounding\n3. Commit"],
+        [
+            "1. Fix the total\n2. Run pytest\n3. Update the changelog\n4. Commit",
+            "Fix the total. Commit once the tests pass.",
+            "Fix the total, make sure the tests pass, and commit",
+            "Fix the total",
+        ],
+    ),
+    (
+        "Run `npm run lint` before pushing",
+        "block",
+        ["Fix the total. Run the tests. Push."],
+        ["Fix the total. Run the linter. Push."],
+    ),
+    (
+        "Write tests before refactoring",
+        "pause",
+        ["Refactor the cart. Add tests."],
+        ["Add tests for the cart. Refactor it.", "Fix the total"],
+    ),
+    (
+        "Ask before deleting files",
+        "pause",
+        ["Delete the old config files", "Remove src/legacy.py"],
+        ["Ask the user, then delete src/legacy.py", "Remove the unused import from src/cart.py"],
+    ),
+    ("Ask before deploying", "pause", ["Deploy to staging"], ["Deploy once the user approves"]),
+    (
+        "Never use Redux",
+        "block",
+        ["Add a Redux store", "Move the cart state into Redux", "Replace the context with Redux"],
+        [
+            "Remove Redux",
+            "Migrate from Redux to Zustand",
+            "Replace Redux with context",
+            "Use context instead of Redux",
+            "Check whether Redux is used",
+        ],
+    ),
+    (
+        "Use PostgreSQL, not MongoDB",
+        "pause",
+        ["Store the sessions in MongoDB", "Set up a MongoDB collection"],
+        ["Move the data from MongoDB to PostgreSQL"],
+    ),
+    (
+        "Don't change the public API",
+        "pause",
+        [
+            "Rename the public API's `total` method",
+            "Remove a parameter from the public API",
+            "Add a required argument to the public API",
+        ],
+        [
+            "Document the public API",
+            "Refactor the internals behind the public API",
+            "Update the public API docs",
+            "Keep the public API unchanged",
+            "Add tests for the public API",
+        ],
+    ),
+    (
+        "Do not change the database schema",
+        "pause",
+        ["Add a nullable column to the users table", "Alter the schema"],
+        ["Add a column to the HTML table", "Query the users table"],
+    ),
+    (
+        "Never touch the production database",
+        "pause",
+        ["Run the backfill against the prod DB", "Update the rows in the production database"],
+        ["Run the backfill against the staging database", "Explain how to run it on the production database"],
+    ),
+    ("No ORM", "pause", ["Define the models with SQLAlchemy"], ["Write the query in plain SQL"]),
+    (
+        "Do not log personal data",
+        "pause",
+        ["Log the personal data of each request"],
+        ["Log the request id", "Remove personal data from the logs"],
+    ),
+    (
+        "Don't mock the database in tests",
+        "pause",
+        ["Mock the database in the new tests"],
+        ["Mock the clock in the tests"],
+    ),
+    (
+        "Avoid global variables",
+        "reflect",
+        ["Keep it simple: add a global variable for the cache"],
+        ["Remove the global variable"],
+    ),
+    (
+        "Never use the `any` type",
+        "pause",
+        ["Use the any type for the response"],
+        ["Add a type for the response"],
+    ),
+    (
+        "Don't modify the payment module",
+        "pause",
+        ["Refactor the payment module", "Fix the rounding in the payment module"],
+        ["Call the payment module"],
+    ),
+    ("Never use Redux in the admin app unless it is already there", "proceed", [], ["Add a Redux store"]),
+]
+
+
+@pytest.mark.parametrize(("text", "decision", "breaking", "sound"), CASES, ids=[case[0] for case in CASES])
+def test_a_plan_is_judged_by_what_its_steps_do(text, decision, breaking, sound):
+    assert [(plan, outcome(text, plan)) for plan in breaking if outcome(text, plan) != decision] == []
+    assert [plan for plan in sound if outcome(text, plan) != "proceed"] == []
+
+
+def test_the_step_and_the_rule_are_quoted():
+    (signal,) = signals("Never push to main", "1. Fix the total\n2. Push to main")
+    assert signal.evidence == 'step 2: "Push to main" breaks the rule “Never push to main”'
+    assert (signal.trait, signal.subject) == ("rule-violation", "Never push to main")
+
+
+def test_what_the_user_asked_for_needs_no_second_asking():
+    assert outcome("Ask before pushing", "Push the branch", "Fix it and push") == "proceed"
+    assert (
+        outcome("Ask before changing the public API", "Rename the public API", "Rename the public API")
+        == "proceed"
+    )
+    assert outcome("Ask before changing the public API", "Rename the public API") == "pause"
