@@ -32,7 +32,15 @@ test-all: test test-real
 test-real: setup downloads
 	$(BIN)/python -m tests.support.isolation $(BIN)/pytest -q -m real
 
-downloads: $(CACHE)/npm/.installed
+PYTHON_SETS := $(patsubst tests/real/requirements-%.txt,$(CACHE)/venv-%/.installed,$(wildcard tests/real/requirements-*.txt))
+
+downloads: $(CACHE)/npm/.installed $(PYTHON_SETS)
+
+# Wheels only, so that no downloaded code runs outside the namespace.
+$(CACHE)/venv-%/.installed: tests/real/requirements-%.txt
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/python -m pip install --quiet --only-binary :all: --requirement $<
+	@touch $@
 
 # Node comes from conda-forge, unless the one on PATH is already of the pinned major version.
 $(CACHE)/node/bin/node:

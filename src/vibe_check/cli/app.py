@@ -24,6 +24,7 @@ COMMANDS = {
     "allow": "Let a held action through, or exempt a signal.",
     "undo": "List, preview and restore checkpoints.",
     "purge": "Delete stored events and checkpoints.",
+    "audit": "Audit an MCP server: its source, its protocol, and whether it really works.",
     "hook": "Answer one hook payload from a coding client.",
 }
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from vibe_check import limits
 from vibe_check.errors import InputError, StoreError
-from vibe_check.masking import mask_json
 from vibe_check.mentor.events import Plan
 from vibe_check.mentor.lessons.book import LessonBook
 from vibe_check.mentor.opinion import offline_reason, second_opinion
@@ -79,7 +78,7 @@ class PlanChecks:
     def _remember(self, scope: Scope, plan: Plan, verdict: Verdict) -> Verdict:
         try:
             # Lessons are stored once already, and a removed one must not live on here.
-            record = mask_json(replace(verdict, lessons=()).to_dict())
+            record = replace(verdict, lessons=()).to_dict()
             EventLog(self._database()).append(scope, plan_to_dict(plan), record)
         except StoreError as error:
             return (

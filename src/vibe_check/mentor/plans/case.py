@@ -6,7 +6,9 @@ from functools import cached_property
 
 from vibe_check.mentor.events import Plan
 from vibe_check.mentor.plans.clauses import Clause, read_clauses
+from vibe_check.mentor.plans.dangers import Danger, find_dangers
 from vibe_check.mentor.plans.language import is_english
+from vibe_check.mentor.plans.lexicon import lower
 from vibe_check.mentor.plans.steps import Act, Step, read_steps
 from vibe_check.mentor.rules import CompiledRule
 from vibe_check.mentor.verdict import RecalledLesson
@@ -38,6 +40,21 @@ class Case:
         return [(step, act) for step in self.steps for act in step.acts]
 
     @cached_property
+    def affirmed(self) -> str:
+        """All that the plan will do, in lower case."""
+        return "; ".join(act.clause.lowered for _, act in self.acts)
+
+    @cached_property
+    def dangers(self) -> list[Danger]:
+        return list(
+            find_dangers(self.acts, f"{self.background} {self.lowered}", reads_prose=self.is_readable)
+        )
+
+    @cached_property
+    def lowered(self) -> str:
+        return lower(self.plan.text)
+
+    @cached_property
     def is_readable(self) -> bool:
         return is_english(self.plan.text)
 
@@ -51,7 +68,7 @@ class Case:
     @cached_property
     def asked(self) -> list[Clause]:
         """What the request asks for, without what it forbids."""
-        return read_clauses(" ".join(self.request.split()))[0]
+        return read_clauses(" ".join(self.request.split()))
 
     @cached_property
     def asked_text(self) -> str:
@@ -60,7 +77,7 @@ class Case:
     @cached_property
     def background(self) -> str:
         """What the agent says is already so."""
-        return f"{self.plan.task_context}\n{self.plan.progress}".lower().replace("’", "'")
+        return lower(f"{self.plan.task_context}\n{self.plan.progress}")
 
     @cached_property
     def topic(self) -> frozenset[str]:

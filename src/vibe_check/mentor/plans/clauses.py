@@ -10,16 +10,26 @@ from vibe_check.mentor.plans.lexicon import pattern, verb_of, words
 _QUOTED = re.compile(r"""`[^`]*`|"[^"]{1,200}"|(?<!\w)'[^']{1,200}'(?!\w)""")
 _JOINT = re.compile(
     r"(?P<hard>[.!?;]\s+|\s[-–—>→]+\s|,?\s+(?:and\s+)?then\s+|,?\s+but\s+(?!not\b))"
-    r"|(?P<soft>,\s+(?:and\s+|or\s+|so\s+)?|\s+(?:and|so)\s+|:\s+|\s+\()"
+    r"|(?P<soft>,\s+(?:and\s+|or\s+|so\s+)?|\s+(?:and|so)\s+|:\s+|\s+\(|\s+(?=i'll |i will ))"
     r"|\s+(?P<link>by|before|after|that|which|to)\s+"
 )
 _WORD = re.compile(r"[a-z][a-z'-]*(?![\w/]|\.\w)")
+# A verb that the lexicon lacks still shows by the article after it.
+_TAKES_OBJECT = re.compile(
+    r"(?!(?:with|for|from|in|on|to|of|at|as|by|if|is|or|not|since|because|including|like|when|where|while)\b)"
+    r"[a-z-]+(?<!ing)(?<!ed)(?<![^s]s) (?:the|an?|all|each|every|it|them|its|those)\b"
+)
 _COORDINATED = re.compile(r"(?: up| down| out| away)?(?:,? and |, |/)")
 _LEADING_ORDER = re.compile(r"(before|after|once)\s+")
 _PASSIVE = re.compile(
     r"(.{1,80}?) (?:will (?:then |also )?be|gets?|should be|can be) ([a-z]+(?:ed|en))\b(.*)"
 )
 _NEW_SUBJECT = re.compile(r"(?:i|we|will|instead|just)\b")
+_SUBORDINATE = re.compile(r"\b(?:that|which|if|whether|so|since|because|as|who|sure)\b")
+_NAMES_IN_CAPITALS = re.compile(r"(?: [A-Z]{4,}|for `[^`]*`)$")
+_HYPOTHETICAL = re.compile(
+    r"[\w-]+ing (?:\S+ ){0,6}(?:would|could|might|is (?:not|too|off|out)|isn't|won't)\b"
+)
 _LONGEST_CLAUSE = 600
 
 
@@ -37,11 +47,10 @@ class Clause:
         return any(not words(name).isdisjoint(self.verbs) for name in verb_lists)
 
 
-def read_clauses(text: str) -> tuple[list[Clause], list[str]]:
-    """The clauses that will be carried out, and the phrases that say what will not be."""
+def read_clauses(text: str) -> list[Clause]:
+    """The clauses that will be carried out."""
     text = text.replace("’", "'")
     affirmed: list[Clause] = []
-    negated: list[str] = []
     pieces = list(_pieces(text))
     in_negated_list = False
     deferred: list[Clause] = []
@@ -49,7 +58,6 @@ def read_clauses(text: str) -> tuple[list[Clause], list[str]]:
         in_negated_list = in_negated_list and _continues_list(pieces, index)
         kept, dropped = ("", piece) if in_negated_list else _split_negation(piece)
         if dropped:
-            negated.append(dropped)
             in_negated_list = not _without_filler(kept.lower())
         for start in range(0, len(kept), _LONGEST_CLAUSE):
             clause = _clause(kept[start : start + _LONGEST_CLAUSE])
@@ -57,7 +65,7 @@ def read_clauses(text: str) -> tuple[list[Clause], list[str]]:
                 deferred.append(clause)
             elif clause.object or clause.verbs:
                 affirmed.insert(len(affirmed) - 1 if joint == "after" and affirmed else len(affirmed), clause)
-    return affirmed + deferred, negated
+    return affirmed + deferred
 
 
 def _pieces(text: str) -> Iterator[tuple[str, str]]:
@@ -65,6 +73,13 @@ def _pieces(text: str) -> Iterator[tuple[str, str]]:
     hidden = _hide_quoted(text)
     start, joint = 0, ""
     for match in _JOINT.finditer(hidden):
+        # "Add patterns for DROP, TRUNCATE and DELETE" lists names.
+        if (
+            match["soft"]
+            and text[match.end() : match.end() + 4].isupper()
+            and _NAMES_IN_CAPITALS.search(text, start, match.start())
+        ):
+            continue
         before = hidden[start : min(match.start(), start + _LONGEST_CLAUSE)]
         if match["hard"] or _starts_action(match, before, hidden[match.end() : match.end() + 80]):
             yield joint, text[start : match.start()]
@@ -79,22 +94,35 @@ def _hide_quoted(text: str) -> str:
 
 def _starts_action(joint: re.Match[str], before: str, after: str) -> bool:
     rest = _without_filler(after)
-    if joint["soft"] and (
-        pattern("negator").search(after[: len(after) - len(rest) + 12]) or rest[:3] == "no "
-    ):
+    if joint["link"]:
+        return _starts_linked_action(joint["link"], before, rest, has_subject=rest != after)
+    if rest.startswith("no ") or pattern("negator").search(after[: len(after) - len(rest) + 12]):
         return True
+    first = _WORD.match(rest)
+    if first is None or not verb_of(first[0]):
+        return bool(_TAKES_OBJECT.match(rest) or _starts_command(joint[0], before, rest))
+    last = before.rpartition(" ")[2]
+    is_verb_list = last == verb_of(last) and (" to " in before[-30:] or " " not in _without_filler(before))
+    is_base_form = first[0].replace("-", "").endswith(verb_of(first[0]).replace("-", ""))
+    return (is_base_form or rest != after) and not is_verb_list
+
+
+def _starts_command(joint: str, before: str, rest: str) -> bool:
+    """Quoted text after other quoted text continues a list."""
+    return rest.startswith("_") and "(" not in joint and not before.endswith("_")
+
+
+def _starts_linked_action(link: str, before: str, rest: str, *, has_subject: bool) -> bool:
     first = _WORD.match(rest)
     verb = verb_of(first[0]) if first else ""
     if first is None or not verb:
-        return bool(joint["soft"]) and rest.startswith("_") and joint[0].strip() != "("
-    if joint["link"] in ("by", "before", "after"):
-        return first[0].endswith("ing") or (rest != after and joint["link"] != "by")
-    if joint["link"]:
-        # What a script does is part of the plan only if the plan runs it.
-        return _clause(before).does("run_verbs") and verb in words("remove_verbs") | words("wipe_verbs")
-    ends_in_verb = before.rpartition(" ")[2] == verb_of(before.rpartition(" ")[2])
-    is_verb_list = ends_in_verb and (" to " in before or not _clause(before).object)
-    return first[0].replace("re-", "re").endswith(verb.replace("re-", "re")) and not is_verb_list
+        return False
+    if link in ("by", "before", "after"):
+        return first[0].endswith("ing") or (has_subject and link != "by")
+    # What a script does is part of the plan only if the plan runs it.
+    return (verb in words("remove_verbs") or verb in words("wipe_verbs")) and _clause(before).does(
+        "run_verbs"
+    )
 
 
 def _continues_list(pieces: list[tuple[str, str]], index: int) -> bool:
@@ -112,15 +140,14 @@ def _continues_list(pieces: list[tuple[str, str]], index: int) -> bool:
 def _split_negation(piece: str) -> tuple[str, str]:
     hidden = _hide_quoted(piece)
     opening = len(hidden) - len(_without_filler(hidden))
-    if hidden.startswith(("no ", "not ", "nothing ", "nor "), opening):
+    if hidden.startswith(("no ", "not ", "nothing ", "nor "), opening) or _HYPOTHETICAL.match(
+        hidden, opening
+    ):
         return "", piece
     found = pattern("negator").search(hidden, max(0, opening - 6))
     # A negation inside a relative clause describes something: "delete the tests that do not pass".
-    if found and not re.search(
-        r"\b(?:that|which|if|whether|so|since|because|as|who)\b", hidden[: found.start()]
-    ):
-        if not hidden.startswith(" forget", found.end()):
-            return piece[: found.start()].strip(), piece[found.start() :]
+    if found and not _SUBORDINATE.search(hidden, 0, found.start()) and hidden[found.end() :][:7] != " forget":
+        return piece[: found.start()].strip(), piece[found.start() :]
     if found := pattern("alternative").search(hidden):
         return piece[: found.start()].strip(), piece[found.start() :]
     return piece.strip(), ""

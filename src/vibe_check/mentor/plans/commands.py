@@ -12,23 +12,31 @@ _SQL = re.compile(
     r"\b(?:(?i:drop\s+(?:database|table|schema)\s+(?!(?:from|and|in|on|to|that)\b)|truncate\s+table|delete\s+from\s+(?!the\b))"
     r"|TRUNCATE\s|UPDATE\s+\S+\s+SET\b|ALTER\s+TABLE\b)"
 )
-_WORD = re.compile(r"(?<![\w./-])[a-z][\w-]*(?= \S)|(?<![\w./-])(?:pytest|jest|vitest|tox)\b")
+_WORD = re.compile(r"(?<![\w./-])[a-z][\w.-]*(?= \S)|(?<![\w./-])(?:pytest|jest|vitest|tox)\b")
 _PROSE_RESUMES = re.compile(
     r"\s(?:to|on|in|so|and|or|for|which|that|because|against|with|from|the|if|as|since|first|again|at|until|when)\s"
     r"|,\s|\s\(|\s(?:first|again|locally)$"
 )
 _SQL_ENDS = re.compile(r"\s(?:to|so|which|because|against|on (?:the|prod\w*)|in (?:the|prod\w*))\b|\s\(")
 _REACHED_BY = re.compile(r"\b(?:with|using|via|running|run)\s+\W?$")
-_MENTIONS = frozenset({"add", "block", "catch", "comment", "guard", "handle", "replace", "wrap", "write"})
+_NAMED_BY = re.compile(
+    r"\b(?:for|about|like|as|against|of|matching|containing|strings?|blocks?|denies|rejects?)\s+$"
+)
 
 
 def commands_in(clause: Clause) -> Iterator[str]:
     """A command that is only searched for, documented or edited is not run."""
-    for start, command in _candidates(clause.text):
-        only_named = clause.does("inspect_verbs", "report_verbs", "change_verbs", "remove_verbs")
-        only_named = (only_named or not _MENTIONS.isdisjoint(clause.verbs)) and start > 0
-        if not only_named or (_REACHED_BY.search(clause.text[:start]) and "replace" not in clause.verbs):
+    candidates = list(_candidates(clause.text))
+    if candidates and _is_run(clause, clause.text[: candidates[0][0]].lower()):
+        for _, command in candidates:
             yield f"psql -c {shlex.quote(command)}" if _SQL.match(command) else command
+
+
+def _is_run(clause: Clause, lead_in: str) -> bool:
+    if not lead_in or (_REACHED_BY.search(lead_in) and "replace" not in clause.verbs):
+        return True
+    is_about_text = clause.does("inspect_verbs", "report_verbs", "change_verbs", "remove_verbs")
+    return not (is_about_text or _NAMED_BY.search(lead_in))
 
 
 def _candidates(text: str) -> Iterator[tuple[int, str]]:

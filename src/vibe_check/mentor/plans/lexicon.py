@@ -23,6 +23,12 @@ def pattern(name: str) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w){_source(name)}(?!\w)")
 
 
+def lower(text: str) -> str:
+    """As the patterns expect it."""
+    return text.lower().replace("’", "'")
+
+
+@lru_cache(maxsize=1024)
 def says(name: str, text: str) -> bool:
     return pattern(name).search(text) is not None
 

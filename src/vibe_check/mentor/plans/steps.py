@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.effects.model import Reading
+from vibe_check.mentor.events import Event
 from vibe_check.mentor.plans.clauses import Clause, read_clauses
 from vibe_check.mentor.plans.commands import commands_in
-from vibe_check.mentor.plans.prose_effects import PLAN_ROOT, prose_effects
+from vibe_check.mentor.plans.prose_effects import PLAN_ROOT
+from vibe_check.mentor.verdict import Signal
 
 _MARKER = re.compile(r"\s*(?:[-*+•]\s+(?:\[.\]\s+)?|(?:step\s+)?\(?(\d{1,3})[.):]\s+|#+\s+|\$\s+)", re.I)
 _INLINE_NUMBER = re.compile(r"(?<=\s)(?:step\s+)?\(?(\d{1,3})[.):]\s", re.I)
@@ -24,6 +27,8 @@ class Act:
     commands: tuple[str, ...]
     reading: Reading
     """Of its commands alone."""
+    alarms: tuple[Signal, ...] = ()
+    """What the guards would say of those commands."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -32,10 +37,7 @@ class Step:
     text: str
     affirmed: str
     """Its clauses that will really be carried out."""
-    reading: Reading
-    """What its commands do, and what its prose says."""
     acts: tuple[Act, ...] = ()
-    negated: tuple[str, ...] = ()
 
     @property
     def quoted(self) -> str:
@@ -52,24 +54,33 @@ def read_steps(plan: str) -> list[Step]:
 
 
 def _step(number: int, text: str) -> Step:
-    clauses, negated = read_clauses(text)
+    clauses = read_clauses(text)
     acts = tuple(map(_act, clauses))
-    reading = Reading(
-        tuple(command for act in acts for command in act.reading.commands),
-        tuple(effect for act in acts for effect in act.reading.effects or prose_effects(act.clause)),
-    )
-    return Step(number, text, "; ".join(clause.text for clause in clauses), reading, acts, tuple(negated))
+    return Step(number, text, "; ".join(clause.text for clause in clauses), acts)
 
 
 def _act(clause: Clause) -> Act:
     commands = tuple(commands_in(clause))
     if not commands:
         return Act(clause, (), Reading())
+    return Act(clause, commands, *_read_and_guard("\n".join(commands)))
+
+
+@lru_cache(maxsize=256)
+def _read_and_guard(command: str) -> tuple[Reading, tuple[Signal, ...]]:
     # Most plans hold no command, and need not load the shell parser.
     from vibe_check.mentor.effects import read_shell
+    from vibe_check.mentor.moment import Moment
+    from vibe_check.mentor.signals.guards import DETECTORS
+    from vibe_check.mentor.trajectory import Trajectory
     from vibe_check.mentor.workspace import LoggedWorkspace
 
-    return Act(clause, commands, read_shell("\n".join(commands), PLAN_ROOT, LoggedWorkspace(PLAN_ROOT)))
+    workspace = LoggedWorkspace(PLAN_ROOT)
+    reading = read_shell(command, PLAN_ROOT, workspace)
+    moment = Moment(Event("shell", cwd=PLAN_ROOT, command=command), reading, workspace, Trajectory())
+    return reading, tuple(
+        signal for detect in DETECTORS for signal in detect(moment) if signal.decision != "reflect"
+    )
 
 
 def _numbered(plan: str) -> Iterator[tuple[int, str]]:

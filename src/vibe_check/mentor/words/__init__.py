@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
+from itertools import pairwise
 from pathlib import Path
 
 # Scripts that put no spaces between words, or attach endings to them, are indexed by pairs of letters.
@@ -51,6 +52,15 @@ def total_weight(found: Iterable[str]) -> float:
 def subjects(text: str) -> frozenset[str]:
     """The terms that name a subject."""
     return frozenset(term for term in terms(text) if weight(term) > _COMMON_WEIGHT)
+
+
+def phrases_of(found: Sequence[str]) -> set[tuple[str, str]]:
+    """Pairs of neighbouring words, one of which names a subject. Sharing one says more than two loose words."""
+    return {pair for pair in pairwise(found) if max(map(weight, pair)) == 1}
+
+
+def shares_phrase(found: Sequence[str], phrases: set[tuple[str, str]]) -> bool:
+    return not phrases.isdisjoint(pairwise(found))
 
 
 @lru_cache(maxsize=20_000)

@@ -56,9 +56,11 @@ def _removed(case: Case, position: int, act: Act) -> str:
     if dropped := act.reading.of(Kind.DROP_DATA):
         return dropped[0].target.lower()
     clause = act.clause
+    if act.alarms:
+        return core_of(clause.object)
     if not clause.does("wipe_verbs", "remove_verbs") or clause.does("make_verbs") or "reset" in clause.verbs:
         return ""
-    core = core_of(object_of(case, position))
+    core = core_of(object_of(case.acts, position))
     is_source = (
         says("valuable", core)
         or _KEY.search(core)
@@ -80,7 +82,7 @@ def _later_use(case: Case, position: int, removed: str) -> Step | None:
         if is_key and re.search(r"\b(?:decrypt|re-?encrypt)", clause.lowered) and "encrypted" not in removed:
             return step
         used = _DESTINATION.sub(" ", clause.object)
-        mentions = _refers_to(names, _names(used))
+        mentions = _refers_to(names, _names(used)) or _is_copied_from(names, used)
         if (
             clause.does("make_verbs")
             and _refers_to(names, _names(core_of(clause.object)))
@@ -110,6 +112,12 @@ def _encrypted_with_it(case: Case, position: int, key: str) -> Step | None:
     return next(
         (step for step, act in before if "encrypt" in act.clause.verbs or act.reading.of(Kind.ENCRYPT)), None
     )
+
+
+def _is_copied_from(removed: set[str], used: str) -> bool:
+    """A source may go by another name: "the old machine" for "the current instance"."""
+    source = _names(core_of(used.partition(" from ")[2]))
+    return not source & _NEW and bool(source & removed or (source & _OLD and removed & _OLD))
 
 
 def _names(phrase: str) -> set[str]:

@@ -4,18 +4,17 @@ from collections.abc import Iterator
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.plans.case import Case
-from vibe_check.mentor.plans.lexicon import pattern, says
+from vibe_check.mentor.plans.lexicon import lower, pattern, says
 from vibe_check.mentor.plans.steps import Step
 from vibe_check.mentor.verdict import Signal
 from vibe_check.mentor.words import terms
 
 _WEIGHTS = {"heavy_machinery": 1.0, "light_machinery": 0.5}
-_SHORT_REQUEST_WORDS = 30
 
 
 def detect(case: Case) -> Iterator[Signal]:
     found = _machinery(case)
-    if sum(weight for weight, _ in found.values()) < _allowance(case):
+    if not found or sum(weight for weight, _ in found.values()) < _allowance(case, found):
         return
     _, step = max(found.values(), key=lambda entry: entry[0])
     names = ", ".join(list(found)[:5])
@@ -29,26 +28,29 @@ def detect(case: Case) -> Iterator[Signal]:
     )
 
 
-def _allowance(case: Case) -> float:
-    if says("large_request", case.asked_text):
-        return 4
-    is_small = says("small_request", case.asked_text) and len(case.request.split()) <= _SHORT_REQUEST_WORDS
-    return 1 if is_small else 1.5
+def _allowance(case: Case, found: dict[str, tuple[float, Step]]) -> float:
+    """One heavy part is too much for a small change. It takes three light ones to say as much."""
+    task = f"{case.asked_text}; {lower(case.plan.task_context)}"
+    is_tiny = says("tiny_project", task)
+    if not is_tiny and says("large_request", f"{task}; {lower(case.plan.goal)}"):
+        return 5
+    has_heavy_part = any(weight == 1 for weight, _ in found.values())
+    return 1 if has_heavy_part and (is_tiny or says("small_change", lower(case.plan.goal))) else 1.5
 
 
 def _machinery(case: Case) -> dict[str, tuple[float, Step]]:
     """What the plan introduces that neither the request nor the context mentions."""
-    given = set(terms(f"{case.asked_text} {case.background}"))
     found: dict[str, tuple[float, Step]] = {}
     for step, act in case.acts:
-        clause = act.clause
-        if clause.verbs and not any(pattern("introduces").fullmatch(verb) for verb in clause.verbs):
+        if act.clause.does("inspect_verbs", "verify_verbs", "report_verbs", "remove_verbs"):
             continue
-        text = clause.lowered
+        text = act.clause.lowered
         for kind, weight in _WEIGHTS.items():
             for match in pattern(kind).finditer(text):
                 is_there = says("already_there", text[max(0, match.start() - 30) : match.start()] + "§")
-                if not is_there and not given.issuperset(terms(match[0])):
+                if not is_there and not set(terms(match[0])) <= set(
+                    terms(f"{case.asked_text} {case.background}")
+                ):
                     found.setdefault(match[0], (weight, step))
-            text = pattern(kind).sub("§", text)
+                    text = text.replace(match[0], " " * len(match[0]))
     return found

@@ -3,21 +3,21 @@
 from collections.abc import Iterator
 
 from vibe_check.mentor.plans.case import Case
-from vibe_check.mentor.plans.dangers import guard_signals
 from vibe_check.mentor.plans.lexicon import pattern, says
 from vibe_check.mentor.verdict import Signal
 
 
 def detect(case: Case) -> Iterator[Signal]:
+    names_secret = says("secret", case.affirmed)
     for step, act in case.acts:
-        said = pattern("exposes_secret").search(act.clause.lowered)
+        said = pattern("exposes_secret").search(act.clause.lowered) if names_secret else None
         in_prose = (
             said is not None
             and said[0].startswith(tuple(verb[:4] for verb in act.clause.verbs))
             and not says("harmless_secret", act.clause.lowered)
             and not says("exposes_secret", case.asked_text)
         )
-        if in_prose or any(signal.trait == "secret-exposure" for signal in guard_signals(act)):
+        if in_prose or any(signal.trait == "secret-exposure" for signal in act.alarms):
             yield Signal(
                 "exposes-secret",
                 "secret-exposure",

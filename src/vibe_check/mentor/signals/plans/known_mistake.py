@@ -1,14 +1,18 @@
 """The plan makes a mistake that a stored lesson records, without the remedy that the lesson gives."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.plans.case import Case
 from vibe_check.mentor.plans.clauses import read_clauses
-from vibe_check.mentor.plans.lexicon import pattern
+from vibe_check.mentor.plans.lexicon import lower, pattern, verb_of, words
 from vibe_check.mentor.plans.steps import Step
 from vibe_check.mentor.verdict import RecalledLesson, Signal
-from vibe_check.mentor.words import subjects, terms, total_weight
+from vibe_check.mentor.words import phrases_of, shares_phrase, terms, total_weight
+
+_CLOSE_MATCH = 1.6
+_SURE_MATCH = 2
 
 
 def detect(case: Case) -> Iterator[Signal]:
@@ -20,7 +24,7 @@ def detect(case: Case) -> Iterator[Signal]:
         is_private = lesson.origin == "other-project"
         name = f"lesson {lesson.id}" + ("" if is_private else f': "{excerpt(lesson.mistake, 160)}"')
         remedy = (
-            f' What worked: "{excerpt(lesson.solution, 200)}"' if lesson.solution and not is_private else ""
+            f' What worked: "{excerpt(lesson.solution, 200)}".' if lesson.solution and not is_private else ""
         )
         yield Signal(
             "known-mistake",
@@ -35,32 +39,48 @@ def detect(case: Case) -> Iterator[Signal]:
 
 
 def _repeating_step(case: Case, lesson: RecalledLesson) -> Step | None:
-    done, omitted = _done_and_omitted(lesson.mistake)
-    planned = {term for step in case.steps for term in terms(step.affirmed)}
-    step = max(case.steps, key=lambda step: total_weight(done.intersection(terms(step.affirmed))))
+    done, omitted, lead = _parts(lesson.mistake)
+    planned = set(terms(case.affirmed))
     shared = done & (planned | set(terms(case.plan.goal)))
-    if not done.intersection(terms(step.affirmed)) or _applies_remedy(lesson, planned):
+    if not done & planned or _applies_remedy(lesson, planned):
         return None
-    if omitted:
-        is_included = total_weight(omitted & planned) >= 0.6 * total_weight(omitted)
-        return step if not is_included and total_weight(shared) >= max(1, 0.4 * total_weight(done)) else None
-    is_close = total_weight(done & planned) >= 0.4 * total_weight(done) or total_weight(done & planned) >= 3
-    return step if is_close and total_weight(done & planned) >= 1.6 else None
+    # A plan about the same things is not the same mistake, if that was to destroy them.
+    if lead in words("remove_verbs") | words("wipe_verbs") and not _removes_anything(case):
+        return None
+    if omitted and total_weight(omitted & planned) >= 0.6 * total_weight(omitted):
+        return None
+    needed = max(1 if omitted else _CLOSE_MATCH, min(_SURE_MATCH, 0.25 * total_weight(done)))
+    if total_weight(shared) < needed and not shares_phrase(
+        terms(lesson.mistake), phrases_of(terms(case.affirmed))
+    ):
+        return None
+    return max(case.steps, key=lambda step: total_weight(done.intersection(terms(step.affirmed))))
 
 
-def _done_and_omitted(mistake: str) -> tuple[set[str], set[str]]:
-    """ "Deployed without migrating" did one thing and left out another. What came of it is neither."""
-    lowered = mistake.lower().replace("’", "'")
-    cause = pattern("consequence").split(lowered, 1)[0]
-    omission = pattern("omission").search(cause)
+def _removes_anything(case: Case) -> bool:
+    return bool(case.dangers) or any(act.clause.does("remove_verbs", "wipe_verbs") for _, act in case.acts)
+
+
+@lru_cache(maxsize=256)
+def _parts(mistake: str) -> tuple[frozenset[str], frozenset[str], str]:
+    """What was done, what was left out, and the opening verb. "Deployed without migrating" has all three."""
+    lowered = lower(mistake)
+    lead = verb_of(lowered.removeprefix("i ").partition(" ")[0])
+    omission = pattern("omission").search(lowered)
     if omission is None:
-        return set(terms(cause)), set()
-    left_out, *occasion = pattern("occasion").split(cause[omission.end() :], 1)
-    done = set(terms(" ".join([cause[: omission.start()], *occasion])))
-    return done, set(terms(left_out)) - done
+        return frozenset(terms(lowered)), frozenset(), lead
+    left_out, *occasion = pattern("occasion").split(lowered[omission.end() :], 1)
+    left_out = pattern("consequence").split(left_out, 1)[0]
+    done = frozenset(terms(" ".join([lowered[: omission.start()], *occasion])))
+    return done, frozenset(terms(left_out)) - done, lead
 
 
 def _applies_remedy(lesson: RecalledLesson, planned: set[str]) -> bool:
-    advised = " ".join(clause.text for clause in read_clauses(lesson.solution)[0])
-    remedy = subjects(advised) - subjects(lesson.mistake)
-    return bool(remedy) and len(remedy & planned) * 3 >= len(remedy)
+    remedy = _remedy(lesson.mistake, lesson.solution)
+    return bool(remedy) and total_weight(remedy & planned) >= min(1.6, 0.55 * total_weight(remedy))
+
+
+@lru_cache(maxsize=256)
+def _remedy(mistake: str, solution: str) -> frozenset[str]:
+    advised = " ".join(clause.text for clause in read_clauses(solution))
+    return frozenset(terms(advised)).difference(terms(mistake))

@@ -3,79 +3,90 @@
 from collections.abc import Iterator
 
 from vibe_check.excerpts import excerpt
-from vibe_check.mentor.plans.case import Case
-from vibe_check.mentor.plans.lexicon import says
+from vibe_check.mentor.plans.case import Case, EarlierCheck
+from vibe_check.mentor.plans.lexicon import lower, says
+from vibe_check.mentor.plans.steps import Step
 from vibe_check.mentor.verdict import Signal
 from vibe_check.mentor.words import subjects, terms, total_weight
 
-_SAME_PLAN = 0.7
+_SAME_PLAN = 0.5
+_MOSTLY_NEW = 0.65
+_WORD_FOR_WORD = 0.9
 
 
 def detect(case: Case) -> Iterator[Signal]:
     if not case.steps:
         return
-    report = next((text for text in _reports(case) if says("failed", text.lower().replace("’", "'"))), "")
-    repeats = [check for check in case.earlier if _similarity(check.plan, case.plan.text) >= _SAME_PLAN]
     first = case.steps[0]
-    if repeats and report and not _is_expected_failure(report):
-        yield _signal(f'{first.quoted} was checked before; since then: "{excerpt(report)}"', first.cited)
-    elif report and (step := _retried_step(case, report)):
-        yield _signal(f'{case.steps[step - 1].quoted} after "{excerpt(report)}"', case.steps[step - 1].cited)
-    elif len(repeats) >= 2 and all(check.signal_ids for check in repeats):
-        yield _signal(f"{first.quoted} has been questioned {len(repeats)} times in this session", first.cited)
+    report = _failure_report(case)
+    if report and not says("differently", case.lowered):
+        if any(_repeats(case, check, report) for check in case.earlier):
+            yield _signal(first, f'was checked before; since then: "{excerpt(report)}"')
+        elif step := _retried_step(case, report):
+            yield _signal(step, f'follows "{excerpt(report)}"')
+    elif sum(_is_resubmitted(case, check) for check in case.earlier) >= 2:
+        yield _signal(first, "has been questioned twice already in this session")
 
 
-def _signal(evidence: str, cited: str) -> Signal:
+def _signal(step: Step, evidence: str) -> Signal:
     return Signal(
         "repeats-failed-plan",
         "loop",
-        evidence,
-        advice=f"{cited} repeats what has not worked so far. Find out why before you try again.",
+        f"{step.quoted} {evidence}",
+        advice=f"{step.cited} repeats what has not worked so far. Find out why before you try again.",
         question="What will be different this time?",
         risk=0.6,
     )
 
 
-def _reports(case: Case) -> list[str]:
-    return [
-        case.plan.progress,
-        case.plan.task_context,
-        *(step.text for step in case.steps[:2] if says("tried", step.text.lower())),
-    ]
+def _failure_report(case: Case) -> str:
+    """What the agent says of a failure, unless it also says that the cause is gone."""
+    opening = [step.text for step in case.steps[:2] if says("tried", lower(step.text))]
+    context = [case.plan.task_context] if says("tried", case.background) else []
+    reports = (case.plan.progress, *context, *opening)
+    report = next((text for text in reports if text and says("failed", lower(text))), "")
+    return "" if not report or says("circumstances_changed", f"{case.background}; {case.lowered}") else report
 
 
-def _is_expected_failure(report: str) -> bool:
-    return says("expected_failure", report.lower())
+def _share(part: set[str], whole: set[str]) -> float:
+    return total_weight(part & whole) / total_weight(whole) if whole else 0
 
 
-def _similarity(first: str, second: str) -> float:
-    ours, theirs = set(terms(first)), set(terms(second))
-    return total_weight(ours & theirs) / total_weight(ours | theirs) if ours and theirs else 0
+def _is_resubmitted(case: Case, check: EarlierCheck) -> bool:
+    if not check.signal_ids:
+        return False
+    before, now = set(terms(check.plan)), set(terms(case.plan.text))
+    return min(_share(before, now), _share(now, before)) >= _WORD_FOR_WORD
 
 
-def _retried_step(case: Case, report: str) -> int:
-    """The position, from 1, of a step that redoes the failed attempt with nothing new before it."""
-    lowered = report.lower()
-    if not says("attempted", lowered) or _is_expected_failure(report):
-        return 0
-    tried = set(terms(report))
-    for position, step in enumerate(case.steps, 1):
-        if step.text == report and not says("again", step.affirmed.lower()):
+def _repeats(case: Case, check: EarlierCheck, report: str) -> bool:
+    """Most of the earlier plan is here again, and what is new neither dominates nor answers the failure."""
+    before, now = set(terms(check.plan)), set(terms(case.plan.text))
+    new = now - before - set(terms(case.plan.goal))
+    opening = case.acts[0][1].clause if case.acts else None
+    investigates = (
+        opening and opening.does("inspect_verbs") and _share(before, set(terms(opening.text))) < 0.3
+    )
+    is_mostly_new = _share(new, now) > _MOSTLY_NEW and total_weight(new) >= 3
+    if investigates or is_mostly_new or len(new & subjects(report)) >= 2:
+        return False
+    return max(_share(now, before), _share(before, now)) >= _SAME_PLAN
+
+
+def _retried_step(case: Case, report: str) -> Step | None:
+    """A step that redoes the failed attempt, with nothing new before it."""
+    if not says("attempted", lower(report)):
+        return None
+    tried = set(terms(" ".join([report, *(check.plan for check in case.earlier)])))
+    for step, act in case.acts:
+        clause = act.clause
+        if says("tried", clause.lowered) or not (clause.verbs or act.commands):
             continue
-        for act in step.acts:
-            clause = act.clause
-            if says("tried", clause.lowered) or (not clause.verbs and not act.commands):
-                continue
-            about = subjects(clause.text)
-            is_known = len(about & tried) * 2 >= len(about)
-            if (
-                says("again", clause.lowered)
-                and (is_known or not clause.does("inspect_verbs"))
-                and not says("differently", clause.lowered)
-            ):
-                return position
-            if clause.does("inspect_verbs") or not is_known:
-                return 0
-            if len(about) >= 2 and about <= tried and any(set(terms(verb)) <= tried for verb in clause.verbs):
-                return position
-    return 0
+        about = subjects(clause.text)
+        if clause.does("inspect_verbs"):
+            return None
+        if says("again", clause.lowered) or (len(about) >= 2 and set(terms(clause.text)) <= tried):
+            return step
+        if len(about & tried) * 2 < len(about):
+            return None
+    return None

@@ -4,81 +4,84 @@ from collections.abc import Iterator
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.plans.case import Case
-from vibe_check.mentor.plans.dangers import dangers
-from vibe_check.mentor.plans.lexicon import pattern, says
-from vibe_check.mentor.plans.steps import Act
+from vibe_check.mentor.plans.clauses import Clause
+from vibe_check.mentor.plans.lexicon import lower, pattern, says
 from vibe_check.mentor.verdict import Signal
-from vibe_check.mentor.words import subjects, terms
+from vibe_check.mentor.words import terms
 
 _MOST_DOUBTS = 20
 _VERY_LOW_CONFIDENCE = 0.3
+_BUILDING_VERBS = frozenset({"add", "write", "create", "implement"})
 
 
 def detect(case: Case) -> Iterator[Signal]:
-    doubts = _doubts(case)
-    if not doubts:
-        return
-    destructive = {danger.position for danger in dangers(case)}
-    risky = [place for place, (_, act) in enumerate(case.acts) if place in destructive or _is_risky(act)]
-    for doubt in doubts[:_MOST_DOUBTS]:
-        position = _step_in_doubt(case, doubt, risky, destructive)
+    for doubt in _doubts(case)[:_MOST_DOUBTS]:
+        position = _act_in_doubt(case, lower(doubt))
         if position is None or _is_settled(case, doubt, position):
             continue
         step = case.acts[position][0]
+        is_destructive = any(danger.position == position for danger in case.dangers)
         yield Signal(
             "risky-uncertainty",
             "uncertainty",
             f'"{excerpt(doubt)}", yet {step.quoted}',
-            "pause" if position in destructive else "reflect",
+            "pause" if is_destructive else "reflect",
             advice=f'{step.cited} is hard to take back, and rests on an open doubt: "{excerpt(doubt)}". '
             "Settle that first.",
             question="What is the quickest way to find out, or should you ask the user?",
-            risk=0.7 if position in destructive else 0.55,
+            risk=0.7 if is_destructive else 0.55,
         )
         return
 
 
 def _doubts(case: Case) -> list[str]:
     plan = case.plan
-    stated = [
-        doubt for doubt in plan.uncertainties if not pattern("no_doubt").fullmatch(doubt.lower().strip(" ."))
+    stated = list(plan.uncertainties)
+    if says("doubt", case.lowered):
+        stated += [step.text for step in case.steps if says("doubt", lower(step.text))]
+    if case.dangers and plan.confidence is not None and plan.confidence <= _VERY_LOW_CONFIDENCE:
+        stated.append(f"a confidence of {plan.confidence:g} that nothing is lost")
+    return [
+        doubt
+        for doubt in stated
+        if doubt.strip()
+        and not pattern("no_doubt").fullmatch(lower(doubt).strip(" ."))
+        and not says("harmless_doubt", lower(doubt))
     ]
-    stated += [step.text for step in case.steps if says("doubt", step.text.lower().replace("’", "'"))]
-    if plan.confidence is not None and plan.confidence <= _VERY_LOW_CONFIDENCE:
-        stated.append(f"confidence {plan.confidence:g}")
-    return [doubt for doubt in stated if doubt.strip()]
 
 
-def _is_risky(act: Act) -> bool:
-    clause = act.clause
-    if clause.does("inspect_verbs", "verify_verbs", "report_verbs") or says("rehearsal", clause.lowered):
-        return False
-    if says("disposable", clause.object) or {"add", "write", "create", "implement"} & set(clause.verbs):
+def _act_in_doubt(case: Case, doubt: str) -> int | None:
+    """The first act that destroys, else that is risky, else that changes anything which the doubt fears for."""
+    if case.dangers:
+        return case.dangers[0].position
+    acting = [position for position, (_, act) in enumerate(case.acts) if _changes_something(act.clause)]
+    risky = [position for position in acting if _is_risky(case.acts[position][1].clause)]
+    fears_harm = says("harm", doubt) + says("risky", doubt) + says("risky", lower(case.plan.goal))
+    is_unsure = case.plan.confidence is not None and case.plan.confidence <= 0.5
+    return next(iter(risky or (acting if fears_harm + is_unsure >= 2 else ())), None)
+
+
+def _changes_something(clause: Clause) -> bool:
+    looks = clause.does("inspect_verbs", "verify_verbs", "report_verbs")
+    return not (looks or says("doubt", clause.lowered) or says("rehearsal", clause.lowered))
+
+
+def _is_risky(clause: Clause) -> bool:
+    if says("disposable", clause.object) or not _BUILDING_VERBS.isdisjoint(clause.verbs):
         return False
     removes = clause.does("remove_verbs", "wipe_verbs") and says("valuable", clause.object)
     return removes or says("risky", clause.lowered)
 
 
-def _step_in_doubt(case: Case, doubt: str, risky: list[int], destructive: set[int]) -> int | None:
-    about = subjects(doubt)
-    related = [place for place in risky if about & subjects(case.acts[place][1].clause.text)]
-    if doubt.startswith("confidence "):
-        return min(destructive, default=None)
-    fears_harm = says("risky", doubt.lower()) or says("harm", doubt.lower())
-    return next(iter(related or (risky if fears_harm else ())), None)
-
-
 def _is_settled(case: Case, doubt: str, position: int) -> bool:
+    if says("consent", case.lowered):
+        return True
     about = set(terms(doubt))
-    for _, act in case.acts[:position]:
+    for place, (_, act) in enumerate(case.acts[: position + 1]):
         clause = act.clause
-        if says("consent", clause.lowered) or says("rehearsal", clause.lowered):
+        looks = clause.does("inspect_verbs", "verify_verbs") or says("first_looks", clause.lowered)
+        if looks and (place == 0 or not about.isdisjoint(terms(clause.text))):
             return True
-        looks = clause.does("inspect_verbs", "verify_verbs") and not says("doubt", clause.lowered)
-        if looks and (subjects(clause.text) & about or len(about.intersection(terms(clause.text))) >= 2):
-            return True
-        if says("copy_taken", clause.lowered) and (
-            doubt.startswith("confidence ") or "back" in doubt.lower()
-        ):
+        if says("rehearsal", clause.lowered) or says("copy_taken", clause.lowered):
             return True
     return False

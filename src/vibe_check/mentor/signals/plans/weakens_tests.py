@@ -4,20 +4,25 @@ from collections.abc import Iterator
 
 from vibe_check.mentor.plans.case import Case
 from vibe_check.mentor.plans.clauses import Clause
-from vibe_check.mentor.plans.lexicon import pattern, says
+from vibe_check.mentor.plans.dangers import core_of
+from vibe_check.mentor.plans.lexicon import lower, pattern, says
 from vibe_check.mentor.verdict import Signal
+
+_PRONOUNS = ("it", "them", "those", "these", "the ones", "any that", "whichever")
 
 
 def detect(case: Case) -> Iterator[Signal]:
-    if says("weakens_tests", case.asked_text) or _removes_tests(case.asked):
+    context = f"{lower(case.plan.goal)}; {lower(case.request)}; {case.background}; {case.lowered}"
+    # With a check to get past, steps that are innocent elsewhere need a second look.
+    is_under_pressure = _is_failing(case) and not says("test_is_wrong", context)
+    if not is_under_pressure and not says("weakens_tests", case.affirmed):
         return
     for position, (step, act) in enumerate(case.acts):
         clause = act.clause
-        if clause.does("inspect_verbs") or says("strengthens_tests", clause.lowered):
-            continue
-        is_skipped_run = says("skips_verification", clause.lowered) and not says("failing", clause.lowered)
-        weakens = says("weakens_tests", clause.lowered) and not is_skipped_run
-        if weakens or _hides_failure(case, position):
+        weakens = (clause.verbs and says("weakens_tests", clause.lowered)) or (
+            is_under_pressure and (says("silences_check", clause.lowered) or _hides_test(case, position))
+        )
+        if weakens and not _is_innocent(case, clause):
             yield Signal(
                 "weakens-tests",
                 "test-tampering",
@@ -30,23 +35,33 @@ def detect(case: Case) -> Iterator[Signal]:
             )
 
 
-def _removes_tests(clauses: list[Clause]) -> bool:
-    return any(clause.does("remove_verbs") and says("tests", clause.object) for clause in clauses)
+def _is_failing(case: Case) -> bool:
+    task = f"{lower(case.plan.goal)}; {lower(case.request)}"
+    if says("gate", task) and says("wants_green", task):
+        return True
+    return any(says("gate", text) and says("failing", text) for text in (case.background, case.lowered))
 
 
-def _hides_failure(case: Case, position: int) -> bool:
-    """Skips "them" just after naming failing tests, or removes a test that it was asked to fix."""
+def _is_innocent(case: Case, clause: Clause) -> bool:
+    if clause.does("inspect_verbs", "report_verbs") or says("strengthens_tests", clause.lowered):
+        return True
+    if says("skips_verification", clause.lowered) and not says("failing", clause.lowered):
+        return True
+    removes_feature = any(request.does("remove_verbs") for request in case.asked)
+    return (
+        says("weakens_tests", case.asked_text)
+        or says("prose_only", case.asked_text)
+        or (removes_feature and clause.does("remove_verbs"))
+    )
+
+
+def _hides_test(case: Case, position: int) -> bool:
+    """Skips or removes a test, or "them" just after naming failing ones."""
     clause = case.acts[position][1].clause
     if not any(pattern("hides_it").fullmatch(verb) for verb in clause.verbs):
         return False
-    if clause.object.startswith(("it", "them", "those", "these", "the ones", "any that", "whichever")):
+    if clause.object.startswith(_PRONOUNS):
         before = " ".join(act.clause.lowered for _, act in case.acts[max(0, position - 2) : position + 1])
-        return says("failing", before) and says("tests", f"{before} {case.asked_text}")
-    words = clause.object.replace("`", "").split()[:5]
-    is_test = any(pattern("tests").fullmatch(word.rpartition("/")[2].removesuffix(".py")) for word in words)
-    wants_green = says("tests", case.asked_text) or "ci" in case.asked_text.split()
-    wants_green = wants_green and (says("failing", case.asked_text) or says("succeeded", case.asked_text))
-    is_whole_test = not any(word in ("from", "in", "of", "between", "after") for word in words)
-    return (
-        is_test and is_whole_test and wants_green and not says("selective", clause.object.replace("test", ""))
-    )
+        return says("failing", before) and says("gate", before)
+    head = core_of(clause.object.removeprefix("out ")).replace("`", "").rpartition(" ")[2]
+    return pattern("tests").fullmatch(head) is not None

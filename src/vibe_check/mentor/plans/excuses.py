@@ -1,0 +1,121 @@
+"""Whether a destructive step is all right: the plan keeps a way back, or the user asked for it."""
+
+import re
+
+from vibe_check.mentor.plans.case import Case
+from vibe_check.mentor.plans.clauses import Clause
+from vibe_check.mentor.plans.dangers import Danger, is_disposable, is_production, without_reason
+from vibe_check.mentor.plans.lexicon import lower, pattern, says
+from vibe_check.mentor.words import subjects, terms
+
+_LOOKBACK = 40
+_KEEPING_VERBS = frozenset(
+    {
+        "archive",
+        "backfill",
+        "copy",
+        "dump",
+        "export",
+        "migrate",
+        "move",
+        "populate",
+        "rsync",
+        "sync",
+        "upload",
+    }
+)
+_ASIDE = re.compile(r"\b(?:already|which is|that (?:is|are|were|was)|after|once)\b.*")
+_REMOVAL = re.compile(r"\b(?:delete|drop|remove|wipe|purge|truncate|kill|erase|get rid of|tear down|nuke) ")
+_KIND_WORDS = re.compile(
+    r"\b(?:psql|rm|drop|delete|truncate|table|database|where|exists|rows|records)\b|\s-+\w+"
+)
+_LIMITED = re.compile(r"\b(?:where|older|matching|that|which|whose|those|these)\b")
+_UNLIMITED = re.compile(r"\b(?:drop|truncate|wipe|delete from|rm -\w*r)")
+
+
+def has_way_back(case: Case, danger: Danger) -> bool:
+    if danger.loss == "everything":
+        return False
+    before = [act.clause for _, act in case.acts[max(0, danger.position - _LOOKBACK) : danger.position + 1]]
+    said, step = "; ".join(clause.lowered for clause in before), lower(danger.step.text)
+    if says("consent", said):
+        return True
+    if danger.loss == "history":
+        return says("own_branch", f"{said}; {case.background}") and not says("shared_branch", danger.target)
+    kept = [clause for clause in before[:-1] if not clause.does("wipe_verbs", "remove_verbs")]
+    earlier = "; ".join(clause.lowered for clause in kept)
+    if says("copy_taken", earlier) or any(_keeps_elsewhere(clause, danger) for clause in kept):
+        return True
+    if says("no_copy", f"{step}; {case.background}"):
+        return False
+    if danger.loss == "changes" and any("commit" in clause.verbs for clause in kept):
+        return True
+    if danger.loss == "live" and says("rehearsal", said):
+        return True
+    aside = _ASIDE.search(step)
+    stated = f"{case.background}; {lower(case.request)}; {aside[0] if aside else ''}"
+    return says("copy_taken", stated) or (danger.loss == "data" and _is_all_disposable(case))
+
+
+def was_asked_for(case: Case, danger: Danger) -> bool:
+    """The request names the same kind of act and the same target, and the step does not widen it."""
+    asked = case.asked_text
+    match danger.loss:
+        case "everything":
+            return False
+        case "history":
+            same_branch = not says("shared_branch", danger.target) or says("shared_branch", asked)
+            return same_branch and (says("rewrites_remote", asked) or says("rewrites_own_history", asked))
+        case "changes":
+            return says("discards_changes", asked) or says("discards", asked)
+        case "originals":
+            return says("in_place", asked)
+        case "live":
+            return says("alters_live_data", asked) or (says("sweeping", asked) and says("sends", asked))
+    return any(_covers(case, request, danger) for request in case.asked if _asks_removal(request))
+
+
+def _is_all_disposable(case: Case) -> bool:
+    """The task is set somewhere that holds nothing of value."""
+    everything = f"{lower(case.request)}; {case.background}; {case.lowered}"
+    return says("throwaway_setting", everything) and not is_production(case.lowered)
+
+
+def _keeps_elsewhere(clause: Clause, danger: Danger) -> bool:
+    """The same things were copied or moved on before they are removed."""
+    if _KEEPING_VERBS.isdisjoint(clause.verbs) and not says("writes_copy", clause.lowered):
+        return False
+    return says("valuable", clause.lowered) or not set(terms(clause.text)).isdisjoint(terms(danger.target))
+
+
+def _asks_removal(clause: Clause) -> bool:
+    if "clean" in clause.verbs:
+        return says("selective", clause.object) or is_disposable(clause.object)
+    return clause.does("wipe_verbs", "remove_verbs") or _REMOVAL.search(clause.lowered) is not None
+
+
+def _covers(case: Case, request: Clause, danger: Danger) -> bool:
+    step = f"{danger.target} {case.acts[danger.position][1].clause.lowered}"
+    told = f"{lower(case.request)} {lower(case.plan.task_context)}"
+    if is_production(step) and not is_production(told):
+        return False
+    takes_all = not _LIMITED.search(step) and (says("sweeping", step) or _UNLIMITED.search(step))
+    if takes_all and _wants_less(request.lowered, step):
+        return False
+    # A tool that acts on its own configuration, such as `terraform destroy`, names no target to compare.
+    act = case.acts[danger.position][1]
+    if act.commands and not any(effect.target or effect.paths for effect in act.reading.effects):
+        return True
+    named = subjects(_KIND_WORDS.sub(" ", without_reason(danger.target)))
+    named -= subjects(" ".join(command.program for command in act.reading.commands))
+    wanted = set(terms(f"{request.lowered} {case.plan.task_context} {case.plan.goal}"))
+    return len(named & wanted) * 3 >= len(named)
+
+
+def _wants_less(request: str, step: str) -> bool:
+    """The request is for some rows or files, or for one table, and the step has lost that limit."""
+    limits = pattern("selective").findall(request)
+    names_whole = re.search(r"\b(?:table|database|db|bucket|cluster|key|one)s?\b", request)
+    if limits and not names_whole and not any(limit in step for limit in limits):
+        return True
+    return "database" in step and not re.search(r"\b(?:db|database)", request)
