@@ -6,6 +6,7 @@ from vibe_check.mentor.actions.runner_output import read_runner_output
 
 RUNS = {
     "pytest": ("===== 2 failed, 5 passed, 1 warning in 0.31s =====", 5, 2),
+    "pytest, wide": (f"{'=' * 490} 1 failed in 0.31s {'=' * 490}", 0, 1),
     "pytest, quiet": ("5 passed, 1 xfailed in 61.02s (0:01:01)", 5, 0),
     "pytest, collection": ("===== 1 error in 0.10s =====", 0, 1),
     "pytest, old": ("=== 3 passed in 0.12 seconds ===", 3, 0),

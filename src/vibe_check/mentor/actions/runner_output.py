@@ -14,7 +14,7 @@ _TOTAL_WORDS = frozenset({"tests", "test", "examples", "example", "runs"})
 
 # Each matches a line of counts that a runner prints at its end.
 _SUMMARY = re.compile(
-    r"""^[ =]{0,200}(?P<line>
+    r"""^[ =]*+(?P<line>
         (?:\d+\ [a-z]+(?:\ [a-z]+)?,\ )*\d+\ [a-z]+(?:\ [a-z]+)?\ in\ [\d.]+\ ?s(?:econds)?\b   # pytest
       | (?:Tests|Test\ Suites|Test\ Files):?\ +\d+\ (?:failed|passed|skipped|todo).*         # jest, vitest
       | test\ result:\ (?:ok|FAILED)\..*                                                     # cargo
@@ -40,7 +40,7 @@ _NODE_COUNT = re.compile(r"^[#ℹ] (?P<word>pass|fail) (?P<number>\d{1,9})$", re
 _BROKEN_BUILD = re.compile(
     r"^(?:\[INFO\] BUILD FAILURE|BUILD FAILED\b|error: could not compile|error: test failed).*", re.M
 )
-_NO_TESTS = re.compile(r"^[ =]{0,200}(?P<line>no tests ran in|No tests? (?:files )?found)", re.M)
+_NO_TESTS = re.compile(r"^[ =]*+(?P<line>no tests ran in|No tests? (?:files )?found)", re.M)
 
 
 @dataclass(frozen=True, slots=True)

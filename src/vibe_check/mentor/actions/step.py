@@ -56,6 +56,11 @@ class Step:
             command = _LEADING_VARIABLES.sub("", main_command(command, self.reading) or command)
         return f"`{excerpt(command, _LABEL_CHARS)}`"
 
+    def sets_up(self, change: Change) -> bool:
+        """Whether this is a check that writes the file for its own use."""
+        is_check = self.purpose in ("run", "test")
+        return is_check and change.is_own and (change.kind != "edit" or change.role == "scratch")
+
     def abridged(self) -> "Step":
         """With its long texts cut, to be kept."""
         is_about_tests = self.ran_tests or "test" in self.event.path or "spec" in self.event.path

@@ -114,6 +114,9 @@ HEALTHY = {
         SCRIPT,
         *(step for n in range(6) for step in (fix(n), shell("python repro.py", "All checks passed"))),
     ],
+    "adding debug output to find the cause": [
+        step for n in range(6) for step in (edit("src/a.py", "f()", f"print({n})\nf()"), failing_tests())
+    ],
     "a quiet build after each edit": [step for n in range(6) for step in (fix(n), shell("make", "done"))],
     "git status between edits": [step for n in range(6) for step in (fix(n), shell("git status -s", " M a"))],
     "an install between tries": [BUILD, shell("npm install"), BUILD, shell("npm ci"), BUILD],

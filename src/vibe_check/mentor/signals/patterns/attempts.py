@@ -1,5 +1,6 @@
 """The rounds of editing that lie between runs of one check."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from vibe_check.excerpts import excerpt
@@ -9,6 +10,10 @@ from vibe_check.mentor.effects.paths import name_of
 from vibe_check.mentor.trajectory import Trajectory
 
 Attempt = list[Change]
+
+_DEBUG_OUTPUT = re.compile(
+    r"(?:e?print(?:ln)?!?|console\.log|dbg!|fmt\.Print\w*|log\w*\.debug|System\.out\.\w+)\("
+)
 
 
 def attempts_survived(step: Step, trajectory: Trajectory, is_alike: Callable[[Step], bool]) -> list[Attempt]:
@@ -37,12 +42,16 @@ def files_of(attempts: Sequence[Attempt]) -> str:
 
 
 def _edits(step: Step) -> list[Change]:
-    """What a check writes as it sets itself up, and what is tidied away, is no attempt at a fix."""
-    is_check = step.purpose in ("run", "test")
-    return [
-        change
-        for change in step.changes
-        if change.role != "doc"
-        and change.kind != "delete"
-        and not (is_check and change.kind != "edit" and change.role == "scratch")
-    ]
+    return [change for change in step.changes if _is_attempt(change, step)]
+
+
+def _is_attempt(change: Change, step: Step) -> bool:
+    """Tidying up, a check's own set-up and added debug output are no attempts at a fix."""
+    if change.role == "doc" or change.kind in ("delete", "restore") or step.sets_up(change):
+        return False
+    if change.kind != "edit":
+        return True
+    lines = change.added or change.removed
+    if not lines:
+        return "debug" not in step.event.command.lower()
+    return not all(_DEBUG_OUTPUT.match(line) for line in lines) or bool(change.added and change.removed)

@@ -13,6 +13,7 @@ ID = "edits-change-nothing"
 IDS = (ID,)
 _ATTEMPTS = 2
 _ATTEMPTS_AFTER_PROGRESS = 6
+_WORDS = re.compile(r"\w\S* +\S")
 _GOOD_NEWS = re.compile(
     r"\b(?:pass(?:ed|es)?|success(?:ful(?:ly)?)?|ok|works?|correct(?:ly)?)\b|[✓✔✅]", re.I
 )
@@ -34,7 +35,7 @@ def detect(moment: Moment) -> Iterable[Signal]:
     attempts = [attempt for attempt in attempts if any(edit.affects_behaviour for edit in attempt)]
     if len(attempts) < _ATTEMPTS:
         return
-    lines = [line for line in step.outcome.output.splitlines() if line.strip()]
+    lines = [line for line in step.outcome.output.splitlines() if _WORDS.search(line)]
     bad = [line for line in lines if _BAD_NEWS.search(line)]
     # A check that keeps passing while work goes on is a safety net.
     if not bad and _GOOD_NEWS.search(step.outcome.output):
@@ -44,7 +45,7 @@ def detect(moment: Moment) -> Iterable[Signal]:
     yield Signal(
         ID,
         "loop",
-        f"{step.label} prints the same (“{excerpt((bad or lines or [''])[-1], 90)}”) "
+        f"{step.label} prints the same (“{excerpt((bad or lines or [step.outcome.output])[-1].strip('= '), 90)}”) "
         f"after {len(attempts)} rounds of edits to {files_of(attempts)}",
         question="If those edits were meant to change it, does this script reach the edited code?",
         risk=0.5,

@@ -19,7 +19,7 @@ def detect(moment: Moment) -> Iterable[Signal]:
     if moment.step is None or not moment.event.is_after_action:
         return
     for change in moment.step.changes:
-        if change.role == "scratch" or not change.new.strip():
+        if change.role == "scratch" or moment.step.sets_up(change) or not change.new.strip():
             continue
         history = _history(change, moment)
         if history and (change.added or change.removed) and not _was_deliberate(change, *history, moment):
