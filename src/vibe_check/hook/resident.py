@@ -15,13 +15,16 @@ from vibe_check.hook.endpoint import Endpoint
 from vibe_check.hook.faults import report_fault
 from vibe_check.hook.freshness import Freshness
 from vibe_check.hook.options import deadline_seconds, hook_settings, idle_seconds
-from vibe_check.settings import Settings
+from vibe_check.hook.responder import Responder
+from vibe_check.mentor.review import Mentor
 
 _TICK_SECONDS = 1
 
 
 class Resident:
-    def __init__(self, settings: Settings, endpoint: Endpoint) -> None:
+    def __init__(self, mentor: Mentor, endpoint: Endpoint) -> None:
+        settings = mentor.settings
+        self._responder = Responder(mentor)
         self._home = settings.home
         self._endpoint = endpoint
         self._deadline = deadline_seconds(settings)
@@ -31,13 +34,6 @@ class Resident:
         self._retiring = threading.Lock()
         self._last_used = time.monotonic()
         self._callers: list[threading.Thread] = []
-
-        # Only the process that won the endpoint pays for these.
-        from vibe_check.hook.responder import Responder
-        from vibe_check.mentor.review import Mentor
-
-        import_module("vibe_check.mentor.live")
-        self._responder = Responder(Mentor(settings))
 
     def serve(self) -> None:
         """Returns once it has retired, and has answered all who were waiting."""
@@ -62,14 +58,14 @@ class Resident:
             self._retired.set()
 
     def _accept(self) -> None:
-        try:
+        # With no descriptor or thread to spare, a hook is better off reviewing by itself.
+        with suppress(OSError, RuntimeError):
             while True:
                 connection, _ = self._endpoint.socket.accept()
                 caller = threading.Thread(target=self._converse, args=(connection,), daemon=True)
                 caller.start()
                 self._callers = [*filter(threading.Thread.is_alive, self._callers), caller]
-        finally:
-            self._retire()
+        self._retire()
 
     def _converse(self, connection: socket.socket) -> None:
         # A caller may hang up at any point; `doctor` does so after the greeting.
@@ -99,7 +95,10 @@ def main(home: str) -> None:
         if endpoint is None:
             return
         try:
-            Resident(hook_settings(home), endpoint).serve()
+            resident = Resident(Mentor(hook_settings(home)), endpoint)
+            # The mentor imports this on first use. It is slow, so only the endpoint's winner does it now.
+            import_module("vibe_check.mentor.live")
+            resident.serve()
         finally:
             endpoint.release()
     except Exception as error:  # noqa: BLE001 - nobody sees this process's stderr

@@ -54,7 +54,8 @@ class Responder:
             return Action.NONE, ""
         if notice.session == PROBE_SESSION:
             return self._answer_probe(notice)
-        source = f"{request.client}/{notice.name}"
+        # Cursor has two events for one action about to run, and a user may have registered both.
+        source = f"{request.client}/{notice.name}" if notice.stage is Stage.BEFORE else request.client
         event_id, is_first = self._store.claim(
             Delivery(_fingerprint(notice), notice.call_id, source, request.started_at)
         )
@@ -99,6 +100,7 @@ class Responder:
             return Action.ASK if needs_user and notice.can_ask else Action.DENY, _worded(stops)
         if stops and notice.stage is Stage.STOP and notice.can_hold:
             self._store.write_memo(scope, "held-message", events[-1].text)
+            self._store.write_memo(scope, "hold-reason", _worded(stops))
             return Action.HOLD_STOP, _worded(stops)
         return self._pass_note(dialect, notice, scope, _worded(verdicts))
 
@@ -124,6 +126,11 @@ class Responder:
             # After a held stop, Gemini sends the message that was held in front of the new one.
             new_part = message if notice.can_hold else message.removeprefix(held).strip()
             return [replace(events[0], text=new_part or message)]
+        if notice.stage is Stage.PROMPT:
+            # Gemini and Cursor send our reason for holding a stop back as though the user had typed it.
+            reason = self._store.take_memo(scope, "hold-reason")
+            if reason and reason in mask(events[0].text):
+                events = []
         if notice.compaction and notice.compaction != self._store.memo(scope, "compaction"):
             self._store.write_memo(scope, "compaction", notice.compaction)
             events.insert(0, Event("start", notice.session, notice.cwd))

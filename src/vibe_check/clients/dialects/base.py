@@ -46,6 +46,7 @@ class Notice:
     stage: Stage
     session: str
     cwd: str
+    """The session's directory, which names its project."""
     events: tuple[Event, ...] = ()
     call_id: str = ""
     can_ask: bool = False

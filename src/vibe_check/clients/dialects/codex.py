@@ -1,10 +1,11 @@
 """Codex CLI. An answer with one key too many is discarded whole, and `ask` lets the command run."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping
+from dataclasses import replace
 
 from vibe_check.clients.dialects import calls
-from vibe_check.clients.dialects.base import Dialect, Stage
+from vibe_check.clients.dialects.base import Dialect, Notice, Stage
 from vibe_check.clients.dialects.fields import Fields, as_fields, content_text, integer, text
 from vibe_check.clients.dialects.transcript_tail import rows_mentioning
 from vibe_check.mentor.events import Result
@@ -25,14 +26,14 @@ class Codex(Dialect):
     context_events = frozenset(STAGES) - {"Stop"}
     tools = TOOLS
 
-    def call(self, payload: Fields) -> tuple[str, Fields]:
-        name, arguments = super().call(payload)
-        if name == "Bash":
-            # The directory that the model chose is missing from the payload.
-            for row in _rows_of_call(payload):
-                if row.get("call_id") == payload["tool_use_id"] and "arguments" in row:
-                    return name, {"workdir": as_fields(row["arguments"]).get("workdir"), **arguments}
-        return name, arguments
+    def read(self, payload: Fields, environment: Mapping[str, str], cwd: str) -> Notice:
+        notice = super().read(payload, environment, cwd)
+        if payload.get("tool_name") != "Bash":
+            return notice
+        # A command's `cwd` is wherever the model chose to run it, and the project's rules hold there too.
+        turns = rows_mentioning(text(payload, "transcript_path"), '"turn_context"')
+        turn = next((as_fields(row.get("payload")) for row in turns if row.get("type") == "turn_context"), {})
+        return replace(notice, cwd=text(turn, "cwd") or notice.cwd)
 
     def result(self, tool: str, payload: Fields) -> Result:
         response = payload.get("tool_response")
@@ -46,12 +47,9 @@ class Codex(Dialect):
 
 
 def _exit_code(payload: Fields) -> int | None:
-    items = (as_fields(row.get("item")) for row in _rows_of_call(payload))
-    return next(
-        (integer(item, "exit_code") for item in items if item.get("id") == payload["tool_use_id"]), None
-    )
-
-
-def _rows_of_call(payload: Fields) -> Iterator[Fields]:
-    for row in rows_mentioning(text(payload, "transcript_path"), text(payload, "tool_use_id")):
-        yield as_fields(row.get("payload"))
+    call_id = text(payload, "tool_use_id")
+    for row in rows_mentioning(text(payload, "transcript_path"), call_id):
+        item = as_fields(as_fields(row.get("payload")).get("item"))
+        if item.get("id") == call_id:
+            return integer(item, "exit_code")
+    return None

@@ -72,7 +72,7 @@ class Cursor(Dialect):
         if event == "beforeMCPExecution":
             return f"MCP:{name}", arguments
         if TOOLS.get(name) is calls.shell:
-            return name, {**arguments, "cwd": text(arguments, "cwd") or payload["tool_cwd"]}
+            return name, {**arguments, "cwd": payload["tool_cwd"]}
         return name, arguments
 
     def result(self, tool: str, payload: Fields) -> Result:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from vibe_check.clients.dialects import calls
-from vibe_check.clients.dialects.base import Dialect, Notice, Reply, Stage
+from vibe_check.clients.dialects.base import Dialect, Notice, Registration, Reply, Stage
 from vibe_check.clients.dialects.fields import Fields, as_fields, content_text, objects, text
 from vibe_check.clients.dialects.transcript_tail import rows_mentioning
 from vibe_check.mentor.events import Result
@@ -17,7 +17,6 @@ STAGES = {
     "BeforeTool": Stage.BEFORE,
     "AfterTool": Stage.AFTER,
     "AfterAgent": Stage.STOP,
-    "PreCompress": Stage.START,
 }
 TOOLS = {
     "run_shell_command": calls.shell,
@@ -37,6 +36,10 @@ class Gemini(Dialect):
     tools = TOOLS
     shell_tool = "run_shell_command"
 
+    @property
+    def registrations(self) -> tuple[Registration, ...]:
+        return (*super().registrations, Registration("PreCompress", matcher="manual"))
+
     def read(self, payload: Fields, environment: Mapping[str, str], cwd: str) -> Notice:
         notice = super().read(payload, environment, cwd)
         if notice.stage not in (Stage.PROMPT, Stage.AFTER):
@@ -45,9 +48,8 @@ class Gemini(Dialect):
 
     def stage(self, name: str, payload: Fields) -> Stage:
         # An automatic PreCompress comes before every model request, whether or not anything is compressed.
-        if name == "PreCompress" and payload.get("trigger") != "manual":
-            return Stage.OTHER
-        return super().stage(name, payload)
+        is_compressing = name == "PreCompress" and payload.get("trigger") == "manual"
+        return Stage.START if is_compressing else super().stage(name, payload)
 
     def prompt(self, payload: Fields) -> str:
         return _HOOK_CONTEXT.sub("", text(payload, "prompt"), count=1)

@@ -21,4 +21,5 @@ def rows_mentioning(path: str, word: str) -> Iterator[Fields]:
     end = len(tail)
     while (found := tail.rfind(word.encode(), 0, end)) >= 0:
         end = tail.rfind(b"\n", 0, found) + 1
-        yield as_fields(tail[end:].partition(b"\n")[0].decode("utf-8", "replace"))
+        line_end = tail.find(b"\n", found)
+        yield as_fields(tail[end : line_end if line_end >= 0 else None].decode("utf-8", "replace"))

@@ -1,0 +1,136 @@
+"""How to point each real CLI at a scripted model, and what it calls its tools."""
+
+import json
+import os
+import shlex
+import subprocess
+
+from tests.real.scripted_model import Turn
+from tests.support.isolation import NODE_BIN, NPM_ROOT
+
+SERVER = "vibe-check-mcp"
+
+
+class CodingClient:
+    def __init__(self, home, project):
+        self.home, self.project = home, project
+
+    def configure(self):
+        """Write the settings that a user would have had before installing."""
+
+    def run(self, model, prompt):
+        program, *arguments = self.command(model.url, prompt)
+        scratch = self.home.with_name("tmp")
+        scratch.mkdir(exist_ok=True)
+        path = f"{NODE_BIN}{os.pathsep}{os.environ['PATH']}"
+        done = subprocess.run(
+            [NODE_BIN / "node", NPM_ROOT / "node_modules" / program, *arguments],
+            env={**os.environ, "PATH": path, "TMPDIR": str(scratch), **self.variables(model.url)},
+            cwd=self.project,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+
+class ClaudeCode(CodingClient):
+    name = "claude-code"
+
+    def variables(self, url):
+        quiet = ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER")
+        return {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "dummy", **dict.fromkeys(quiet, "1")}
+
+    def command(self, url, prompt):
+        allowed = f"Bash,Read,Edit,Write,mcp__{SERVER}"
+        # The package's launcher for an installation that ran no scripts.
+        launcher = "@anthropic-ai/claude-code/cli-wrapper.cjs"
+        return [launcher, "-p", prompt, "--permission-mode", "manual", "--allowedTools", allowed]
+
+    def shell(self, command, folder=None):
+        line = f"(cd {shlex.quote(folder)} && {command})" if folder else command
+        return Turn(tool="Bash", arguments={"command": line})
+
+    def create(self, path, line):
+        return Turn(tool="Write", arguments={"file_path": str(self.project / path), "content": f"{line}\n"})
+
+    def mcp(self, tool, **arguments):
+        return Turn(tool=f"mcp__{SERVER}__{tool}", arguments=arguments)
+
+
+class Codex(CodingClient):
+    name = "codex"
+
+    def configure(self):
+        (self.home / ".codex").mkdir()
+        (self.home / ".codex" / "config.toml").write_text(
+            'model = "gpt-5.5"\nmodel_provider = "scripted"\ncheck_for_update_on_startup = false\n'
+            "[analytics]\nenabled = false\n[feedback]\nenabled = false\n"
+            "[features]\nplugins = false\napps = false\n"
+        )
+
+    def variables(self, url):
+        return {"SCRIPTED_KEY": "dummy"}
+
+    def command(self, url, prompt):
+        provider = f'{{name="scripted", base_url="{url}/v1", env_key="SCRIPTED_KEY", wire_api="responses"}}'
+        # Codex's flag for unattended runs of one's own hooks. A user trusts them in /hooks instead.
+        trust = "--dangerously-bypass-hook-trust"
+        return [
+            ".bin/codex",
+            "exec",
+            "-c",
+            f"model_providers.scripted={provider}",
+            "-s",
+            "workspace-write",
+            trust,
+            prompt,
+        ]
+
+    def shell(self, command, folder=None):
+        workdir = str(self.project / (folder or ""))
+        return Turn(tool="exec_command", arguments={"cmd": command, "workdir": workdir, "login": False})
+
+    def create(self, path, line):
+        return Turn(
+            tool="apply_patch", arguments=f"*** Begin Patch\n*** Add File: {path}\n+{line}\n*** End Patch\n"
+        )
+
+    def mcp(self, tool, **arguments):
+        return Turn(tool=tool, namespace="mcp__" + SERVER.replace("-", "_"), arguments=arguments)
+
+
+class Gemini(CodingClient):
+    name = "gemini"
+
+    def configure(self):
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "privacy": {"usageStatisticsEnabled": False},
+            "telemetry": {"enabled": False},
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+        }
+        (self.home / ".gemini").mkdir()
+        (self.home / ".gemini" / "settings.json").write_text(json.dumps(settings))
+
+    def variables(self, url):
+        return {
+            "GOOGLE_GEMINI_BASE_URL": url,
+            "GEMINI_API_KEY": "dummy",
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+        }
+
+    def command(self, url, prompt):
+        return [".bin/gemini", "-m", "gemini-2.5-pro", "-p", prompt, "--approval-mode", "yolo"]
+
+    def shell(self, command, folder=None):
+        directory = {"dir_path": folder} if folder else {}
+        return Turn(tool="run_shell_command", arguments={"command": command, **directory})
+
+    def create(self, path, line):
+        return Turn(tool="write_file", arguments={"file_path": path, "content": f"{line}\n"})
+
+    def mcp(self, tool, **arguments):
+        return Turn(tool=f"mcp_{SERVER}_{tool}", arguments=arguments)
