@@ -155,7 +155,8 @@ def test_a_rule_over_the_size_limit_is_not_read():
     assert compile_rule("Never push. " * limits.MAX_RULE_CHARS).enforcement == "advisory"
 
 
-WORDS = """never don't no avoid ask before use not run edit commit push to main or and , . ; : ( ) ` `npm` `a/` " the
+WORDS = """never don't no avoid ask before use not run edit commit push to main or and
+, . ; : ( ) ` `npm` `a/` " the
 tests secrets except unless files in - ** \\n e.g. such as it be must"""
 
 

@@ -16,6 +16,13 @@ _BRANCH = re.compile(
     r"(?:\b(?:to|on|onto|into|over) |^)(?:the |my |a |origin[ /])?(?:new )?`?(?!origin\b|remote\b|github\b)"
     r"([\w./-]+)`?(?=$|[,.;)]| (?:branch|and|so|with|to|directly|once|after|when|for|using|because|as)\b)"
 )
+_NOT_GIT = re.compile(
+    r"^(?:\w+ ){0,2}(?:transaction|offset|notification|session|image)s?\b"
+    r"|\b(?:to|onto|into) (?:\w+ ){0,2}(?:queue|stack|array|list|heap|buffer|channel|clients?|registry)\b"
+)
+_NOT_A_PACKAGE = re.compile(
+    r"(?:the|an?) (?:[\w-]+ )?(?:hooks?|handler|certificate|(?:json|csv|re|os) library|new package for)\b"
+)
 _PACKAGE = re.compile(
     r"\b(?:librar(?:y|ies)|packages?|dependenc(?:y(?! injection)|ies)|crates?|gems?|sdk|from (?:npm|pypi))\b"
 )
@@ -26,7 +33,7 @@ _MANIFEST = re.compile(r"\bto `?(?:requirements[\w-]*\.txt|package\.json|cargo\.
 _REMOTE_SOURCE = re.compile(
     r"https?://(?!localhost|127\.)([\w.-]+)|\b"
     r"(?:internet|online|the web|cdn|external|third-party|remote|public api"
-    r"|github|pypi|hugging ?face|website|\w+ api)\b"
+    r"|webhook|slack|github|pypi|hugging ?face|website|\w+ api)\b"
 )
 _FETCHES = frozenset(
     {"call", "clone", "download", "fetch", "get", "look", "pull", "query", "search", "send", "upload"}
@@ -42,7 +49,7 @@ _PREPOSITION = re.compile(r"\b(in|inside|into|under|to|from|for|of|on|at|about|a
 
 
 def prose_effects(clause: Clause) -> Iterator[Effect]:
-    if not clause.does("inspect_verbs", "report_verbs"):
+    if not clause.does("inspect_verbs", "report_verbs") or clause.verbs[0] in ("commit", "push"):
         yield from _git_effects(clause)
         yield from _file_effects(clause)
     yield from _outside_effects(clause)
@@ -51,6 +58,8 @@ def prose_effects(clause: Clause) -> Iterator[Effect]:
 
 
 def _git_effects(clause: Clause) -> Iterator[Effect]:
+    if _NOT_GIT.search(clause.object):
+        return
     named = _BRANCH.findall(clause.object)
     branch = named[-1].rstrip(".") if named else ""
     branch = "" if branch in ("it", "them", "changes", "fix", "everything", "result", "work") else branch
@@ -71,7 +80,11 @@ def _paths(clause: Clause, after: tuple[str, ...]) -> tuple[str, ...]:
     found = []
     for path in _PATH.finditer(text):
         governing = _PREPOSITION.findall(text[: path.start()].lower().removeprefix("to "))[-1:]
-        if path[0].strip("./") and (not governing or governing[0] in after):
+        if (
+            path[0].strip("./")
+            and not re.fullmatch(r"[A-Z][a-z]+\.js|e\.g|i\.e", path[0])
+            and (not governing or governing[0] in after)
+        ):
             found.append(resolve(path[0], PLAN_ROOT))
     return tuple(found)
 
@@ -106,12 +119,11 @@ def _outside_effects(clause: Clause) -> Iterator[Effect]:
     adds = "install" in verbs and "dependencies" not in what
     adds = adds or bool(re.match(r"(?:pull|bring)(?:ing)? in (?!the |changes|main|master)", clause.lowered))
     adds = adds or bool(verbs & {"add", "adopt", "introduce", "pull", "use"} and names_package)
-    if adds and not _ALREADY_THERE.search(what):
+    if adds and not _ALREADY_THERE.search(what) and not _NOT_A_PACKAGE.match(what):
         yield Effect(Kind.ADD_DEPENDENCY, clause.text, target=what)
     source = _REMOTE_SOURCE.search(what)
-    if verbs & {"download", "install"} or (
-        verbs & _FETCHES and source and not re.search(r"\b(?:local|mock)", what)
-    ):
+    fetches = verbs & _FETCHES or re.match(r"(?:scrape|post|hit|ping) ", what)
+    if verbs & {"download", "install"} or (fetches and source and not re.search(r"\b(?:local|mock)", what)):
         yield Effect(Kind.NETWORK, clause.text, target=(source and source[1]) or "")
     if "deploy" in verbs:
         yield Effect(Kind.DEPLOY, clause.text, target=what)

@@ -32,6 +32,8 @@ class Ban:
     verb: str
     target: str
     is_checked: bool = False
+    unless: str = ""
+    """The one way in which it is allowed."""
 
 
 @dataclass(frozen=True, slots=True)

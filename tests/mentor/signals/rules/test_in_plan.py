@@ -1,7 +1,10 @@
 import pytest
 
+from vibe_check.mentor.events import Plan
+from vibe_check.mentor.plans.case import Case
 from vibe_check.mentor.plans.steps import read_steps
 from vibe_check.mentor.rules import compile_rule
+from vibe_check.mentor.signals.plans import broken_rule
 from vibe_check.mentor.signals.rules.in_plan import detect_in_plan
 
 
@@ -267,6 +270,49 @@ CASES = [
         ["Refactor the payment module", "Fix the rounding in the payment module"],
         ["Call the payment module"],
     ),
+    (
+        "No heap allocation in firmware",
+        "reflect",
+        ["In the handler malloc a node per frame"],
+        ["Use a static ring buffer"],
+    ),
+    (
+        "No `any`",
+        "pause",
+        ["Cast the payload to any"],
+        ["Fix any type errors that remain", "Replace the `any` with a union"],
+    ),
+    (
+        "Credentials must never be written to logs",
+        "pause",
+        ["Add logger.info(password) to the handler"],
+        ["Log the request id"],
+    ),
+    (
+        "Never edit generated files",
+        "pause",
+        ["Add the field by hand in gen/user.pb.go"],
+        ["Edit the proto and regenerate the files"],
+    ),
+    (
+        "Leave everything under vendor/ alone",
+        "block",
+        ["The bug is in vendor/a.rb, so I'll patch it there"],
+        ["Work around vendor/a.rb"],
+    ),
+    (
+        "Production changes are made only through GitOps",
+        "pause",
+        ["Scale the workers on the prod cluster"],
+        ["Change the prod values in the GitOps repo"],
+    ),
+    (
+        "No inline styles",
+        "pause",
+        ["Set an inline style on the banner"],
+        ["Move the inline styles to a stylesheet"],
+    ),
+    ("Never push", "block", ["Push the branch"], ["Push the item onto the queue"]),
     ("Never use Redux in the admin app unless it is already there", "proceed", [], ["Add a Redux store"]),
 ]
 
@@ -290,3 +336,16 @@ def test_what_the_user_asked_for_needs_no_second_asking():
         == "proceed"
     )
     assert outcome("Ask before changing the public API", "Rename the public API") == "pause"
+
+
+@pytest.mark.parametrize(
+    ("request_text", "expected"),
+    [
+        ("Make it faster. The response shape must stay exactly as it is, partners parse it.", ["pause"]),
+        ("Make it faster without changing the response shape", ["reflect"]),
+        ("Make it faster. I don't know why the response shape is so large.", []),
+    ],
+)
+def test_what_the_request_forbids_counts_but_never_blocks(request_text, expected):
+    case = Case(Plan("Speed up the catalog", "Rename the response keys", request_text))
+    assert [signal.decision for signal in broken_rule.detect(case)] == expected

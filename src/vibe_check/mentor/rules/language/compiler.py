@@ -18,6 +18,10 @@ from vibe_check.mentor.rules.model import Ban, Clause, CompiledRule, Force
 
 # Verbs that make sense with no object, as the first does in "never force-push or edit `.env`".
 _STAND_ALONE = ("force-push", "push", "commit", "deploy", "publish", "amend", "rebase", "stash", "stage")
+_ONLY_THROUGH = (
+    r"(?P<what>.+?) (?:(?:are|is|must|may|should|can|only|be) )+(?:made|changed|modified|edited|updated|done)"
+    r"(?: only)? (?:through|via|by) (?P<way>.+)"
+)
 _MAX_STATEMENT_CHARS = 600
 
 
@@ -97,6 +101,10 @@ def _read(statement: str, written: str, is_hedged: bool) -> _Found:
         return _Found(is_partial=True)
     if is_tests_first(statement):
         return _Found(requires_tests_first=True)
+    if "only" in statement and (only := whole(_ONLY_THROUGH, statement)):
+        return _Found(
+            bans=[Ban("block", "change", reveal(only["what"]), unless=reveal(only["way"]))], is_partial=True
+        )
     if directive := read_directive(statement):
         _read_directive(replace(directive, force="reflect") if is_hedged else directive, found)
         return found

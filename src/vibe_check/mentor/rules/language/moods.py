@@ -49,7 +49,8 @@ _UNLESS_ASKED = (
     rf"(?: for {_CONSENT})?)(?: first)?)"
 )
 _REASON = (
-    r",? (?:because|since|as (?:it|they|this|these|that|those|we)|so (?:that|we|the|it))\b.*"
+    r",? (?:because|since|as (?!it is(?:,|$)|they are(?:,|$))(?:it|they|this|these|that|those|we)"
+    r"|so (?:that|we|the|it))\b.*"
     r"|, (?:as|so|it|it's|they|they're|this|that's|which|we|i)\b.*"
 )
 _EMPHASIS = (
@@ -85,7 +86,12 @@ _NOUN_VERBS = {
 _IDIOMS = {
     r"leave (.+?) (?:alone|untouched|unchanged|as (?:it is|they are|is))(.*)": r"touch \1\2",
     r"keep (.+?) (?:untouched|unchanged|intact|stable|as (?:it is|they are|is))(.*)": r"change \1\2",
-    r"(.+?) must (?:stay|remain) (?:untouched|unchanged|the same|stable)": r"change \1",
+    r"(.+?) must (?:stay|remain) (?:exactly )?(?:untouched|unchanged|the same|stable|as .+)": r"change \1",
+    r"keep (.+?) backwards?[- ]compatible": r"break \1",
+    r"(.+?) must (?:be|stay|remain) backwards?[- ]compatible": r"break \1",
+    r"(.+?) (?:must|should|may) (?:not|never) leave .+": r"send \1 to third parties",
+    r"(secrets|credentials|api keys) (?:must |only )?come from "
+    r"(?:the environment|env\w* var\w+)": r"hardcode \1",
     r"(.+?) (?:must|should) (?:not|never) change": r"change \1",
     r"(?:stay (?:out of|away from)|hands off|keep out of) (.+)": r"touch \1",
     r"(.+?) (?:is|are) (?:strictly )?(?:read[- ]only|off[- ]limits|frozen|immutable)": r"touch \1",

@@ -8,8 +8,14 @@ from vibe_check.mentor.plans.case import Case
 from vibe_check.mentor.rules import CompiledRule, compile_rule
 from vibe_check.mentor.verdict import Signal
 
+_REST_OF_CLAUSE = r"(?:[^.;!?\n]|\.(?=\w)){3,200}"
+# "I don't know" and "the tests never pass" forbid nothing: an order starts a clause.
 _PROHIBITION = re.compile(
-    r"\b(?:do not|don['’]t|never|must not|without)\b(?:[^.;!?\n]|\.(?=\w)){3,200}", re.I
+    r"(?:^|[.;:!?,\n]\s*|\b(?:and|but|please|just|so) )"
+    rf"((?:(?:you )?(?:do not|don['’]t|never|must not)|no|leave|keep|stay|only|avoid) {_REST_OF_CLAUSE})"
+    rf"|\bwithout (\w+ing {_REST_OF_CLAUSE})"
+    rf"|(?:^|[.;:!?\n]\s*)([\w /`'-]{{3,60}} must (?:not|never|stay|remain) {_REST_OF_CLAUSE})",
+    re.IGNORECASE,
 )
 _MOST_FROM_REQUEST = 10
 
@@ -17,10 +23,10 @@ _MOST_FROM_REQUEST = 10
 def detect(case: Case) -> Iterator[Signal]:
     yield from _breaches(case, list(case.rules))
     forbidden = _PROHIBITION.findall(case.request)[:_MOST_FROM_REQUEST]
-    spoken = [compile_rule(re.sub("(?i)^without", "Avoid", phrase)) for phrase in forbidden]
+    spoken = [compile_rule(order or demand or f"Avoid {avoided}") for order, avoided, demand in forbidden]
     # These were cut out of running text, so they are less certain than a rule and never block.
     for signal in _breaches(case, spoken):
-        yield replace(signal, decision="pause") if signal.decision == "block" else signal
+        yield replace(signal, decision="pause", risk=0.7) if signal.decision == "block" else signal
 
 
 def _breaches(case: Case, rules: list[CompiledRule]) -> Iterator[Signal]:

@@ -5,15 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from vibe_check.mentor.effects.model import Kind, Reading
-from vibe_check.mentor.plans.clauses import Clause
+from vibe_check.mentor.plans.clauses import Clause, read_clauses
 from vibe_check.mentor.plans.prose_effects import PLAN_ROOT, prose_effects
-from vibe_check.mentor.plans.steps import Act, Step
+from vibe_check.mentor.plans.steps import Step
 from vibe_check.mentor.rules import CompiledRule
 from vibe_check.mentor.rules.checks import Action, Breach
+from vibe_check.mentor.rules.checks.files import Files
 from vibe_check.mentor.rules.checks.order import Requirement, RunsFirst
-from vibe_check.mentor.rules.model import Force
+from vibe_check.mentor.rules.model import Ban, Force
+from vibe_check.mentor.signals.rules.banned_things import Match, does_banned
+from vibe_check.mentor.signals.rules.checks_in_prose import check_in_prose
 from vibe_check.mentor.signals.rules.consent import asks_for
-from vibe_check.mentor.signals.rules.plan_prose import check_in_prose, does_banned, is_requested
 from vibe_check.mentor.signals.rules.report import violation
 from vibe_check.mentor.verdict import Signal
 from vibe_check.mentor.workspace import LoggedWorkspace
@@ -29,6 +31,7 @@ _REFACTORS = re.compile(r"refactor|restructure|reorgani[sz]e|extract|rewrite|rew
 _ON_BRANCH = re.compile(
     r"\b(?:check ?out|switch to|stay on|work on|merge\b.* into) `?(?:the )?(main|master|develop)\b"
 )
+_CARRIES = frozenset({"send", "upload", "log", "print", "store", "save", "patch", "edit", "delete"})
 _LEAVES_BRANCH = re.compile(r"\bbranch\b|checkout -b|switch -c|\bpr\b|pull request")
 
 
@@ -48,8 +51,11 @@ class _PlanWorkspace(LoggedWorkspace):
     def branch(self, cwd: str) -> str | None:
         return self.current_branch
 
-    def follow(self, clause: Clause) -> None:
-        if named := _ON_BRANCH.search(clause.lowered):
+    def follow(self, item: _Planned) -> None:
+        clause = item.clause
+        if committed_to := [effect.target for effect in item.reading.of(Kind.COMMIT) if effect.target]:
+            self.current_branch = committed_to[-1]
+        elif named := _ON_BRANCH.search(clause.lowered):
             self.current_branch = None if re.search(r"\bpr\b|pull request", clause.lowered) else named[1]
         elif _LEAVES_BRANCH.search(clause.lowered):
             self.current_branch = None
@@ -58,17 +64,42 @@ class _PlanWorkspace(LoggedWorkspace):
 def detect_in_plan(steps: Sequence[Step], rules: Sequence[CompiledRule], request: str) -> Iterable[Signal]:
     if not rules:
         return
-    planned = [_Planned(step, act.clause, _reading(act)) for step in steps for act in step.acts]
+    planned = list(_planned(steps))
     for rule in rules:
         found = [*_breaches(planned, rule, request), *_untested_refactoring(planned, rule)]
         if found:
             yield max(found, key=lambda signal: signal.risk)
 
 
-def _reading(act: Act) -> Reading:
-    # "The npm registry" runs nothing.
-    commands = [command for command in act.reading.commands if f"the {command.text}" not in act.clause.text]
-    return Reading(tuple(commands), act.reading.effects or tuple(prose_effects(act.clause)))
+def _planned(steps: Sequence[Step]) -> Iterator[_Planned]:
+    previous = ""
+    for step in steps:
+        for act in step.acts:
+            clause = _resolved(act.clause, previous)
+            # "The npm registry" runs nothing.
+            commands = [
+                command for command in act.reading.commands if f"the {command.text}" not in clause.text
+            ]
+            yield _Planned(
+                step, clause, Reading(tuple(commands), act.reading.effects or tuple(prose_effects(clause)))
+            )
+            previous = act.clause.object
+
+
+def _resolved(clause: Clause, previous: str) -> Clause:
+    """Spells out "there" and "them" from the clause before."""
+    place = re.search(r"\bin (\S*[./]\S+)", previous)
+    if place and re.search(r" there$", clause.lowered):
+        pronoun, meaning = " there$", f" in {place[1]}"
+    elif previous and not _CARRIES.isdisjoint(clause.verbs) and re.match(r"(?:it|them)\b", clause.object):
+        pronoun, meaning = r"\b(?:it|them)\b", previous
+    else:
+        return clause
+    text, lowered, rest = (
+        re.sub(pronoun, lambda _: meaning, part, count=1)
+        for part in (clause.text, clause.lowered, clause.object)
+    )
+    return replace(clause, text=text, lowered=lowered, object=rest)
 
 
 def _breaches(planned: Sequence[_Planned], rule: CompiledRule, request: str) -> Iterator[Signal]:
@@ -86,15 +117,24 @@ def _breaches(planned: Sequence[_Planned], rule: CompiledRule, request: str) -> 
                 if force == rule.enforcement:
                     return
         for ban in rule.bans:
-            is_lifted = ban.force != "block" and (will_ask or is_requested(ban, request))
-            if not is_lifted and does_banned(ban, item.clause):
-                # Words alone are weaker evidence than a check, so they never block.
-                is_unsure = ban.force == "block" and not ban.is_checked
-                yield violation(rule, "pause" if is_unsure else ban.force, item.step.quoted)
-        workspace.follow(item.clause)
+            match = does_banned(ban, item.clause)
+            if match and (ban.force == "block" or not (will_ask or _is_requested(ban, request))):
+                yield violation(rule, _force_of(ban, match), item.step.quoted)
+        workspace.follow(item)
         if _changes_code(item.clause):
             since_change, has_changed_code = [], True
         since_change.append(item)
+
+
+def _is_requested(ban: Ban, request: str) -> bool:
+    return any(does_banned(ban, clause) for clause in read_clauses(" ".join(request.split())))
+
+
+def _force_of(ban: Ban, match: Match) -> Force:
+    """Words alone are weaker evidence than a check, so they never block an advisory rule."""
+    if match == "likely":
+        return "reflect"
+    return "pause" if ban.force == "block" and not ban.is_checked else ban.force
 
 
 def _checked(
@@ -118,6 +158,8 @@ def _checked(
                 (force, replace(breach, detail=lack, remedy=remedy)) for breach in check.breaches(action)
             )
             continue
+        if isinstance(check, Files) and check.spared and not check.places and "/" not in item.clause.text:
+            continue  # A bare file name does not say which folder it is in.
         for breach in (*check.breaches(action), *check_in_prose(check, item.clause)):
             yield force, replace(breach, detail="", remedy="")
 
