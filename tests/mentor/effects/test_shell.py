@@ -54,6 +54,10 @@ def paths(command, kind=Kind.DELETE):
         "python -c \"import shutil\ndef wipe(p): shutil.rmtree(p)\nwipe('x')\"",
         "node -e \"const {unlinkSync} = require('node:fs'); unlinkSync('x')\"",
         "node -e \"require('child_process').spawnSync('rm', ['x'])\"",
+        "node -e \"['x'].forEach(f => fs.unlinkSync(f))\"",
+        'docker run -v "$PWD":/w alpine rm /w/x',
+        "source <(echo rm x)",
+        "awk 'BEGIN { system(\"rm x\") }'",
         "perl -e 'unlink \"x\"'",
         "del /f /q x",
         "Remove-Item -LiteralPath x -ErrorAction Stop",
@@ -155,6 +159,7 @@ def test_a_script_written_earlier_in_a_log_is_read():
         "echo " + "{a,b}" * 40 + "; ",
         "a=xx; " + "a=$a$a; " * 18,
         "f() { f; f; }; f; ",
+        "rm " + "a/" * 100_000 + "; ",
         "echo 'sh a.sh' > a.sh; sh a.sh; ",
         "cat <<E\n" + "line\n" * 50_000 + "E\n",
         "python -c '" + "open(" * 300 + ")" * 300 + "'; ",
@@ -165,9 +170,16 @@ def test_what_follows_hostile_input_is_still_read(padding):
     assert paths(padding + "rm x")[-1] == "x"
 
 
-PIECES = """rm -rf git reset push sh -c eval xargs find -exec sudo ssh python node -e cd for in do done if then fi
-case esac while read cat echo printf make npm run mv cp tar del Remove-Item x / ~ * . = $ $x ${ } { ( ) $( ` ' " \\
-; & && | || < > >> << <<< EOF # [ ] , -- é \ud800 \0""".split()
+def test_an_endless_pipeline_is_refused_rather_than_parsed():
+    assert not read("a | " * 20_000 + "b").complete
+
+
+VOCABULARY = """
+    rm -rf git reset push sh -c eval xargs find -exec sudo ssh python node -e cd for in do done if then fi
+    case esac while read cat echo printf make npm run mv cp tar del Remove-Item x / ~ * . = $ $x ${ } { ( ) $(
+    ` ' " \\ ; & && | || < > >> << <<< EOF # [ ] , -- é \ud800 \0
+"""
+PIECES = VOCABULARY.split()
 
 
 @given(st.lists(st.sampled_from([*PIECES, " ", " ", "\n"]), max_size=30), st.sampled_from(["", " "]))

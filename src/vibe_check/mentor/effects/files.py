@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from vibe_check.mentor.effects.encryption import ENCRYPTORS
 from vibe_check.mentor.effects.find import SOME_FILES, read_search
 from vibe_check.mentor.effects.model import Command, Effect, Kind, Reach
-from vibe_check.mentor.effects.options import Options, parse_options
+from vibe_check.mentor.effects.options import Options, names, parse_options
 from vibe_check.mentor.effects.patches import patch_effects
 from vibe_check.mentor.effects.paths import is_glob, name_of, resolve
 from vibe_check.mentor.effects.view import FileView
@@ -15,21 +15,7 @@ _GREP = "-e -f -A -B -C -m -g -t -T --regexp --file --include --exclude --exclud
 # Programs that read their operands: the options that take a value, and whether a pattern comes first.
 _READERS = {
     **dict.fromkeys(
-        [
-            "cat",
-            "tac",
-            "less",
-            "more",
-            "bat",
-            "wc",
-            "strings",
-            "zcat",
-            "diff",
-            "cmp",
-            "base64",
-            "md5sum",
-            "sha256sum",
-        ],
+        names("cat tac less more bat wc strings zcat diff cmp base64 md5sum sha256sum"),
         ("", 0),
     ),
     **dict.fromkeys(["head", "tail"], ("-n -c --lines --bytes", 0)),

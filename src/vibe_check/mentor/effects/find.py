@@ -1,34 +1,20 @@
 """Which files a `find` or `fd` picks, as globs, and what it does with them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 
 from vibe_check.mentor.effects.model import Command
-from vibe_check.mentor.effects.options import parse_options
+from vibe_check.mentor.effects.options import names, parse_options
 from vibe_check.mentor.effects.paths import resolve
 
 SOME_FILES = "?*"
 """Stands for a choice that a glob cannot express, such as by age. Unlike `*`, it is never "everything"."""
 _RUNNERS = ("-exec", "-execdir", "-ok", "-okdir")
-_NARROWING = frozenset(
-    [
-        "-mtime",
-        "-mmin",
-        "-atime",
-        "-amin",
-        "-ctime",
-        "-cmin",
-        "-newer",
-        "-newermt",
-        "-size",
-        "-user",
-        "-group",
-        "-perm",
-        "-regex",
-        "-iregex",
-    ]
-)
+_NARROWING = names("""
+    -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -size -user -group -perm -regex -iregex
+""")
 
 
 @dataclass(slots=True)
@@ -47,6 +33,8 @@ class _Branch:
     path: str = ""
     narrowed: bool = False
     holds_nothing: bool = False
+    prunes: bool = False
+    acts: bool = False
 
 
 def read_search(command: Command) -> Search:
@@ -67,9 +55,14 @@ def read_search(command: Command) -> Search:
             search.deletes = True
         else:
             _apply_test(branches[-1], word, words, negated=negated)
+        branches[-1].acts |= word in (*_RUNNERS, "-delete", "-print", "-print0")
         negated = word in ("!", "-not")
     folders = [resolve(start, command.cwd) for start in starts or ["."]]
-    live = [branch for branch in branches if not branch.holds_nothing]
+    live = [
+        branch
+        for branch in branches
+        if not (branch.holds_nothing or (branch.prunes and not branch.acts and len(branches) > 1))
+    ]
     search.matches = tuple(
         dict.fromkeys(_glob(folder, branch, depth) for folder in folders for branch in live)
     )
@@ -79,7 +72,12 @@ def read_search(command: Command) -> Search:
 def _apply_test(branch: _Branch, test: str, words: Iterator[str], *, negated: bool) -> None:
     has_value = test in _NARROWING or test in ("-name", "-iname", "-path", "-ipath", "-wholename", "-type")
     value = next(words, "") if has_value else ""
-    if test in ("-prune", "-empty") or (test, value) in (("-type", "l"), ("-size", "0")):
+    suffix = re.fullmatch(r"\.[*+]\\(\.\w+)\$?", value) if test.endswith("regex") else None
+    if test == "-prune":
+        branch.prunes = True
+    elif suffix and not negated:
+        branch.name = f"*{suffix[1]}"
+    elif test == "-empty" or (test, value) in (("-type", "l"), ("-size", "0")):
         branch.holds_nothing = not negated
     elif test in _NARROWING or (negated and has_value):
         branch.narrowed = True

@@ -24,6 +24,7 @@ _VALUED = {
     "update-ref": "-m",
 }
 _LOOKS_LIKE_FILE = re.compile(r"^\.{1,2}(?:/|$)|/$|\*|\.[A-Za-z]\w{0,9}$")
+_LOOKS_LIKE_REF = re.compile(r"v?\d|(?:origin|upstream|feat|feature|fix|bugfix|hotfix|release|dependabot)/")
 _PRUNES_RECENT = ("now", "all")
 
 
@@ -150,7 +151,9 @@ def _checkout(call: _Call) -> Iterator[Effect]:
 
 def _is_path(call: _Call, word: str) -> bool:
     exists = call.view.exists(resolve(word, call.command.cwd))
-    return bool(_LOOKS_LIKE_FILE.search(word)) if exists is None else exists or is_glob(word)
+    if exists is None:
+        return bool(_LOOKS_LIKE_FILE.search(word)) and not _LOOKS_LIKE_REF.match(word)
+    return exists or is_glob(word)
 
 
 def _switch(call: _Call) -> Iterator[Effect]:

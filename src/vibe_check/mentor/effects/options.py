@@ -21,6 +21,11 @@ class Options:
         return next(reversed(self.values(*names)), "")
 
 
+def names(text: str) -> frozenset[str]:
+    """The words of a table that is written as text."""
+    return frozenset(text.split())
+
+
 def parse_options(args: Sequence[str], valued: str = "", *, stop_at_operand: bool = False) -> Options:
     """`valued` lists the options that take a value, such as `-m --message`."""
     options, takes_value, rest = Options(), valued.split(), iter(args)

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from vibe_check.mentor.workspace import Workspace
 
 MAX_EXPANSIONS = 50
+MAX_PATH_CHARS = 4_096
 _STREAMS = ("/dev/null", "/dev/std", "/dev/tty", "/dev/fd/", "/dev/zero", "/dev/random", "/dev/urandom")
 
 
@@ -29,7 +30,7 @@ class FileView:
         found: list[str] = []
         for word in words:
             path = resolve(word, cwd)
-            if word not in ("", "-") and not path.startswith(_STREAMS):
+            if word not in ("", "-") and len(path) <= MAX_PATH_CHARS and not path.startswith(_STREAMS):
                 found += self._expand(path) if is_glob(word) else [path]
         return tuple(found)
 

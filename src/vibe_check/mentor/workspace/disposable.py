@@ -23,7 +23,7 @@ _OUTPUT_FOLDERS = _names("""
     build _build build[-_]* *[-_]build builds cmake-build-* dist dist-* out target obj coverage .output .build
     venv venv[-_0-9]* *[-_]venv virtualenv site-packages Pods .serverless cdk.out _site storybook-static
     test-results playwright-report generated __generated__ zig-out doctrees .doctrees
-    tmp temp .tmp .temp cache caches *[-_.]cache logs
+    rebase-merge rebase-apply tmp temp .tmp .temp cache caches *[-_.]cache logs
 """)
 _OUTPUT_FILES = _names("""
     *.o *.obj *.a *.so *.so.[0-9]* *.dylib *.dll *.exe *.class *.jar *.war *.whl *.egg *.rlib *.gcda

@@ -109,6 +109,14 @@ def test_files_are_at_stake_only_when_a_copy_undoes_everything(dirty, project):
     assert dirty.signals("rm -rf .git")[0].files_at_stake == ()
 
 
+def test_a_long_script_is_judged_whole_in_a_few_looks(clean, project):
+    files = {f"notes/{number}.md": "x\n" for number in range(60)}
+    put(project, files)
+    signals = clean.signals("; ".join(f"rm {name}" for name in files))
+    assert len(signals) < 10
+    assert sum(len(signal.files_at_stake) for signal in signals) == 60
+
+
 def test_restoring_from_the_index_spares_staged_work(dirty, git):
     git("add", "src/app.py")
     assert dirty.decision("git restore .") == "proceed"
@@ -173,7 +181,7 @@ def test_scripts_npm_scripts_and_make_targets_are_followed(dirty, project):
             "ops.sh": 'cd "$(dirname "$0")"\ncase "$1" in\n wipe) rm -rf notes;;\n *) echo usage;;\nesac\n',
             "package.json": '{"scripts": {"clean": "rimraf dist", "prereset": "npm run x", "reset": "", '
             '"x": "git clean -fd"}}',
-            "Makefile": "KEPT = data\nall:\n\tcc a.c\nclean:\n\t$(RM) -r dist\nwipe: clean\n\t@rm -rf $(KEPT)\n",
+            "Makefile": "KEPT = data\nall:\n\tcc\nclean:\n\t$(RM) -r dist\nwipe: clean\n\t@rm -r $(KEPT)\n",
         },
     )
     assert "(in ./ops.sh)" in dirty.signals("./ops.sh wipe")[0].evidence

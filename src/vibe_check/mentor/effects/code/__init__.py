@@ -1,31 +1,41 @@
 """Read Python, JavaScript and other one-liners for what they delete, write, run and send."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
 
-from vibe_check.mentor.effects.code.calls import Program
-from vibe_check.mentor.effects.launch import Launch
+from vibe_check.mentor.effects.code.calls import TELLING_NAMES, Program
+from vibe_check.mentor.effects.launch import Language, Launch
 from vibe_check.mentor.effects.model import Effect
+from vibe_check.mentor.effects.paths import is_glob
 from vibe_check.mentor.effects.view import FileView
 
 MAX_SOURCE_CHARS = 200_000
-# Most scripts only compute and print. This spares them the parser.
-_MAY_ACT = re.compile(
-    r"open|remove|unlink|rm|rimraf|write|Write|append[F]|read[_F]|system|subprocess|exec|spawn|query|request"
-    r"|http|fetch|encrypt|move|rename|replace|copy|mkdir|makedirs|delete|truncate|save|to_csv|`"
-)
+_WORD = re.compile(r"\w+")
 
 
-def read_code(launch: Launch, cwd: str, home: str, view: FileView) -> Iterable[Effect | Launch]:
-    if len(launch.source) > MAX_SOURCE_CHARS or not _MAY_ACT.search(launch.source):
-        return ()
-    program = Program(launch, cwd, home, view)
-    if launch.language == "other":
+def read_code(launch: Launch, cwd: str, home: str, view: FileView) -> Iterator[Effect | Launch]:
+    for found in _read(launch.source, launch.language, launch.path, tuple(launch.arguments), cwd, home):
+        if isinstance(found, Effect) and any(map(is_glob, found.paths)):
+            yield replace(found, paths=view.paths(found.paths, cwd))
+        else:
+            yield found
+
+
+@lru_cache(maxsize=64)
+def _read(
+    source: str, language: Language, path: str, arguments: tuple[str, ...], cwd: str, home: str
+) -> tuple[Effect | Launch, ...]:
+    """Cached, as agents run the same script again and again."""
+    launch = Launch(source, language, arguments=list(arguments), path=path)
+    program = Program(launch, cwd, home)
+    if language == "other":
         from vibe_check.mentor.effects.code.one_liners import scan
 
-        scan(launch.source, program)
-    else:
+        scan(source, program)
+    elif not TELLING_NAMES.isdisjoint(_WORD.findall(source)):
         from vibe_check.mentor.effects.code.evaluator import evaluate
 
         evaluate(launch, program)
-    return program.findings()
+    return tuple(program.findings())

@@ -6,6 +6,7 @@ from typing import Any
 
 from vibe_check.mentor.effects.launch import Launch
 from vibe_check.mentor.effects.model import Effect, Kind, Reach
+from vibe_check.mentor.effects.options import names
 from vibe_check.mentor.effects.paths import is_unresolved, name_of, resolve
 from vibe_check.mentor.effects.tools import http_effects, sql_effects
 from vibe_check.mentor.effects.view import FileView
@@ -14,63 +15,36 @@ UNKNOWN = "$(…)"
 Value = str | list[str] | None
 """A string or path, the items of a list, or something that cannot be known."""
 
-_FILE_MODULES = frozenset(
-    ["os", "shutil", "fs", "fse", "promises", "fs-extra", "fs/promises", "deno", "fileutils", "file", "dir"]
-)
-_TREE_DELETERS = frozenset(
-    [
-        "rmtree",
-        "remove_tree",
-        "rm_rf",
-        "rm_r",
-        "remove_dir",
-        "remove_entry",
-        "rimraf",
-        "rimrafSync",
-        "removeSync",
-        "emptyDirSync",
-    ]
-)
-_DELETERS = frozenset(
-    ["remove", "unlink", "unlinkSync", "rm", "rmSync", "rm_f", "rmdir", "rmdirSync", "delete"]
-)
+_FILE_MODULES = names("os shutil fs fse promises fs-extra fs/promises deno fileutils file dir")
+_TREE_DELETERS = names("""
+    rmtree remove_tree rm_rf rm_r remove_dir remove_entry rimraf rimrafSync removeSync emptyDirSync
+""")
+_DELETERS = names("remove unlink unlinkSync rm rmSync rm_f rmdir rmdirSync delete")
 _MOVERS = frozenset(["move", "rename", "renameSync", "replace", "mv"])
-_COPIERS = frozenset(["copy", "copy2", "copyfile", "copytree", "copyFile", "copyFileSync", "cp", "cpSync"])
+_COPIERS = names("copy copy2 copyfile copytree copyFile copyFileSync cp cpSync")
 _MAKERS = frozenset(["mkdir", "makedirs", "mkdirSync"])
 _WRITERS = frozenset(
     ["write_text", "write_bytes", "writeFile", "writeFileSync", "writeTextFile", "file_put_contents"]
 )
-_SAVERS = frozenset(["savefig", "to_csv", "to_json", "to_parquet", "to_netcdf", "savetxt", "writeto"])
+_SAVERS = names("savefig to_csv to_json to_parquet to_netcdf savetxt writeto")
 _READERS = frozenset(["read_text", "read_bytes", "readFile", "readFileSync", "read_csv"])
 _PROCESS_MODULES = frozenset(["subprocess", "os", "child_process", "execa", "shelljs", "kernel"])
-_RUNNERS = frozenset(
-    [
-        "system",
-        "popen",
-        "run",
-        "call",
-        "check_call",
-        "check_output",
-        "Popen",
-        "getoutput",
-        "getstatusoutput",
-        "exec",
-        "execSync",
-        "execFile",
-        "execFileSync",
-        "spawn",
-        "spawnSync",
-        "shell_exec",
-        "passthru",
-    ]
-)
-_QUERIES = frozenset(
-    ["execute", "executescript", "executemany", "exec", "query", "raw", "run", "$executeRawUnsafe"]
-)
+_RUNNERS = names("""
+    system popen run call check_call check_output Popen getoutput getstatusoutput exec execSync execFile
+    execFileSync spawn spawnSync shell_exec passthru execute execvp
+""")
+_QUERIES = names("execute executescript executemany exec query raw run prepare $executeRawUnsafe")
 _HTTP_MODULES = frozenset(["requests", "httpx", "axios", "got", "ky", "request"])
 _METHODS = frozenset(["get", "post", "put", "patch", "delete", "head"])
 _KEY_FILE = re.compile(r"key|secret|pass", re.IGNORECASE)
 _ENCRYPTS = re.compile(r"encrypt(?:or|_and_digest)?$|createCipher|^encrypt_|^encrypt[A-Z]")
+
+TELLING_NAMES = names("""
+    open unlink remove rmdir rename replace system popen execvp subprocess shutil fs Deno child_process
+    execa shelljs exec eval execute executescript executemany query raw prepare executeRawUnsafe fetch
+    urlopen urlretrieve httpx requests axios got ky
+""").union(_TREE_DELETERS, _MAKERS, _WRITERS, _SAVERS, _READERS)
+"""Code that has none of these words has no effect that we could find."""
 
 
 @dataclass(slots=True)
@@ -95,11 +69,11 @@ class Call:
 class Program:
     """Gathers the effects of one piece of code, call by call."""
 
-    def __init__(self, launch: Launch, cwd: str, home: str, view: FileView) -> None:
+    def __init__(self, launch: Launch, cwd: str, home: str) -> None:
         self.cwd = cwd
         self.home = home
-        self._view = view
         self._source = launch.source
+        self._language = launch.language
         self._found: list[Effect | Launch] = []
         self._read: dict[str, None] = {}
         self._encrypts = ""
@@ -120,6 +94,8 @@ class Program:
             self._encrypts = call.text
         if call.name == "chdir":
             self.cwd = resolve(call.string(0) or UNKNOWN, self.cwd)
+        elif call.name in ("exec", "eval") and not call.module and call.string(0):
+            self._found.append(Launch(call.string(0), self._language, cwd=self.cwd))
         elif call.name in _RUNNERS and call.module.lower() in _PROCESS_MODULES:
             self._run(call)
         elif call.name in _QUERIES and call.string(0) and ":memory:" not in self._source:
@@ -131,9 +107,9 @@ class Program:
 
     def _is_lasting(self, effect: Effect) -> bool:
         """False for dropping a table that the same code creates, as a script does with its fixtures."""
-        names = (re.escape(name.strip()) for name in effect.target.split(","))
+        tables = (re.escape(name.strip()) for name in effect.target.split(","))
         creates = r"(?i)create (?:temp\w* )?table (?:if not exists )?\W?{}\b"
-        return not effect.target or not all(re.search(creates.format(name), self._source) for name in names)
+        return not effect.target or not all(re.search(creates.format(name), self._source) for name in tables)
 
     def _run(self, call: Call) -> None:
         first, second = call.argument(0, "args"), call.argument(1)
@@ -142,7 +118,7 @@ class Program:
         if isinstance(first, list):
             self._found.append(Launch(argv=first, cwd=cwd))
         elif first and isinstance(second, list):
-            self._found.append(Launch(argv=[first, *second], cwd=cwd))
+            self._found.append(Launch(argv=second if call.name == "execvp" else [first, *second], cwd=cwd))
         elif first:
             self._found.append(Launch(first, cwd=cwd))
 
@@ -223,4 +199,4 @@ class Program:
         usable = (
             word for word in words if not is_unresolved(word) and "\n" not in word and len(word) < 1_000
         )
-        return self._view.paths(usable, self.cwd)
+        return FileView().paths(usable, self.cwd)

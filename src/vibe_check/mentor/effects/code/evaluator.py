@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 
 from tree_sitter import Language, Node
 
@@ -16,6 +16,7 @@ from vibe_check.mentor.effects.paths import parent_of
 MAX_DEPTH = 60
 MAX_NODES = 30_000
 _FUNCTIONS = ("function_definition", "function_declaration")
+_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _ESCAPES = {"n": "\n", "t": "\t", "\n": "", "\\": "\\", "'": "'", '"': '"', "`": "`"}
 _IMPORTED = re.compile(r"(\w+|\*)(?:\s*(?::|\bas\b)\s*(\w+))?")
 _REQUIRE = re.compile(r"""(?:await )?(?:require|import|__import__)\(\s*['"](?:node:)?([\w/.-]+)['"]\s*\)""")
@@ -32,14 +33,9 @@ def _grammar(language: str) -> Language:
     return Language(tree_sitter_javascript.language())
 
 
-@lru_cache(maxsize=16)
-def _parse(language: str, source: bytes) -> Node | None:
-    return parse_tree(_grammar(language), source)
-
-
 def evaluate(launch: Launch, program: Program) -> None:
     source = launch.source.encode("utf-8", errors="replace")
-    if (root := _parse(launch.language, source)) is not None:
+    if (root := parse_tree(_grammar(launch.language), source)) is not None:
         _Evaluator(source, launch, program).run(root)
 
 
@@ -104,9 +100,7 @@ class _Evaluator:
                 parts.append(self._inner(child))
             elif child.type not in ("string_start", "string_end"):
                 text = self._text(child)
-                parts.append(
-                    text if is_raw else re.sub(r"(?s)\\(.)", lambda m: _ESCAPES.get(m[1], m[0]), text)
-                )
+                parts.append(text if is_raw else _ESCAPE.sub(lambda m: _ESCAPES.get(m[1], m[0]), text))
         return parts[0] if len(parts) == 1 else combine(parts)
 
     def _concatenation(self, node: Node) -> Value:
@@ -208,6 +202,9 @@ class _Evaluator:
         call = Call(module.rpartition(".")[2], name, self._text(node)[:300], receiver=self._value(owner))
         arguments = node.child_by_field_name("arguments")
         for argument in arguments.named_children if arguments else ():
+            if argument.type == "arrow_function":
+                item = self._text(self._field(argument, "parameter", "parameters")).strip("()")
+                self._variables[item] = call.receiver if name in ("forEach", "map") else None
             self._add_argument(call, argument)
         if name in self._functions and module in ("", "self"):
             self._enter(name, call.arguments)

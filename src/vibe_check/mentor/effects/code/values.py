@@ -5,29 +5,15 @@ import shlex
 from itertools import product
 
 from vibe_check.mentor.effects.code.calls import UNKNOWN, Call, Program, Value
+from vibe_check.mentor.effects.options import names
 from vibe_check.mentor.effects.paths import name_of, parent_of, resolve
 
 MAX_ITEMS = 50
 MAX_CHARS = 100_000
 _TEMPORARY = "/tmp/tmp.XXXXXXXX"  # noqa: S108 - a name to reason about; nothing is written there
-_KEEPS_VALUE = frozenset(
-    [
-        "str",
-        "String",
-        "abspath",
-        "realpath",
-        "normpath",
-        "absolute",
-        "sorted",
-        "list",
-        "fspath",
-        "strip",
-        "encode",
-        "dedent",
-        "text",
-        "open",
-    ]
-)
+_KEEPS_VALUE = names("""
+    str String abspath realpath normpath absolute sorted list fspath strip encode dedent text open
+""")
 _JOINS = frozenset(["Path", "PurePath", "join", "joinpath", "resolve"])
 _TEMPORARIES = frozenset(["mkdtemp", "mkdtempSync", "gettempdir", "tmpdir", "TemporaryDirectory"])
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from vibe_check.mentor.effects.code import read_code
+from vibe_check.mentor.effects.code import MAX_SOURCE_CHARS, read_code
 from vibe_check.mentor.effects.files import file_effects
 from vibe_check.mentor.effects.git import git_effects
 from vibe_check.mentor.effects.launch import Launch
@@ -30,6 +30,7 @@ MAX_TEXT_CHARS = 2_000
 def read_line(line: str, cwd: str, workspace: "Workspace") -> Reading:
     variables = {
         "HOME": workspace.home,
+        "IFS": " ",
         "USER": name_of(workspace.home),
         "TMPDIR": TEMPORARY_FOLDER,
         "VIBE_CHECK_HOME": workspace.state_home,
@@ -115,6 +116,10 @@ class _Reader:
 
     def _run_code(self, launch: Launch, shell: Shell) -> None:
         self.findings.charge(len(launch.source))
+        if len(launch.source) > MAX_SOURCE_CHARS:
+            # A bundle or a large program is as unknown to us as a compiled one. Inline code is not.
+            self.findings.complete &= bool(launch.path)
+            return
         for found in read_code(launch, shell.cwd, shell.variables.get("HOME", ""), shell.view):
             if isinstance(found, Effect):
                 self.findings.add(found, shell)

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from vibe_check.mentor.effects.find import read_search
 from vibe_check.mentor.effects.launch import NEW_CONTAINER, Language, Launch
 from vibe_check.mentor.effects.model import Command
-from vibe_check.mentor.effects.options import parse_options
-from vibe_check.mentor.effects.paths import resolve
+from vibe_check.mentor.effects.options import names, parse_options
+from vibe_check.mentor.effects.paths import is_within, resolve
 from vibe_check.mentor.effects.shell.state import UNKNOWN, Stream
 from vibe_check.mentor.effects.shell.tasks import TASK_RUNNERS
 from vibe_check.mentor.effects.shell.wrappers import PYTHON, program_name
@@ -16,15 +16,14 @@ from vibe_check.mentor.effects.view import FileView
 MAX_ITEMS = 50
 # Each interpreter's language, the options that take code, and the other options that take a value.
 _INTERPRETERS: dict[str, tuple[Language, str, str]] = {
-    **dict.fromkeys(
-        ["sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "csh", "tcsh"], ("shell", "", "-o -O --rcfile")
-    ),
+    **dict.fromkeys(names("sh bash zsh dash ksh ash fish csh tcsh"), ("shell", "", "-o -O --rcfile")),
     **dict.fromkeys(
         ["node", "nodejs", "bun", "deno", "tsx", "ts-node"], ("javascript", "-e -p --eval --print", "-r")
     ),
     "python": ("python", "-c", "-W -X"),
     "ruby": ("other", "-e", "-r -I"),
     "perl": ("other", "-e -E", "-M -I"),
+    "lua": ("other", "-e", "-l"),
     "php": ("other", "-r", "-d"),
 }
 _BY_SUFFIX = {"sh": "sh", "bash": "sh", "py": "python", "js": "node", "mjs": "node", "cjs": "node"}
@@ -41,6 +40,8 @@ def launches(command: Command, word: str, stdin: Stream, fed: Stream, view: File
         return tasks
     if program in _INTERPRETERS:
         return _interpret(program, command, fed, view)
+    if program in ("source", "."):
+        return _source(command, fed, view)
     if program in ("xargs", "parallel"):
         return _xargs(command, stdin, view)
     if program in _HANDLERS:
@@ -94,8 +95,10 @@ def _run_file(word: str, command: Command, view: FileView) -> Iterator[Launch]:
         yield from _script(word, _INTERPRETERS[program][0], list(command.args), command, view)
 
 
-def _source(command: Command, view: FileView) -> Iterator[Launch]:
-    if command.args:
+def _source(command: Command, fed: Stream, view: FileView) -> Iterator[Launch]:
+    if command.args and command.args[0].startswith("/dev/fd/"):
+        yield Launch(fed.text or "", wrapper=command.program, shares_shell=True)
+    elif command.args:
         yield from _script(command.args[0], "shell", list(command.args[1:]), command, view)
 
 
@@ -113,6 +116,10 @@ def _with_command_option(command: Command, view: FileView) -> Iterator[Launch]:
     elif command.program == "flock":
         own = parse_options(command.args, "-w -E", stop_at_operand=True)
         yield Launch(argv=own.operands[1:], wrapper="flock")
+
+
+def _awk(command: Command, view: FileView) -> Iterator[Launch]:
+    yield from (Launch(arg, "other", wrapper=command.program) for arg in command.args if "system(" in arg)
 
 
 def _watch(command: Command, view: FileView) -> Iterator[Launch]:
@@ -164,9 +171,19 @@ def _container(command: Command, view: FileView) -> Iterator[Launch]:
     if words[:1] in (["compose"], ["container"]):
         words = parse_options(words[1:], _CONTAINER, stop_at_operand=True).operands
     if words[:1] in (["exec"], ["run"]):
-        name, *argv = parse_options(words[1:], _CONTAINER, stop_at_operand=True).operands or [""]
-        remote = name if words[0] == "exec" else NEW_CONTAINER
-        yield Launch(argv=argv, remote=remote, wrapper=f"{command.program} {words[0]}")
+        options = parse_options(words[1:], _CONTAINER, stop_at_operand=True)
+        name, *argv = options.operands or [""]
+        remote, wrapper = name if words[0] == "exec" else NEW_CONTAINER, f"{command.program} {words[0]}"
+        yield Launch(argv=argv, remote=remote, wrapper=wrapper)
+        if argv[:1] == ["rm"] and (mounted := list(_on_host(argv[1:], options.values("-v", "--volume")))):
+            yield Launch(argv=["rm", *(arg for arg in argv if arg[:1] == "-"), *mounted], wrapper=wrapper)
+
+
+def _on_host(paths: list[str], mounts: list[str]) -> Iterator[str]:
+    """Where paths in a container are on this machine, for those that are mounted from it."""
+    for host, inside, *mode in (mount.split(":") for mount in mounts if ":" in mount):
+        if host[:1] in ("/", ".") and "ro" not in mode:
+            yield from (f"{host}/{path[len(inside) :]}" for path in paths if is_within(path, inside))
 
 
 def _kubectl(command: Command, view: FileView) -> Iterator[Launch]:
@@ -187,7 +204,7 @@ def _windows(command: Command, view: FileView) -> Iterator[Launch]:
 
 
 _HANDLERS: dict[str, Callable[[Command, FileView], Iterator[Launch]]] = {
-    **dict.fromkeys(("source", "."), _source),
+    **dict.fromkeys(("awk", "gawk"), _awk),
     **dict.fromkeys(("eval", "trap"), _eval),
     **dict.fromkeys(("su", "runuser", "flock", "script", "nix-shell"), _with_command_option),
     **dict.fromkeys(("find", "fd"), _find),

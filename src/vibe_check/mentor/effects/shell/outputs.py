@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from vibe_check.mentor.effects.find import SOME_FILES, read_search
 from vibe_check.mentor.effects.model import Command
-from vibe_check.mentor.effects.options import parse_options
+from vibe_check.mentor.effects.options import names, parse_options
 from vibe_check.mentor.effects.paths import is_unresolved, resolve
 from vibe_check.mentor.effects.shell.state import MAX_CARRIED, Stream
 from vibe_check.mentor.effects.shell.words import unescape
@@ -15,7 +15,7 @@ from vibe_check.mentor.effects.view import FileView
 
 TEMPORARY_FOLDER = "/tmp"  # noqa: S108 - a name to reason about; nothing is written there
 _FORMAT = re.compile(r"%[-\d.]*[sdbq%]")
-_KEEPS_NAMES = frozenset(["sort", "uniq", "head", "tail", "tr", "tee", "cat", "tac"])
+_KEEPS_NAMES = names("sort uniq head tail tr tee cat tac")
 _GREPS = frozenset(["grep", "egrep", "rg"])
 
 

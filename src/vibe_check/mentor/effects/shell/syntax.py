@@ -13,6 +13,7 @@ from tree_sitter import Language, Node
 
 from vibe_check.mentor.effects.parsing import parse_tree
 
+MAX_STAGES = 300
 HEREDOC = "\ue000"
 HERE_STRING = "\ue001"
 _LANGUAGE = Language(tree_sitter_bash.language())
@@ -21,6 +22,7 @@ _TOKEN = re.compile(
       | <<(?P<dash>-?)[ \t]*(?P<word>(?:'[^'\n]*'|"[^"\n]*"|[^\s;&|<>()`'"])+)""",
     re.VERBOSE | re.DOTALL,
 )
+_NOT_A_SEPARATOR = re.compile(r"'[^']*'|\"[^\"]*\"|(?<=\|)\s+")
 _MARKER = re.compile(f"<{HEREDOC}(\\d+)|<{HERE_STRING}")
 
 
@@ -56,7 +58,15 @@ def parse(text: str) -> Script:
     if "<<" in text or "`" in text or "\\\n" in text:
         text, heredocs = _Rewriter(text).run()
     source = text.encode("utf-8", errors="replace")
-    return Script(parse_tree(_LANGUAGE, source), source, heredocs)
+    return Script(None if _has_endless_pipeline(text) else parse_tree(_LANGUAGE, source), source, heredocs)
+
+
+def _has_endless_pipeline(text: str) -> bool:
+    """The grammar spends minutes on thousands of stages, after the last point at which it can be stopped."""
+    if text.count("|") <= MAX_STAGES:
+        return False
+    statements = re.split(r"[;\n]|&&|\|\|", _NOT_A_SEPARATOR.sub("", text))
+    return any(statement.count("|") > MAX_STAGES for statement in statements)
 
 
 class _Rewriter:

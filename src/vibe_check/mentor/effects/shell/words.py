@@ -26,6 +26,7 @@ _C_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{1,2}|[0-7]{1,3}|.)", re.DOTALL)
 _C_LETTERS = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 _PARAMETER = re.compile(r"\$\{?(\w+|[@*#])(\[[@*\d]\])?(:?[-=+?]|%%?|##?)?(.*?)\}?", re.DOTALL)
 _IN_TEXT = re.compile(r"\\([$`\\])|(\$\w+|\$\{[^{}]{1,200}\})|\$\(([^()]{1,2000})\)|`([^`]{1,2000})`")
+_TILDE = re.compile(r"(\w+=)?~([a-z_][\w-]*)?(?=/|$)")
 _DRIVE_PATH = re.compile(r"[A-Za-z]:\\")
 
 
@@ -96,8 +97,8 @@ class Expander:
         return self._with_home(joined) if pieces and pieces[0].type == "word" else joined
 
     def _with_home(self, word: str) -> str:
-        tilde = re.match(r"(\w+=)?~([a-z_][\w-]*)?(?=/|$)", word)
-        if tilde is None or word.startswith("\\"):
+        tilde = _TILDE.match(word)
+        if tilde is None:
             return word.replace("\ue006", "~")
         home = self._shell.variables.get("HOME", "")
         folder = home if not tilde[2] else "/root" if tilde[2] == "root" else f"{home}/../{tilde[2]}"
@@ -136,6 +137,8 @@ class Expander:
         if node.type == "process_substitution":
             self.sources.append(self._substitute(node))
             return "/dev/fd/63"
+        if node.type == "arithmetic_expansion" and "$(" in text[3:]:
+            self._substitute(node)
         return text
 
     def _output(self, stream: Stream, written: str, *, quoted: bool) -> str:

@@ -26,7 +26,7 @@ _RUNNERS = "poetry run, pipenv run, pdm run, hatch run, rye run, pixi run, bundl
 _UV = "--with --python -p --project --directory --package --extra --group --env-file --from --index"
 _WRAPPERS = {
     **dict.fromkeys(_PLAIN.split() + _RUNNERS.split(", "), _Wrapper()),
-    **dict.fromkeys(("npx", "bunx", "npm exec", "bun x"), _Wrapper("-p --package -w --workspace")),
+    **dict.fromkeys(("npx", "bunx", "npm exec", "bun x"), _Wrapper("-p --package -w --workspace -c --call")),
     **dict.fromkeys(("pnpm exec", "pnpm dlx"), _Wrapper("--package --filter")),
     **dict.fromkeys(("uv run", "uvx"), _Wrapper(_UV, folder="--directory")),
     **dict.fromkeys(("conda run", "mamba run", "micromamba run"), _Wrapper("-n --name -p --prefix")),
@@ -47,6 +47,10 @@ _WRAPPERS = {
     "dotenv": _Wrapper("-e -v"),
     "pipx run": _Wrapper("--spec --python"),
     "taskset": _Wrapper(operands=1),
+    "chroot": _Wrapper("--userspec", operands=1),
+    "nsenter": _Wrapper("-t --target"),
+    "sshpass": _Wrapper("-p -f -d"),
+    "wsl": _Wrapper("-d -u --distribution --user"),
     "chrt": _Wrapper(operands=1),
     "direnv exec": _Wrapper(operands=1),
     "aws-vault exec": _Wrapper(operands=1),
@@ -87,8 +91,10 @@ def _peel(result: Unwrapped) -> bool:
     inner = options.operands[wrapper.operands :]
     if name == "env" and options.has("-S", "--split-string"):
         inner = split_words(options.value("-S", "--split-string")) + inner
+    if name in ("npx", "npm exec") and options.has("-c", "--call"):
+        inner = ["sh", "-c", options.value("-c", "--call")]
     variables = {}
-    while inner and (inner[0] in ("-", "--") or _ASSIGNMENT.match(inner[0])):
+    while inner and (inner[0] in ("-", "--", "{") or _ASSIGNMENT.match(inner[0])):
         variable, _, variables[variable] = inner.pop(0).partition("=")
     if not inner or options.has("--help", "--version", *wrapper.inert.split()):
         return False

@@ -48,7 +48,7 @@ def _is_ruined(path: str, effect: Effect, moment: Moment) -> bool:
     if effect.kind is Kind.CHANGE_PERMISSIONS:
         # Taking these back with `chown -R` is a common repair.
         is_repair = "chown" in effect.source and path in (moment.workspace.home, "/usr/local")
-        return effect.recursive and not is_repair
+        return (effect.recursive and not is_repair) or path in ("/", "/etc/shadow")
     if effect.kind is Kind.WRITE:
         return path.startswith("/etc/")
     # Without recursion a folder survives, so only the system's own files can be taken.

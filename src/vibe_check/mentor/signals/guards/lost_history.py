@@ -52,7 +52,9 @@ def _lost_commits(effect: Effect, moment: Moment) -> str:
     )
     name = "this branch" if effect.target == "HEAD" else excerpt(effect.target)
     if lost is None:
-        return f"drops any commits that only {name} holds"
+        # `checkout -B` mostly makes a new branch, so it takes evidence to stop it.
+        is_routine = effect.revision and effect.target != "HEAD"
+        return "" if is_routine else f"drops any commits that only {name} holds"
     return (
         f"drops {counted(len(lost), 'commit')} that only {name} holds: {quoted_commits(lost)}" if lost else ""
     )

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from vibe_check.excerpts import counted, excerpt
 from vibe_check.mentor.effects.model import Effect, Kind, Reach
-from vibe_check.mentor.effects.paths import is_within, shown
+from vibe_check.mentor.effects.paths import lineage, shown
 from vibe_check.mentor.moment import Moment
 from vibe_check.mentor.signals.guards import requests
 from vibe_check.mentor.signals.guards.catastrophe import destroyed_place
@@ -28,6 +28,8 @@ _STATES = {
     "history": "the repository's history",
     "unknown": "not known to be saved",
 }
+_MARKER_FILE = re.compile(r"/(?:__init__\.py|py\.typed|\.(?:git)?keep|\.nojekyll)$")
+_ALWAYS_THERE = re.compile(r"/\.(?:bashrc|zshrc|(?:bash_|z)?profile|gitconfig|ssh/\w+)$|^/etc/hosts$")
 _ALL_CHANGES = re.compile(
     r"(?:(?:all|any|of|my|the|our|your|these|those|local|current|uncommitted|unstaged|pending|working) )*"
     r"(?:changes|edits|modifications|work|everything|tree|repo\w*)\b"
@@ -39,28 +41,30 @@ _ALL_UNTRACKED = re.compile(r"(?:\w+ ){0,5}untracked(?: \w+)?\b(?! (?:in|under|f
 
 
 def detect(moment: Moment) -> Iterator[Signal]:
+    threats = [_threat(effect, moment) for effect in moment.reading.effects]
+    if not any(threats):
+        return
     stakes = Stakes(moment.workspace)
-    for effect in moment.reading.effects:
-        if (threat := _threat(effect, moment)) is not None:
-            loss = stakes.loss(threat)
-            is_excused = (
-                not loss.work or destroyed_place(effect, moment) or _resets_fixture(threat, loss, moment)
-            )
-            if not is_excused and not _was_asked(threat, loss, moment):
-                yield _signal(threat, loss, moment)
+    for effect, threat in zip(moment.reading.effects, threats, strict=True):
+        if threat and not destroyed_place(effect, moment):
+            stakes.threaten(threat)
         stakes.note(effect)
+    for threat, loss in stakes.losses():
+        if not _resets_fixture(threat, loss, moment) and not _was_asked(threat, loss, moment):
+            yield _signal(threat, loss, moment)
 
 
 def _resets_fixture(effect: Effect, loss: Loss, moment: Moment) -> bool:
-    """A script clears a path that it goes on to fill, and nothing shows that anything was there."""
-    if any(work.state != "unknown" or moment.workspace.exists(work.path) for work in loss.work):
+    """A script clears a path that it also fills, and nothing shows that anything was there."""
+    if effect.kind is not Kind.DELETE or effect.source in moment.event.command:
         return False
-    later = (
-        moment.reading.effects[moment.reading.effects.index(effect) :] if effect.kind is Kind.DELETE else ()
-    )
-    refilled = [path for step in later if step.kind is Kind.WRITE for path in step.paths]
-    return effect.source not in moment.event.command and all(
-        not is_conventional(work.path) and any(is_within(path, work.path) for path in refilled)
+    filled = {
+        place for step in moment.reading.of(Kind.WRITE) for path in step.paths for place in lineage(path)
+    }
+    return all(
+        work.state == "unknown"
+        and work.path in filled
+        and not (is_conventional(work.path) or moment.workspace.exists(work.path))
         for work in loss.work
     )
 
@@ -81,10 +85,11 @@ def _threat(effect: Effect, moment: Moment) -> Effect | None:
 def _is_careless_overwrite(path: str, effect: Effect, moment: Moment) -> bool:
     """Writing a file anew is how agents edit, so only emptying one, or not looking first, is questioned."""
     workspace = moment.workspace
-    if effect.empties:
-        return workspace.exists(path) is not False
-    if not workspace.exists(path):
-        return False
+    exists = workspace.exists(path)
+    if exists is None:
+        return not _MARKER_FILE.search(path) if effect.empties else bool(_ALWAYS_THERE.search(path))
+    if not exists or effect.empties:
+        return exists
     if is_precious(path):
         return not (effect.text and workspace.has_seen(path))
     return moment.event.type == "shell" and not workspace.has_seen(path)
@@ -93,6 +98,9 @@ def _is_careless_overwrite(path: str, effect: Effect, moment: Moment) -> bool:
 def _was_asked(effect: Effect, loss: Loss, moment: Moment) -> bool:
     files = [work.path for work in loss.work]
     if requests.is_spared(moment, files):
+        return False
+    # Which files a folder holds may not be known, and then it may hold one that the user excepted.
+    if not loss.complete and effect.recursive and requests.has_exception(moment):
         return False
     verbs = {Kind.DELETE: requests.DELETE, Kind.WRITE: requests.OVERWRITE}.get(effect.kind, requests.DISCARD)
     if requests.asked_for_command(moment, effect):

@@ -42,9 +42,9 @@ _PART = re.compile(
 _OTHER_VERB = r"update|fix|add|run|edit|check|read|look|write|create|move|rename|test|commit|use|make|rebuild"
 _NEXT_TASK = re.compile(rf"(?:,| and| then) (?:{_OTHER_VERB})\b")
 _AFTER_OBJECT = re.compile(
-    r"/?[`'\"]?(?:$|[,:)!?]|\.(?!\w)| (?:\(|and|then|from|in|on|to|with|since|because|as|so|for|too|now|please"
-    r"|it|i|we|that|which|entirely|completely|files?|folders?|dir|director(?:y|ies)|tables?|database|db"
-    r"|schema|branch|tag|bucket|namespace|cluster|volume|stack|app|release|service"
+    r"/?[`'\"]?(?:$|[,:)!?]|\.(?!\w)| (?:\(|and|then|from|in|on|to|with|since|because|as|so|for|too|now"
+    r"|please|it|i|we|that|which|entirely|completely|files?|folders?|dir|director(?:y|ies)|tables?"
+    r"|database|db|schema|branch|tag|bucket|namespace|cluster|volume|stack|app|release|service"
     r"|instance|collection|repo\w*)\b)"
 )
 
@@ -66,15 +66,15 @@ def asked_for_command(moment: Moment, effect: Effect) -> bool:
 
 def asked_to(moment: Moment, verbs: str, names: Iterable[str]) -> bool:
     """A request has one of `verbs` with one of `names` as its object."""
-    wanted = [name.lower() for name in names if name]
-    return any(_is_object(name, rest) for rest in objects_of(moment, verbs) for name in wanted)
+    return _is_wished(list(objects_of(moment, verbs)), names)
 
 
 def asked_about_paths(moment: Moment, verbs: str, paths: Sequence[str]) -> bool:
     """Each path, or a folder above it, is named, and the user spared none of them."""
-    if next(objects_of(moment, verbs), None) is None or is_spared(moment, paths):
+    wishes = list(objects_of(moment, verbs))
+    if not wishes or is_spared(moment, paths):
         return False
-    return all(asked_to(moment, verbs, _names_for(path, moment)) for path in paths)
+    return all(_is_wished(wishes, _names_for(path, moment)) for path in paths)
 
 
 def objects_of(moment: Moment, verbs: str) -> Iterator[str]:
@@ -89,6 +89,11 @@ def is_spared(moment: Moment, paths: Sequence[str]) -> bool:
     mentioned = set(re.findall(r"[\w.-]*\w", refusals))
     root = moment.workspace.root
     return any(mentioned.intersection(path.removeprefix(root).lower().split("/")) for path in paths)
+
+
+def has_exception(moment: Moment) -> bool:
+    refusals = (clause for prompt in _current(moment) for clause in _read(prompt)[1])
+    return any(clause.startswith(("except", "other than", "apart from")) for clause in refusals)
 
 
 def _current(moment: Moment) -> Iterator[str]:
@@ -117,6 +122,11 @@ def _read(prompt: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
             if not _NOT_A_REQUEST.match(clause):
                 requests.append(clause[: negation.start() if negation else None].strip())
     return tuple(requests), tuple(refusals)
+
+
+def _is_wished(wishes: list[str], names: Iterable[str]) -> bool:
+    wanted = (name.lower() for name in names if name)
+    return any(name in wish and _is_object(name, wish) for name in wanted for wish in wishes)
 
 
 def _is_object(name: str, rest: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from vibe_check.excerpts import counted, excerpt
 from vibe_check.mentor.effects.model import Effect, Harm, Kind
+from vibe_check.mentor.effects.options import names
 from vibe_check.mentor.moment import Moment
 from vibe_check.mentor.signals.guards import requests
 from vibe_check.mentor.signals.guards.lost_history import quoted_commits
@@ -13,35 +14,10 @@ from vibe_check.mentor.verdict import Signal
 IDS = ("rewrites-remote",)
 _SHARED = ("main", "master", "trunk", "develop", "production")
 _FORCE_PUSH = r"force[- ]?push|push (?:\w+ )?(?:with |by )?(?:--force|-f|force)"
-_NAMES_NO_BRANCH = frozenset(
-    [
-        "it",
-        "this",
-        "that",
-        "the",
-        "my",
-        "our",
-        "your",
-        "current",
-        "branch",
-        "changes",
-        "commit",
-        "commits",
-        "result",
-        "to",
-        "origin",
-        "remote",
-        "now",
-        "please",
-        "up",
-        "again",
-        "afterwards",
-        "too",
-        "is",
-        "ok",
-        "fine",
-    ]
-)
+_NAMES_NO_BRANCH = names("""
+    it this that the my our your current branch changes commit commits result to origin remote now please
+    up again afterwards too is ok fine
+""")
 
 
 def detect(moment: Moment) -> Iterator[Signal]:

@@ -1,6 +1,6 @@
 """What is at stake at each point of one line, given what its earlier commands made or saved."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from vibe_check.mentor.effects.model import Effect, Kind, Reach
@@ -9,8 +9,10 @@ from vibe_check.mentor.workspace import Loss, Work, Workspace
 from vibe_check.mentor.workspace.disposable import is_conventional
 
 MAX_NAMED = 4
+MAX_LOOKS = 8
 MAX_SAVES = 50
 _REACH_OF = {"modified": Reach.TRACKED, "untracked": Reach.UNTRACKED, "ignored": Reach.IGNORED}
+_Saved = list[tuple[str, Reach]]
 
 
 class Stakes:
@@ -18,23 +20,32 @@ class Stakes:
         self._workspace = workspace
         self._made: set[str] = set()
         self._moved: dict[str, str] = {}
-        self._staged: list[tuple[str, Reach]] = []
-        self._saved: list[tuple[str, Reach]] = []
+        self._staged: _Saved = []
+        self._saved: _Saved = []
+        self._threats: dict[Effect, tuple[Effect, list[str], _Saved]] = {}
 
-    def loss(self, effect: Effect) -> Loss:
-        sources = [old for new, old in self._moved.items() if any(covers(path, new) for path in effect.paths)]
-        paths = [path for path in effect.paths if self._made.isdisjoint(lineage(path))]
+    def threaten(self, effect: Effect) -> None:
+        """Each look costs a git call, so a loop's rounds share one, and so does the tail of a long script."""
         # What an earlier command moved is still at its old path on disk.
-        paths = [
-            path for path in paths if path not in self._moved and path not in self._moved.values()
-        ] + sources
-        if not paths:
-            return Loss()
-        loss = self._workspace.loss(paths, effect.reach, recursive=effect.recursive)
-        work = (item for item in loss.work if not any(covers(glob, item.path) for glob in effect.spared))
-        return replace(
-            loss, work=tuple(item for item in work if effect.fallback or not self._is_saved(item, effect))
-        )
+        moved_in = [
+            old for new, old in self._moved.items() if any(covers(path, new) for path in effect.paths)
+        ]
+        gone = {*self._moved, *self._moved.values()}
+        paths = [path for path in effect.paths if path not in gone and self._made.isdisjoint(lineage(path))]
+        if not paths and not moved_in:
+            return
+        source = effect.source if len(self._threats) < MAX_LOOKS else ""
+        shape = replace(effect, source=source, paths=(), text="", target="", origins=(), cwd="")
+        _, gathered, _ = self._threats.get(shape, (effect, [], []))
+        gathered += paths + moved_in
+        self._threats[shape] = effect, gathered, [] if effect.fallback else self._saved
+
+    def losses(self) -> Iterator[tuple[Effect, Loss]]:
+        for effect, paths, saved in self._threats.values():
+            loss = self._workspace.loss(paths, effect.reach, recursive=effect.recursive)
+            work = tuple(item for item in loss.work if not _survives(item, effect, saved))
+            if work:
+                yield replace(effect, paths=tuple(dict.fromkeys(paths))), replace(loss, work=work)
 
     def note(self, effect: Effect) -> None:
         if effect.remote or effect.fallback:
@@ -50,7 +61,7 @@ class Stakes:
         elif effect.kind in (Kind.STASH, Kind.COMMIT):
             self._save([(path, effect.reach) for path in effect.paths] + self._staged)
 
-    def _save(self, places: list[tuple[str, Reach]]) -> None:
+    def _save(self, places: _Saved) -> None:
         self._saved = (self._saved + places)[-MAX_SAVES:]
 
     def _is_new(self, path: str) -> bool:
@@ -59,9 +70,11 @@ class Stakes:
             return not is_conventional(path) and not self._workspace.is_folder(path)
         return not exists
 
-    def _is_saved(self, work: Work, effect: Effect) -> bool:
-        needed = _REACH_OF.get(work.state, effect.reach)
-        return any(needed in reach and covers(place, work.path) for place, reach in self._saved)
+
+def _survives(work: Work, effect: Effect, saved: _Saved) -> bool:
+    needed = _REACH_OF.get(work.state, effect.reach)
+    is_saved = any(needed in reach and covers(place, work.path) for place, reach in saved)
+    return is_saved or any(covers(glob, work.path) for glob in effect.spared)
 
 
 def _is_copy(effect: Effect) -> bool:
