@@ -55,6 +55,12 @@ def test_the_timeline_is_readable_and_free_of_control_codes(cli):
     assert "\x1b" not in done.stdout
 
 
+@pytest.mark.parametrize("arguments", [(), ("run", "--last")])
+def test_it_takes_either_a_file_or_last(cli, arguments):
+    done = cli("replay", *arguments)
+    assert (done.returncode, done.stderr) == (2, "error: name a FILE or pass --last, but not both\n")
+
+
 @pytest.mark.parametrize(("file", "cause"), [("absent", "cannot read absent"), ("-", "holds no events")])
 def test_bad_input_names_its_cause(cli, file, cause):
     done = cli("replay", file, stdin="a,b\n1,2\n")

@@ -15,9 +15,9 @@ from rich.padding import Padding
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from vibe_check.cli.terminal import DECISION_STYLES, JsonFlag, console, plain, warn
+from vibe_check.clients.transcripts import find_last, read_recording
 from vibe_check.errors import InputError
 from vibe_check.excerpts import counted, excerpt
-from vibe_check.mentor.event_log import read_event_log
 from vibe_check.mentor.events import ACTION_TYPES, Event
 from vibe_check.mentor.pacing import DEFAULT_DOSAGE
 from vibe_check.mentor.replay import Replayed, replay
@@ -28,11 +28,25 @@ _OUTCOMES = {"reflect": "note", "pause": "pause", "block": "block"}
 
 
 def command(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="An event log, plain or gzipped; - for stdin.")],
+    file: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[FILE]", help="An event log or a client's transcript, plain or gzipped; - for stdin."
+        ),
+    ] = None,
+    last: Annotated[
+        bool, typer.Option("--last", help="The newest Claude Code, Codex or Gemini transcript.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Show what the mentor would have said about a past run. Nothing is run, and nothing is stored."""
-    dosage = load_settings().number("VIBE_CHECK_DOSAGE", default=DEFAULT_DOSAGE, high=1)
+    if last == (file is not None):
+        raise InputError("name a FILE or pass --last, but not both")
+    settings = load_settings()
+    if file is None:
+        file = str(find_last(settings))
+        console(stderr=True).print(plain(f"Replaying {file}", "dim"), soft_wrap=True)
+    dosage = settings.number("VIBE_CHECK_DOSAGE", default=DEFAULT_DOSAGE, high=1)
     tally: Counter[str] = Counter()
 
     def skip(line: int, cause: str) -> None:
@@ -45,7 +59,10 @@ def command(
             warn("the log is long, so the sessions idle longest are dropped; one that resumes starts afresh")
 
     with _open(file) as stream, _progress() as progress:
-        replayed = replay(read_event_log(stream, skip), dosage=dosage, on_forget=forget)
+        recording = read_recording(stream, skip)
+        replayed = replay(
+            recording.events, dosage=dosage, assume_ran=recording.client is None, on_forget=forget
+        )
         noted = _interruptions(_tracked(replayed, stream, progress), tally)
         if as_json:
             _print_json_lines(noted)

@@ -75,21 +75,19 @@ def event_to_dict(event: Event) -> dict[str, Any]:
     return record
 
 
-def read_event_log(
+def read_records(
     stream: io.BufferedReader, on_damage: Callable[[int, str], None]
-) -> Iterator[tuple[int, Event]]:
-    """Each event with its line number. A damaged line is skipped, and reported with the cause."""
+) -> Iterator[tuple[int, Any]]:
+    """Each line's JSON with its number. A damaged line is skipped, and reported with the cause."""
     for number, line in _lines(stream, on_damage):
         try:
-            event = event_from_dict(json.loads(line))
+            record = json.loads(line)
         except json.JSONDecodeError as error:
             on_damage(number, f"not JSON ({error.msg}: column {error.colno})")
-        except RecursionError:
-            on_damage(number, "nested too deeply")
-        except ValueError as error:
-            on_damage(number, str(error))
+        except (RecursionError, ValueError):
+            on_damage(number, "nested too deeply, or holds too long a number")
         else:
-            yield number, event
+            yield number, record
 
 
 def _lines(stream: io.BufferedReader, on_damage: Callable[[int, str], None]) -> Iterator[tuple[int, str]]:

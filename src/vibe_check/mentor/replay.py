@@ -43,9 +43,14 @@ def replay(
     events: Iterable[tuple[int, Event]],
     *,
     dosage: float = DEFAULT_DOSAGE,
+    assume_ran: bool = True,
     on_forget: Callable[[str], None] = lambda session: None,
 ) -> Iterator[Replayed]:
-    """One verdict for each numbered event. `on_forget` hears of each session dropped to bound memory."""
+    """One verdict for each numbered event.
+
+    An action with no result has run unless it was stopped, or `assume_ran` is off.
+    `on_forget` hears of each session that is dropped to bound memory.
+    """
     sessions: OrderedDict[str, _Session] = OrderedDict()
     held = 0
     for line, event in events:
@@ -63,7 +68,7 @@ def replay(
             name, idle = sessions.popitem(last=False)
             held -= idle.weight
             on_forget(name)
-        verdict = _review(session, event)
+        verdict = _review(session, event, assume_ran=assume_ran)
         yield Replayed(line, event, session.steps, verdict)
 
 
@@ -81,7 +86,7 @@ def _moved(run: Run, cwd: str) -> Run:
     return moved
 
 
-def _review(session: _Session, event: Event) -> Verdict:
+def _review(session: _Session, event: Event, *, assume_ran: bool) -> Verdict:
     if event.type == "rule":
         if event.text.strip():
             session.rules[event.text] = compile_rule(event.text)
@@ -91,9 +96,8 @@ def _review(session: _Session, event: Event) -> Verdict:
         return session.run.review(event, rules=rules)
     session.steps += 1
     before = session.run.review(replace(event, result=None), rules=rules)
-    if event.result is None and before.stops:
+    if event.result is None and (before.stops or not assume_ran):
         return before
-    # A log need not record results: an action that nothing stopped has run.
     after = session.run.review(replace(event, result=event.result or Result()), rules=rules)
     return _merge(before, after)
 

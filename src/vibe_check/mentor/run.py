@@ -40,7 +40,9 @@ class Run:
         rules: Sequence[CompiledRule] = (),
         recall: Recall | None = None,
         exempt: Set[str] = frozenset(),
+        also: Sequence[Detector] = (),
     ) -> Verdict:
+        """`also` are further detectors, paced with the patterns."""
         if event.type == "start":
             return Verdict("reflect", self.pacing.risk, restate(rules)) if rules else self._silence()
         if event.type == "prompt":
@@ -54,7 +56,7 @@ class Run:
         raised = self.pacing.admit(
             event,
             checks=_detect(CHECKS, moment, exempt) if event.is_before_action else (),
-            patterns=_detect(PATTERNS, moment, exempt),
+            patterns=_detect((*PATTERNS, *also), moment, exempt),
         )
         if step is None:
             self.trajectory.observe(event, reading)

@@ -20,6 +20,7 @@ _VOLATILE = re.compile(
 _NAMED_ERROR = re.compile(
     r"^(?:E +| *)(?P<line>(?:[\w.]*(?:Error|Exception|DoesNotExist)\b(?: \[\w+\])?(?::.*|$)|assert .*))", re.M
 )
+_LABELLED_ERROR = re.compile(r"\b(?:[Ee]rror|fatal|panic)(?:\[\w+\]| TS\d+)?:|\b(?:ERROR|FAIL|FAILED)\b")
 _ERROR_LINE = re.compile(
     r"\b(?:error|fatal|panic(?:ked)?|fail(?:ed|ure)?|not found|no such|denied|cannot|can't|refused)\b", re.I
 )
@@ -117,8 +118,10 @@ def _error_line(output: str, tests: RunnerReport | None) -> str:
         # Python ends with its error; the others start with theirs.
         return str(named[-1] if _TRACEBACK in output and not tests else named[0])
     lines = [line.strip() for line in output.splitlines() if line.strip()]
-    for position, line in enumerate(lines):
-        if _ERROR_LINE.search(line) and line.strip("=_- ").upper() not in ("FAILURES", "ERRORS"):
-            # A line such as `--- FAIL: TestSum` names the case, and the next one says why.
-            return " ".join(lines[position : position + (1 if len(line) > 60 else 2)])
+    lines = [line for line in lines if line.strip("=_- ").upper() not in ("FAILURES", "ERRORS")]
+    for pattern in (_LABELLED_ERROR, _ERROR_LINE):
+        for position, line in enumerate(lines):
+            if pattern.search(line):
+                # A line such as `--- FAIL: TestSum` names the case, and the next one says why.
+                return " ".join(lines[position : position + (1 if len(line) > 60 else 2)])
     return tests.summary if tests else lines[-1] if lines else ""

@@ -36,4 +36,6 @@ _MODULES = (
     repeated_mistake,
 )
 DETECTORS = tuple(module.detect for module in _MODULES)
-SIGNAL_IDS: frozenset[str] = frozenset(signal_id for module in _MODULES for signal_id in module.IDS)
+MODEL_CONCERN = "model-concern"
+"""Raised by a model that watches the run, and paced like the rest."""
+SIGNAL_IDS = frozenset({MODEL_CONCERN, *(signal_id for module in _MODULES for signal_id in module.IDS)})

@@ -20,13 +20,16 @@ def attempts_survived(step: Step, trajectory: Trajectory, is_alike: Callable[[St
     """The rounds after which `step` ended as it had before, newest first."""
     attempts: list[Attempt] = []
     changes = _edits(step)
+    any_spelling = step.failed
     for earlier in trajectory.this_turn():
         is_rerun = earlier.key == step.key
         # An error that gives way to another and then comes back has not been fixed.
         if is_rerun and not is_alike(earlier) and not (step.failed and earlier.failed):
             break
-        # The same error counts under any spelling of the command.
-        if (is_rerun or (step.failed and earlier.purpose == step.purpose)) and is_alike(earlier):
+        # The same error counts under any spelling of the command, back to the last check that passed.
+        if earlier.purpose in ("run", "test") and not earlier.failed and not earlier.changes:
+            any_spelling = False
+        if (is_rerun or (any_spelling and earlier.purpose != "look")) and is_alike(earlier):
             if changes:
                 attempts.append(changes)
             changes = []

@@ -42,10 +42,11 @@ def detect(moment: Moment) -> Iterable[Signal]:
         return
     if not bad and len(attempts) < _ATTEMPTS_AFTER_PROGRESS and _came_from_a_fix(step, moment):
         return
+    sample = (bad or lines or [step.outcome.output])[-1].strip("= ")
     yield Signal(
         ID,
         "loop",
-        f"{step.label} prints the same (“{excerpt((bad or lines or [step.outcome.output])[-1].strip('= '), 90)}”) "
+        f"{step.label} prints the same (“{excerpt(sample, 90)}”) "
         f"after {len(attempts)} rounds of edits to {files_of(attempts)}",
         question="If those edits were meant to change it, does this script reach the edited code?",
         risk=0.5,

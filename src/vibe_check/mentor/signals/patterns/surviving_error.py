@@ -9,8 +9,8 @@ from vibe_check.mentor.verdict import Signal
 
 ID = "error-survives-edits"
 IDS = (ID,)
-_ATTEMPTS_ON_CODE = 2
-_ATTEMPTS = 3
+_ROUNDS_ON_CODE = 2
+_ROUNDS = 3
 """Getting a scratch script to run takes a few tries."""
 
 
@@ -21,7 +21,7 @@ def detect(moment: Moment) -> Iterable[Signal]:
     error = step.outcome.error_identity
     attempts = attempts_survived(step, moment.trajectory, lambda run: run.outcome.error_identity == error)
     on_code = sum(any(edit.affects_behaviour for edit in attempt) for attempt in attempts)
-    if on_code >= _ATTEMPTS_ON_CODE or len(attempts) >= _ATTEMPTS:
+    if on_code >= _ROUNDS_ON_CODE or len(attempts) >= _ROUNDS:
         yield Signal(
             ID,
             "loop",
