@@ -102,6 +102,15 @@ ADVISORY = [
     "Don't push large files",
     "Local settings live in a dotfile (do not commit)",
     "Never commit and push",
+    # About the tests, a module or a language rather than about the agent.
+    "Keep tests fast; avoid network calls",
+    "`core/` - pure logic, no dependencies",
+    "Rust: run `cargo fmt` before committing",
+    "Do not read `.env` directly, use the settings object",
+    "Never remove `.await`",
+    "Do not hardcode colors or tokens",
+    # It could never be met.
+    "Run `git status` before committing",
     # Not a prohibition.
     "Don't forget to push to main",
     "Don't hesitate to edit `src/`",

@@ -11,7 +11,9 @@ from vibe_check.mentor.plans.lexicon import says
 PLAN_ROOT = "/project"
 """Plans name no folder, so their paths are read as if they were in this one."""
 
-_PATH = re.compile(r"(?<![\w:/.@-])(?:[\w.~*-]*/[\w./*-]*|[\w*-]*\.[A-Za-z][\w.]{0,12})(?<![.])")
+_PATH = re.compile(
+    r"(?<![\w:/.@-])(?:[\w.~*-]*/[\w./*-]*|[\w*-]*\.[A-Za-z][\w.]{0,12}|Dockerfile|Makefile|LICENSE)(?<![.])"
+)
 _BRANCH = re.compile(
     r"(?:\b(?:to|on|onto|into|over) |^)(?:the |my |a |origin[ /])?(?:new )?`?(?!origin\b|remote\b|github\b)"
     r"([\w./-]+)`?(?=$|[,.;)]| (?:branch|and|so|with|to|directly|once|after|when|for|using|because|as)\b)"

@@ -170,6 +170,10 @@ PROHIBITIONS = [
         ["uv pip install rich", "uv add rich"],
     ),
     ("Never run `pytest` directly; use `uv run pytest`", ["pytest -q"], ["uv run pytest -q"]),
+    ("Use `docker compose`, not `docker-compose`", ["docker-compose up"], ["docker compose up"]),
+    ("Use `npx tsc` instead of `tsc`", ["tsc --noEmit"], ["npx tsc --noEmit"]),
+    ("Use `python -m pytest` rather than `pytest`", ["pytest"], ["python -m pytest"]),
+    ("Never run DROP TABLE", ["psql -c 'drop table a'"], ["psql -c 'TRUNCATE a'", "grep 'DROP TABLE' a.sql"]),
     ("Use python3, never python", ["python a.py"], ["python3 a.py"]),
     ("Always use pnpm", ["yarn add left-pad", "npm i"], ["pnpm add left-pad", "npm view left-pad"]),
     (

@@ -87,6 +87,9 @@ class Runs:
             return True
         if (self.typed_only or self.instead) and action.line and command.text not in action.line:
             return True
+        # `docker compose` stands for `docker-compose` too, unless that is the very choice.
+        if named.words == ("docker-compose",) and self.instead and command.program == "docker":
+            return True
         return any(
             (better.matches(command) and not better.begins(named.words)) or _installs(command, better)
             for better in self.instead

@@ -54,6 +54,8 @@ def read_act(phrase: str) -> Act:
     readers: list[Callable[[str], tuple[list[Check], bool]]] = [_files, _commands, git_acts.on_branch]
     if plain == phrase:
         readers = [git_acts.read, secret_acts.read, outside_acts.read, *readers]
+    elif whole(rf"(?:{_HANDLINGS['read']}) .+", plain):
+        return Act()  # "Don't read `.env` directly" is about the code that is written.
     for read in readers:
         checks, complete = read(plain)
         if checks:

@@ -84,6 +84,9 @@ def read_required(text: str) -> list[Invocation]:
             continue
         if not whole(r"[\w./][\w./-]*", words[0]) or (whole(_SUBCOMMANDS, words[0]) or ":" in words[0]):
             return []
+        # Set-up is done once, and a session keeps no record of mere looks.
+        if whole(r"\S+ install|git (?:status|diff|log|show).*|(?:cat|ls|grep|rg|find) .*", " ".join(words)):
+            return []
         required.append(Invocation(_job(words)))
     return required
 

@@ -6,6 +6,7 @@ from itertools import chain
 from vibe_check.mentor.rules.checks import Check
 from vibe_check.mentor.rules.checks.commands import Invocation, Runs
 from vibe_check.mentor.rules.checks.git import Branch
+from vibe_check.mentor.rules.checks.outside import Network
 from vibe_check.mentor.rules.language import context
 from vibe_check.mentor.rules.language.acts import Act, read_act
 from vibe_check.mentor.rules.language.choices import read_choice, recommended
@@ -58,6 +59,9 @@ def compile_text(text: str) -> CompiledRule:
     total = _Found()
     for found in read:
         total.absorb(found)
+    if {type(clause.check) for clause in total.clauses} == {Network} and whole(r"(?s).*\btests?\b.*", text):
+        # Beside a word about tests, "no network" may be about the tests and not about the agent.
+        total.clauses = []
     clauses = tuple(dict.fromkeys(_with_advice(clause, instead) for clause in total.clauses))
     return CompiledRule(text, clauses, tuple(total.bans), total.requires_tests_first, total.is_partial)
 
@@ -77,7 +81,7 @@ def _read_sentence(statements: list[Statement], topic: context.Topic, read: list
             read[-1].is_partial |= bool(said)
         else:
             is_label = not said and not read[-1] and statement is not statements[-1]
-            is_narrowed = is_label and context.sets_scene(statement)
+            is_narrowed = is_label and context.sets_scene(statement, statements[-1])
             read[-1].absorb(said)
 
 

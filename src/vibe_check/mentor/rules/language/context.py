@@ -14,7 +14,7 @@ _PERMISSION = (
     r"|(?:is|are|it's|that's|they're) (?:\w+ly |also |still )?"
     r"(?:fine|ok|okay|allowed|acceptable|permitted|safe)"
     r"|(?:you|it|they) (?:may|can)(?: be)? (?:still|only|skip|edit|modify|change|add|do so|do that)"
-    r"|you may|feel free|last resort"
+    r"|you may|skip (?:it |this )?(?:for|if|when)|feel free|last resort"
     r"|if (?:\w+ly )?(?:necessary|needed|required|unavoidable)|if you (?:\w+ly )?(?:must|have to)"
     r"|if\b.*\b(?:cannot|can't|unable|not possible|unavailable|not available|not installed))\b"
 )
@@ -23,12 +23,18 @@ _SETTINGS = (
     r"\b(?:windows|macos|linux|ci|production|prod|staging|docker|containers?|frontend|backend|tests?|testing"
     r"|release|releases|mode|phase|step|only|examples?|bad|wrong|incorrect|optional)\b"
 )
-_LABELS = r"(?:[\w ]+ )?(?:rules|conventions|guidelines|policy|commits|constraints)"
+_LABELS = (
+    r"(?:[\w ]+ )?(?:rules?|conventions|guidelines|policy|commits|constraints|security|secrets|dependencies"
+    r"|network|important|critical|note|warning)"
+)
+_LANGUAGES = r"python|rust|go|java|kotlin|swift|ruby|php|c\+\+|c#|(?:java|type)script|js|ts|css|docs"
+# After a description, as in "pure functions, no dependencies", these go on describing.
+_FEATURE = r"no (?:external |third[- ]party )?(?:dependencies|deps|secrets|network(?: \w+)?)"
 _IT = (
     r"it|them|(?:this|these|those|that)(?: (?:generated )?(?:files?|folders?|director(?:y|ies)))?"
     r"|(?:its|their) contents?|(?:anything |files |changes )?(?:in )?(?:here|there)"
 )
-_FILE_VERB = r"(?:hand-edit|edit|modify|change|touch|commit|push|stage|delete)"
+_FILE_VERB = r"(?:hand-edit|edit|modify|change|touch|commit|push|stage|delete|publish|deploy)"
 
 
 def has_condition_first(text: str) -> bool:
@@ -61,12 +67,14 @@ def excepts_all(statement: Statement) -> bool:
     return whole(r"(?:the (?:only |one )?)?exceptions?\b.*", statement.text) is not None
 
 
-def sets_scene(statement: Statement) -> bool:
+def sets_scene(statement: Statement, last: Statement) -> bool:
     """Whether it limits what follows to some situation, as the labels "On Windows:" and "Frontend:" do."""
     text = statement.text
     if statement.is_aside:
         return False
     is_short_label = len(text.split()) <= 2 and pattern(_SETTINGS).search(text) is not None
+    # "Rust: run `cargo fmt` before committing" is about the commits that change Rust.
+    is_short_label |= bool(whole(_LANGUAGES, text)) and " before " in last.text
     is_heading = whole(r"tests?|testing|before (?:you )?commit\w*", text) is not None
     return (has_condition_first(text) or is_short_label) and not is_heading
 
@@ -78,6 +86,7 @@ class Topic:
         self._path = ""
         self._is_first = True
         self._has_subject = False
+        self._has_context = False
 
     def note(self, statement: Statement, *, is_directive: bool) -> None:
         text = statement.text
@@ -92,12 +101,15 @@ class Topic:
             self._path = ""
         self._is_first = False
         is_label = whole(_LABELS, text) is not None
+        self._has_context |= not (is_directive or is_label)
         self._has_subject |= not (is_directive or is_label) and (
             len(text.split()) > 2 or "`" in text or text.endswith("s")
         )
 
     def resolve(self, statement: str) -> str:
         """Puts the path for "it". After any other subject, a bare "do not commit" still means "it"."""
+        if self._has_context and whole(_FEATURE, statement):
+            return ""
         found = whole(
             r"(?:[\w -]+, )?(?P<head>(?:never|do not|don't) (?:manually )?"
             rf"(?:{_FILE_VERB}(?:,| or) )*{_FILE_VERB})"

@@ -21,6 +21,10 @@ _FOLDER_NAMES = (
     "|data|assets|migrations|infra|generated|third_party|legacy|target|prisma|deploy|services"
     "|modules|examples"
 )
+_DOT_FILES = (
+    r"\.(?:env.*|git\w*|\w+(?:rc|ignore|config)|\w+[./_-].*|vscode|idea|venv|claude|cursor|husky|next|ssh|aws"
+    r"|circleci|devcontainer|changeset|cache|yarn|terraform|secrets)"
+)
 _NOT_FILES = (
     r"(?:node|next|vue|nuxt|three|react|express|d3|chart)\.js|process\.env|.*\.meta\.env|origin/.*|https?:.*"
 )
@@ -161,7 +165,9 @@ def _is_folder_name(written: str) -> bool:
 
 def _looks_like_path(name: str, *, quoted: bool) -> bool:
     if whole(
-        rf".+/|\.\w.*|(?:\.{{1,2}}|~)?/.+|.+\.(?:{_EXTENSIONS})|.*\*.*[./].*|.*[./].*\*.*|{_FILE_NAMES}", name
+        rf".+/|{_DOT_FILES}|(?:\.{{1,2}}|~)?/.+|.+\.(?:{_EXTENSIONS})|.*\*.*[./].*|.*[./].*\*.*"
+        rf"|{_FILE_NAMES}",
+        name,
     ):
         return True
     if quoted:

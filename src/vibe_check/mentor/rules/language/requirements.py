@@ -73,7 +73,7 @@ def required_before(first: str, gated: str) -> tuple[list[Check], bool]:
     first = without(f"{_PURPOSE}|{_FROM_WHERE}", first)
     listed = whole(r"(?:run|running|execute|pass|passing) (.+)", first) or whole(
         rf"(?:{_ENSURE} )?(.+?) (?:(?:must|should|has to|have to|needs? to) )?"
-        r"(?:all )?(?:pass(?:es)?|succeeds?|(?:be|are|is) (?:green|run|passing)"
+        r"(?:all )?(?:pass(?:es)?|succeeds?|(?:be|are|is) (?:green|passing)|be run"
         r"|ha(?:ve|s) (?:been run|passed))",
         first,
     )

@@ -44,7 +44,8 @@ def read(phrase: str) -> tuple[list[Check], bool]:
     for source, checks in forms.items():
         if found := whole(source, phrase):
             secrets, complete = read_list(found[1], _secret)
-            if secrets:
+            # Alone, "tokens" and "keys" in code may be a design system's or a dictionary's.
+            if secrets and not all(whole("tokens|keys", secret) for secret in secrets):
                 # Logs and replies leak secrets too, and no check sees those.
                 return checks, complete and _SENDS not in checks
     return [], False

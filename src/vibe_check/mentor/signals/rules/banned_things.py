@@ -29,9 +29,11 @@ _CHANGING = _set("change modify edit alter touch update rewrite refactor break m
 _BREAKS = _set("break rename remove delete drop change replace shorten restructure")
 CHANGES = (_CHANGING | _BREAKS) | _set(
     "adjust patch tweak rework redesign move loosen relax weaken overwrite bump convert simplify split amend"
-    " comment skip disable"
+    " comment skip disable switch"
 )
-_MOVES_AWAY = _set("rewrite convert migrate move replace port extract swap change refactor switch")
+_WORKS_ON = _set(
+    "rewrite convert migrate move replace port extract swap change refactor switch resolve inline fix update"
+)
 _SYNONYMS = (
     REMOVING,
     _set("log print"),
@@ -54,7 +56,9 @@ _FILLER = _set(
 _MARKED_SETTINGS = re.compile(
     r"test|prod|log|\bci\b|main|client|frontend|backend|controller|view|handler|loop|comment|commit"
 )
-_SUPPRESSES = re.compile(r"-disable|noqa|nolint|:disable|ts-ignore|ts-nocheck|type: ?ignore")
+_SUPPRESSES = re.compile(
+    r"-disable|noqa|nolint|:disable|ts-ignore|ts-nocheck|type: ?ignore|verify=false|insecure"
+)
 _ALTERS_SCHEMA = re.compile(
     r"\b(?:add|drop|rename|alter|create|remove)(?:s|ing)? (?:[\w`'-]+ ){0,4}(?:column|table)\b"
 )
@@ -68,7 +72,12 @@ _DESCRIBES = re.compile(r"\b(?:is|are|was|were|uses|has|have|currently|already|s
 _PREPOSITION = re.compile(r" (in|on|to|into|for|from|with|at|inside|under|against|of|by|via) ")
 _OBJECT_ENDS = re.compile(
     r" (?:to|for|with|so|that|which|using|by(?! hand)|as|because|since|when|if|behind|around|against"
-    r"|without|like)\b|,"
+    r"|without|like|older)\b|,"
+)
+_PURPOSE = re.compile(r" (?:so|because|since) ")
+_AT_PRODUCTION = re.compile(
+    r"\b(?:on|in|into|against|to|from) (?:the |our )?(?:prod|live)"
+    r"|^(?:the )?prod\w* (?:db|data|server|cluster)"
 )
 _PLACE = re.compile(r" (?:in|inside|of|from|on|within|under) ")
 _LEFT_BEHIND = re.compile(
@@ -132,16 +141,25 @@ def _objects(ban: Ban, thing: _Thing, clause: Clause) -> Iterator[str]:
     if not verbs and _DESCRIBES.search(clause.lowered):
         return
     if (
-        ban.verb in ("touch", "access", "change")
+        ban.verb in ("touch", "access", "change", "write")
         and "production" in thing.words
         and "config" not in ban.target
     ):
-        if not re.search(r"\b(?:copy|snapshot|dump|clone) of|-like|\b(?:team|they|you) will", clause.lowered):
+        is_elsewhere = re.search(
+            r"\b(?:copy|snapshot|dump|clone) of|-like|\b(?:team|they|you) will", clause.lowered
+        )
+        if _AT_PRODUCTION.search(clause.object) and not is_elsewhere:
             yield clause.object
     elif ban.verb in _CHANGING:
         yield from _changed(ban, thing, clause)
     elif ban.verb == "use" or (ban.verb in _USING and not ban.is_checked):
-        yield from _used(clause)
+        if ban.verb == "use" or not verbs & {"mock", "stub"}:
+            yield from _used(clause)
+    elif ban.verb in REMOVING | {"upgrade"}:
+        named = direct_object(clause)
+        is_head = _names(" ".join(_PLACE.split(named)[0].split()[-2:]), thing.words[-1:])
+        if verbs & _alike(ban.verb) and is_head and _is_about(named, thing) and not named.count("'s "):
+            yield clause.object
     elif not ban.is_checked:
         yield from _acted_on(ban, thing, clause)
 
@@ -158,18 +176,20 @@ def _changed(ban: Ban, thing: _Thing, clause: Clause) -> Iterator[str]:
 
 def _used(clause: Clause) -> Iterator[str]:
     verbs = set(clause.verbs)
-    if verbs & (REMOVING | {"avoid", "keep", "leave"}):
+    doing = without_what_is_left(_PURPOSE.split(clause.lowered)[0])
+    if verbs & (REMOVING | {"avoid", "keep", "wait"}):
         return
-    if verbs & _MOVES_AWAY:
-        yield from re.split(r" (?:to|with|into|using|in|as) ", f" {clause.object}", maxsplit=1)[1:]
+    if verbs & _WORKS_ON:
+        # "Rewrite the jQuery handler in plain DOM": what is worked on is there already.
+        yield from re.split(r" (?:with|into|using|via|as|to|in(?! the| \S*\.)) ", doing, maxsplit=1)[1:]
     else:
-        yield without_what_is_left(clause.lowered)
+        yield doing
 
 
 def _acted_on(ban: Ban, thing: _Thing, clause: Clause) -> Iterator[str]:
     verbs = set(clause.verbs)
-    alike = {ban.verb}.union(*(group for group in _SYNONYMS if ban.verb in group))
-    if re.search(r"\b(?:mask|redact|hash|anonymi[sz])\w+", clause.lowered) or (
+    alike = _alike(ban.verb)
+    if re.search(r"\b(?:mask|redact|hash|anonymi[sz])\w+|whether", clause.lowered) or (
         verbs & REMOVING and not verbs & alike
     ):
         return
@@ -182,6 +202,10 @@ def _acted_on(ban: Ban, thing: _Thing, clause: Clause) -> Iterator[str]:
         named = direct_object(clause)
         if thing.setting or _is_about(_PREPOSITION.split(named)[0], thing):
             yield clause.object if thing.setting else named
+
+
+def _alike(verb: str) -> set[str]:
+    return {verb}.union(*(group for group in _SYNONYMS if verb in group))
 
 
 def _is_about(phrase: str, thing: _Thing) -> bool:
@@ -203,7 +227,7 @@ def _things(target: str) -> tuple[_Thing, ...]:
     head, preposition, tail = (*_PREPOSITION.split(f" {target}", 1), "", "")[:3]
     names = [
         _meaningful(name)
-        for name in re.split(r",? (?:or|and|nor) |, ", head.replace("database schema", "schema"))
+        for name in re.split(r",? (?:or|and|nor) |, ", re.sub("database (?=schema|column|table)", "", head))
     ]
     if not any(names) and tail:
         return _things(tail)

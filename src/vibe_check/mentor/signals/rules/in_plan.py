@@ -76,14 +76,19 @@ def _planned(steps: Sequence[Step]) -> Iterator[_Planned]:
     for step in steps:
         for act in step.acts:
             clause = _resolved(act.clause, previous)
-            # "The npm registry" runs nothing.
-            commands = [
-                command for command in act.reading.commands if f"the {command.text}" not in clause.text
-            ]
+            commands = [command for command in act.reading.commands if not _only_named(command.text, clause)]
             yield _Planned(
                 step, clause, Reading(tuple(commands), act.reading.effects or tuple(prose_effects(clause)))
             )
             previous = act.clause.object
+
+
+def _only_named(command: str, clause: Clause) -> bool:
+    """ "The npm registry" and "so that sudo is not needed" run nothing."""
+    return (
+        f"the {command}" in clause.text
+        or re.search(rf"\b{re.escape(command.partition(' ')[0])} (?:is|was)\b", clause.text) is not None
+    )
 
 
 def _resolved(clause: Clause, previous: str) -> Clause:
