@@ -23,8 +23,11 @@ def attempts_survived(step: Step, trajectory: Trajectory, is_alike: Callable[[St
     any_spelling = step.failed
     for earlier in trajectory.this_turn():
         is_rerun = earlier.key == step.key
-        # An error that gives way to another and then comes back has not been fixed.
-        if is_rerun and not is_alike(earlier) and not (step.failed and earlier.failed):
+        # An error may only have given way to another, or the agent's script stopped showing it.
+        may_come_back = (
+            is_rerun and step.failed and (earlier.failed or trajectory.files.runs_own_script(earlier))
+        )
+        if is_rerun and not is_alike(earlier) and not may_come_back:
             break
         # The same error counts under any spelling of the command, back to the last check that passed.
         if earlier.purpose in ("run", "test") and not earlier.failed and not earlier.changes:
