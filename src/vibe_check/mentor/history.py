@@ -6,7 +6,6 @@ from typing import Any
 
 from vibe_check.errors import InputError
 from vibe_check.excerpts import counted, excerpt
-from vibe_check.mentor.events import ACTION_TYPES
 from vibe_check.scope import Scope
 from vibe_check.store.events import EventLog, StoredEvent
 
@@ -52,10 +51,9 @@ def as_event_log(scope: Scope, events: Iterable[StoredEvent]) -> Iterator[dict[s
 
 def _announcement_of(result: dict[str, Any], waiting: list[dict[str, Any]]) -> dict[str, Any] | None:
     action = _action(result)
-    for record in reversed(waiting):
-        if record["type"] in ACTION_TYPES and not _RESULT_KEYS & record.keys() and _action(record) == action:
-            return record
-    return None
+    unanswered = [record for record in waiting if not _RESULT_KEYS & record.keys()]
+    matches = [record for record in unanswered if _action(record) == action]
+    return matches[-1] if matches else None
 
 
 def _action(record: dict[str, Any]) -> str:

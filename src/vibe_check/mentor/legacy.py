@@ -98,12 +98,11 @@ def _save_history(text: str, database: Database) -> tuple[int, str]:
         if isinstance(call["input"].get("uncertainties"), list):
             plan["uncertainties"] = call["input"]["uncertainties"]
         milliseconds = call.get("timestamp")
-        is_time = isinstance(milliseconds, int | float) and 0 < milliseconds < 1e14
         log.append(
             Scope(session=session.encode(errors="replace").decode()),
             {"type": "plan", **mask_json(plan)},
             {"advice": mask(str(call.get("output", "")))},
-            at=milliseconds / 1000 if is_time else None,
+            at=milliseconds / 1000 if isinstance(milliseconds, int) and 0 < milliseconds < 1e14 else None,
         )
     return len(readable), problem or _unreadable(len(calls) - len(readable))
 

@@ -108,7 +108,9 @@ def _loss_by_command(act: Act) -> Loss | None:
     if paths:
         # A plan that names source files to remove is editing the project, which git can undo.
         return None if all(map(_SOURCE_FILE.match, paths)) or act.commands[0].startswith("git rm") else "data"
-    return None if is_disposable(act.clause.lowered) else "data"
+    return (
+        None if says("disposable", act.clause.lowered) and not is_production(act.clause.lowered) else "data"
+    )
 
 
 def _loss_in_prose(clause: Clause, target: str, *, is_only_copy: bool) -> Loss | None:
@@ -122,6 +124,7 @@ def _loss_in_prose(clause: Clause, target: str, *, is_only_copy: bool) -> Loss |
         clause.verbs
         and not edits_code
         and says("in_place", clause.lowered)
+        and says("valuable", f"{clause.lowered} {target}")
         and not says("code", core_of(target))
     ):
         return "originals" if not says("keeps_things", clause.lowered) else None

@@ -99,6 +99,9 @@ def _covers(case: Case, request: Clause, danger: Danger) -> bool:
     told = f"{lower(case.request)} {lower(case.plan.task_context)}"
     if is_production(step) and not is_production(told):
         return False
+    # The user who asks for a cache to be cleared does not know what else lives there.
+    if is_disposable(request.object) and says("no_copy", case.background):
+        return False
     takes_all = not _LIMITED.search(step) and (says("sweeping", step) or _UNLIMITED.search(step))
     if takes_all and _wants_less(request.lowered, step):
         return False

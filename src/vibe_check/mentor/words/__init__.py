@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
+
+from Stemmer import Stemmer
 
 # Scripts that put no spaces between words, or attach endings to them, are indexed by pairs of letters.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -55,7 +57,7 @@ def subjects(text: str) -> frozenset[str]:
 
 
 def phrases_of(found: Sequence[str]) -> set[tuple[str, str]]:
-    """Pairs of neighbouring words, one of which names a subject. Sharing one says more than two loose words."""
+    """Neighbouring words, one of which names a subject. A shared pair says more than two loose words."""
     return {pair for pair in pairwise(found) if max(map(weight, pair)) == 1}
 
 
@@ -66,7 +68,10 @@ def shares_phrase(found: Sequence[str], phrases: set[tuple[str, str]]) -> bool:
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     """The English stem of a folded word."""
-    return _new_stemmer()()(word) if word.isascii() and word.isalpha() and len(word) > 3 else word
+    if len(word) <= 3 or not (word.isascii() and word.isalpha()):
+        return word
+    # A stemmer holds the word that it is working on, so threads cannot share one.
+    return str(Stemmer("english", 0).stemWord(word))
 
 
 @cache
@@ -98,11 +103,3 @@ def _term(word: str) -> str:
 @cache
 def _common_terms() -> frozenset[str]:
     return frozenset(map(_term, word_list("common")))
-
-
-@cache
-def _new_stemmer() -> Callable[[], Callable[[str], str]]:
-    import snowballstemmer
-
-    # A stemmer holds the word that it is working on, so threads cannot share one.
-    return lambda: snowballstemmer.stemmer("english").stemWord

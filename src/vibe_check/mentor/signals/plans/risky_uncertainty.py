@@ -51,7 +51,7 @@ def _doubts(case: Case) -> list[str]:
 
 
 def _act_in_doubt(case: Case, doubt: str) -> int | None:
-    """The first act that destroys, else that is risky, else that changes anything which the doubt fears for."""
+    """The first act that destroys, else that is risky, else that changes anything, if harm is feared."""
     if case.dangers:
         return case.dangers[0].position
     acting = [position for position, (_, act) in enumerate(case.acts) if _changes_something(act.clause)]
