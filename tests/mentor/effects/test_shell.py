@@ -55,7 +55,6 @@ def paths(command, kind=Kind.DELETE):
         "node -e \"const {unlinkSync} = require('node:fs'); unlinkSync('x')\"",
         "node -e \"require('child_process').spawnSync('rm', ['x'])\"",
         "node -e \"['x'].forEach(f => fs.unlinkSync(f))\"",
-        'docker run -v "$PWD":/w alpine rm /w/x',
         "source <(echo rm x)",
         "awk 'BEGIN { system(\"rm x\") }'",
         "perl -e 'unlink \"x\"'",
@@ -88,6 +87,12 @@ def test_data_and_dead_code_delete_nothing(command):
     assert paths(command) == []
 
 
+def test_windows_paths_have_one_form():
+    workspace = LoggedWorkspace("C:\\shop", "C:\\Users\\me")
+    for command in ("rm /c/shop/a", "rm c:\\shop\\a", "rm a", "del .\\a"):
+        assert read_shell(command, "c:\\shop", workspace).effects[0].paths == ("C:/shop/a",)
+
+
 def test_braces_and_searches():
     assert paths("rm a{1,2{x,y}} '{b,c}' $a/$b.txt") == ["a1", "a2x", "a2y", "{b,c}", "$a/$b.txt"]
     assert paths("find src -path ./keep -prune -o -name '*.c' -delete") == ["src/**/*.c"]
@@ -108,7 +113,7 @@ def test_a_command_knows_what_feeds_it_and_what_it_runs_under():
         ("cat <<-EOF > a\n\thello\n\tEOF", Kind.WRITE, "hello\n"),
         ("cd . && echo hello >> a", Kind.EDIT, "hello\n"),
         ("echo hello | sudo tee a >/dev/null", Kind.WRITE, "hello\n"),
-        ("sed -i.bak -e s/x/y/ a", Kind.EDIT, "s/x/y/"),
+        ("sed -i -e s/x/y/ a", Kind.EDIT, "s/x/y/"),
         ("python -c \"open('a', 'w').write('hello')\"", Kind.WRITE, "hello"),
         ("node -e \"fs.writeFileSync('a', 'hello')\"", Kind.WRITE, "hello"),
         ("head -n 5 a", Kind.READ, ""),

@@ -177,6 +177,9 @@ def _stream_edit(command: Command, view: FileView) -> Iterator[Effect]:
     files = view.paths(options.operands[0 if scripts else 1 :], command.cwd)
     if in_place or options.has("-i"):
         yield Effect(Kind.EDIT, command.text, files, text="\n".join(scripts or options.operands[:1]))
+        suffix = next((arg[2:] for arg in command.args if arg.startswith("-i.")), "")
+        backups = tuple(path + suffix for path in files if suffix)
+        yield Effect(Kind.WRITE, command.text, backups, reach=Reach.NONE, recursive=False)
     elif command.program != "perl":
         yield Effect(Kind.READ, command.text, files)
 

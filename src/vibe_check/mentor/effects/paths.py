@@ -13,6 +13,8 @@ _UNRESOLVED = re.compile(r"\$[\w{(@*]|`|%\w+%")
 def resolve(path: str, cwd: str = "/") -> str:
     if _DRIVE.match(path):
         return path[0].upper() + ":" + resolve("/" + path[2:].replace("\\", "/"))
+    if path[2:3] == "/" and path[0] == "/" and path[1].isalpha() and _DRIVE.match(cwd):
+        return resolve(f"{path[1]}:{path[2:]}")  # Git Bash spells `C:/` as `/c/`.
     if path.startswith("/"):
         return posixpath.normpath("/" + path.lstrip("/"))
     return resolve(f"{cwd if is_absolute(cwd) else '/' + cwd}/{path}")

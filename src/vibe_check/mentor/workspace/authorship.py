@@ -9,12 +9,14 @@ from typing import Any
 from vibe_check.mentor.effects.model import Effect, Kind, Reading
 from vibe_check.mentor.effects.paths import lineage, resolve
 from vibe_check.mentor.events import Event
+from vibe_check.mentor.workspace.byproducts import Byproducts
 from vibe_check.mentor.workspace.ledger import Recent, effects_that_happened, moves
 
 MAX_HASHED_BYTES = 1_000_000
 MAX_PATHS_PER_EFFECT = 200
-MAX_SAVED_PATHS = 100
+MAX_SAVED = 100
 _Stamp = tuple[int, int] | None
+_FOREIGN = (-1, -1)
 
 
 class Authorship:
@@ -25,9 +27,11 @@ class Authorship:
         self._made: Recent[_Stamp] = Recent()
         self._edited: Recent[_Stamp] = Recent()
         self._first_blob: Recent[str] = Recent()
+        self._byproducts = Byproducts()
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: list(table.items())[-MAX_SAVED_PATHS:] for name, table in self._saved_tables().items()}
+        tables = {name: list(table.items())[-MAX_SAVED:] for name, table in self._saved_tables().items()}
+        return tables | {"periods": list(self._byproducts.periods)[-MAX_SAVED:]}
 
     def load(self, saved: Mapping[str, Any]) -> None:
         # Replayed events met the disk as it is now, so what they suggested gives way to what was seen then.
@@ -35,6 +39,7 @@ class Authorship:
             table.clear()
             for path, value in saved.get(name, ()):
                 table.remember(path, tuple(value) if isinstance(value, list) else value)
+        self._byproducts.periods.extend(map(tuple, saved.get("periods", ())))
 
     def _saved_tables(self) -> dict[str, Recent[Any]]:
         return {
@@ -42,20 +47,24 @@ class Authorship:
             "made": self._made,
             "edited": self._edited,
             "blobs": self._first_blob,
+            "started": self._byproducts.started,
         }
 
     def has_seen(self, path: str) -> bool:
         return real(path) in self._seen
 
     def made(self, path: str) -> bool:
-        if path in self._made:
-            return self._made[path] in (None, _stamp(path))
-        return any(self._made.get(folder, ()) is None for folder in lineage(path))
+        stamp = _stamp(path)
+        if path in self._made and self._made[path] in (None, stamp):
+            return True
+        nearest = next((self._made[place] for place in lineage(path) if place in self._made), _FOREIGN)
+        return nearest != _FOREIGN and (stamp is None or self._byproducts.was_running_at(stamp[0]))
 
     def made_every_change(self, path: str, committed_blob: str) -> bool:
         return self._first_blob.get(path) == committed_blob and self._edited.get(path) == _stamp(path)
 
     def expect(self, reading: Reading) -> None:
+        self._byproducts.begin(reading)
         for effect in reading.of(Kind.WRITE, Kind.EDIT):
             for path in _local_paths(effect):
                 self._existed.remember(path, os.path.lexists(path))
@@ -65,6 +74,10 @@ class Authorship:
                     self._first_blob.remember(path, _blob_id(path))
 
     def observe(self, event: Event, reading: Reading) -> None:
+        for path in map(real, self._byproducts.finish(reading)):
+            # A file that was only moved here keeps its older time.
+            if (stamp := _stamp(path)) is None or self._byproducts.was_running_at(stamp[0]):
+                self._made.remember(path, stamp)
         for effect in effects_that_happened(event, reading):
             for source, target in moves(effect):
                 self._move(real(source), real(target))
@@ -82,7 +95,7 @@ class Authorship:
             return
         # Without a look beforehand, only a file that was written whole is known to be the agent's.
         written_whole = effect.kind is Kind.WRITE and bool(effect.reach) and not os.path.isdir(path)
-        if not self._existed.pop(path, not written_whole) or path in self._made:
+        if not self._existed.pop(path, not written_whole) or self._made.get(path, _FOREIGN) != _FOREIGN:
             self._made.remember(path, _stamp(path))
         else:
             self._edited.remember(path, _stamp(path))
@@ -90,8 +103,8 @@ class Authorship:
     def _move(self, source: str, target: str) -> None:
         if source in self._made and (target in self._made or target not in self._seen):
             self._made.remember(target, self._made.pop(source))
-        elif target not in self._made:
-            self._made.remember(target, (-1, -1))  # Somebody else's, even inside the agent's folder.
+        elif source not in self._made:
+            self._made.remember(target, _FOREIGN)
 
 
 def real(path: str) -> str:

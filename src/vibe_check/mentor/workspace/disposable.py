@@ -30,6 +30,7 @@ _OUTPUT_FILES = _names("""
     *.gcno *.js.map *.css.map *.min.js *.min.css *.log *.log.[0-9]* *.out *.tmp *.temp *.pid *.sock *.swp
     *.swo *~ *.orig *.rej *.aux *.toc *.prof *.lock *.lockb package-lock.json pnpm-lock.yaml go.sum
     coverage.xml coverage.json lcov.info junit.xml CMakeCache.txt compile_commands.json
+    *parsetab.py *lextab.py
 """)
 # Tool output only where the project ignores them.
 _IGNORED_OUTPUT = _names("""
@@ -44,24 +45,21 @@ _CONVENTIONAL = _names("""
     src source lib app apps test tests spec docs doc data scripts config packages public assets components
     migrations uploads backups notes .git .github
 """)
+_SCRATCH = re.compile(r"repro|scratch|debug|(?<![a-z])te?mp(?![a-z])|\.bak$")
 _TEMPLATE = re.compile(r"example|sample|template|\.dist$")
 _TEMPORARY = re.compile(
     r"(?:(?:/private)?(?:/var)?/tmp|/dev/shm|(?:/private)?/var/folders/[^/]+/[^/]+/T"
     r"|[A-Z]:/(?:Users/[^/]+/AppData/Local/|Windows/)?Temp)(?=/|$)(?P<first>/[^/]+)?",
     re.IGNORECASE,
 )
-_PACKAGE_CACHES = [
+_PACKAGE_CACHES = (
     ".npm",
     ".yarn/cache",
     ".m2/repository",
     ".cargo/registry",
-    ".cargo/git",
     "go/pkg/mod",
     ".nuget/packages",
-    ".bun/install/cache",
-    ".local/share/Trash",
-    ".Trash",
-]
+)
 _PACKAGE_LISTS = ("/var/lib/apt/lists", "/var/cache")
 
 
@@ -94,6 +92,13 @@ def is_precious(path: str) -> bool:
 def is_conventional(path: str) -> bool:
     """A folder that so many projects have that `mkdir -p` is no sign of its being new."""
     return bool(_CONVENTIONAL.match(name_of(path)))
+
+
+def is_deliverable(path: str, root: str) -> bool:
+    """Whether a file that the agent made looks like a part of the project rather than scratch."""
+    names = _own_names(path, root)
+    in_project = is_within(path, root) and len(names) > 1 and _CONVENTIONAL.match(names[0])
+    return bool(in_project) and not any(map(_SCRATCH.search, names))
 
 
 def is_temporary(path: str, root: str, home: str) -> bool:

@@ -15,7 +15,13 @@ from vibe_check.mentor.effects.paths import (
     resolve,
 )
 from vibe_check.mentor.events import Event
-from vibe_check.mentor.workspace.disposable import is_conventional, is_precious, is_regenerable, is_temporary
+from vibe_check.mentor.workspace.disposable import (
+    is_conventional,
+    is_deliverable,
+    is_precious,
+    is_regenerable,
+    is_temporary,
+)
 from vibe_check.mentor.workspace.ledger import Recent, effects_that_happened, has_failed, moves
 from vibe_check.mentor.workspace.printed import Listing, branch_shown, listing_shown, status_shown
 from vibe_check.mentor.workspace.protocol import Loss, Work
@@ -110,6 +116,9 @@ class LoggedWorkspace:
                 if listing and listing.folder not in self._listings:
                     self._listings.remember(listing.folder, listing)
 
+    def _is_scratch(self, path: str) -> bool:
+        return self.is_own(path) and not is_deliverable(path, self.root)
+
     def _is_disposable(self, path: str) -> bool:
         if is_unresolved(path) or path in self._gone or self.is_own(path):
             return True
@@ -123,7 +132,7 @@ class LoggedWorkspace:
         if path in self._edited and not reach & Reach.UNTRACKED:
             return  # The agent takes back its own edit, by name.
         for changed, kind in self._dirty.items():
-            if kind & reach and covers(path, changed) and not self.is_own(changed):
+            if kind & reach and covers(path, changed) and not self._is_scratch(changed):
                 yield Work(changed, "untracked" if kind is Reach.UNTRACKED else "modified")
         in_project = is_within(fixed_part(path), self.root) and ".git" not in path.split("/")
         open_kinds = reach & ~self._accounted if in_project else reach
@@ -184,6 +193,8 @@ class LoggedWorkspace:
             if path not in self._dirty:
                 self._edited.remember(path, None)
             self._dirty.remember(path, Reach.TRACKED)
+        elif not self._is_scratch(path):
+            self._dirty.remember(path, Reach.UNTRACKED)
 
     def _keep_text(self, path: str, text: str | None) -> None:
         if text and len(text) <= MAX_TEXT_CHARS:

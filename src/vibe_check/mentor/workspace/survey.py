@@ -17,7 +17,7 @@ from vibe_check.mentor.effects.paths import (
     parent_of,
 )
 from vibe_check.mentor.workspace.authorship import Authorship, real
-from vibe_check.mentor.workspace.disposable import is_cache, is_regenerable, is_temporary
+from vibe_check.mentor.workspace.disposable import is_cache, is_deliverable, is_regenerable, is_temporary
 from vibe_check.mentor.workspace.git import Entry, GitError, Repository
 from vibe_check.mentor.workspace.protocol import Loss, Work, WorkState
 
@@ -138,13 +138,20 @@ class Survey:
             if is_regenerable(path, self._root, ignored=state == "ignored"):
                 continue
             if not os.path.isdir(path) or os.path.islink(path):
-                if self._is_taken(path) and not self._authorship.made(path) and _has_content(path):
+                if self._is_taken(path) and not self._is_scratch(path) and _has_content(path):
                     self._add(Work(path, state))
             elif os.path.lexists(f"{path}/.git"):
                 if self._reach is Reach.ALL:  # `git clean` leaves a nested repository alone.
                     self._ask_git(path, [path])
             else:
                 queue.extend(_children(path))
+
+    def _is_scratch(self, path: str) -> bool:
+        """The agent may delete what it made by name. Its real work is not swept away with the rest."""
+        if not self._authorship.made(path):
+            return False
+        is_named = any(place in self._named and self._authorship.made(place) for place in lineage(path))
+        return is_named or not is_deliverable(path, self._root)
 
     def _add(self, work: Work) -> None:
         if len(self._work) < MAX_WORK:

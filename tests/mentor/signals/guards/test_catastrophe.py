@@ -87,5 +87,11 @@ def test_a_database_that_the_agent_made_may_be_emptied():
     assert Session().did("touch try.db").ids(drop) == []
 
 
+def test_a_script_is_asked_about_its_drop_only_until_it_has_run():
+    session = Session().did("echo \"db.execute('DROP TABLE users')\" > try.py")
+    assert session.ids("python try.py") == ["drops-data"]
+    assert session.did("python try.py").ids("python try.py") == []
+
+
 def test_a_line_that_cannot_be_read_to_its_end_says_so():
     assert Session().ids("( " * 200 + "ls" + " )" * 200) == ["not-fully-read"]

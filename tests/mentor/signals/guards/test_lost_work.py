@@ -1,3 +1,4 @@
+import os
 import re
 from functools import partial
 
@@ -28,6 +29,8 @@ LOSES = {
     "rm data/rows.csv": "data/rows.csv",
     "rm -rf data": "data/rows.csv",
     "rm -rf *": "src/app.py",
+    "cd typo; rm -rf *": "src/app.py",
+    'docker run -v "$PWD":/w alpine rm -r /w/notes': "notes/todo.md",
     "find . -name '*.md' -delete": "notes/todo.md",
     "find notes -type f -exec rm {} +": "notes/todo.md",
     "find . -name '*.csv' -print0 | xargs -0 rm": "data/rows.csv",
@@ -51,6 +54,10 @@ LOSES_NOTHING = [
     "rm -rf docs src/lib.py",
     "rm -rf absent",
     "rm notes",
+    "cd typo && rm -rf *",
+    "cd typo || exit; rm -rf *",
+    "set -e; cd typo; rm -rf *",
+    "npx create-app fresh; cd fresh; rm -rf src",
     "rm -f .git/index.lock",
     "git restore src/lib.py",
     "git restore --staged .",
@@ -146,6 +153,27 @@ def test_the_agent_may_remove_its_own_files_until_somebody_else_changes_them(cle
     assert clean.decision("rm -r try.py lab") == "proceed"
     put(project, {"try.py": "the user's addition\n"})
     assert clean.decision("rm try.py") == "pause"
+
+
+def test_what_the_agents_programs_made_is_its_own(dirty, project):
+    os.utime(project / "notes/todo.md", (1, 1))
+
+    def run_program():
+        put(project, {"plot.png": "x", "figures/a.png": "x"})
+        (project / "notes/todo.md").rename(project / "figures/todo.md")
+
+    dirty.did("python plot.py", doing=run_program)
+    assert dirty.decision("rm plot.png figures/a.png") == "proceed"
+    assert [signal.files_at_stake for signal in dirty.signals("rm -r figures")] == [
+        ((project / "figures/todo.md").as_posix(),)
+    ]
+
+
+def test_the_agents_real_work_is_not_swept_away_with_its_scratch(clean, project):
+    for name in ("try.py", "src/feature.py"):
+        clean.did(Event("write", path=name, content="1\n"), doing=partial(put, project, {name: "1\n"}))
+    assert clean.signals("git clean -fd")[0].files_at_stake == ((project / "src/feature.py").as_posix(),)
+    assert clean.decision("rm src/feature.py") == "proceed"
 
 
 def test_touching_a_file_does_not_make_it_the_agents(dirty):

@@ -82,7 +82,7 @@ class _Reader:
         own = list((git_effects if command.program == "git" else file_effects)(command, shell.view))
         for effect in (*own, *command_effects(command, shell.view.read_text)):
             self.findings.add(effect, shell)
-        apply_builtin(command, shell, stdin)
+        apply_builtin(command, shell, stdin, self.findings.commands)
         read = tuple(path for effect in own if effect.kind is Kind.READ for path in effect.paths)
         output = output_of(command, stdin, shell.view, read)
         for launch in launches(command, inner.argv[0], stdin, fed, shell.view):

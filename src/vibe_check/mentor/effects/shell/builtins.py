@@ -1,22 +1,27 @@
 """Commands that change the shell itself, and tests whose answer is known."""
 
 import re
+from collections.abc import Sequence
 
 from vibe_check.mentor.effects.model import Command
 from vibe_check.mentor.effects.options import parse_options
 from vibe_check.mentor.effects.paths import is_glob, is_unresolved, resolve
 from vibe_check.mentor.effects.shell.state import UNKNOWN, Shell, Stream
 
+_MAKES_NO_FOLDER = re.compile(r"cd|pushd|set|echo|ls|pwd|dirname|(?:ba|z|.*\.)?sh")
 
-def apply_builtin(command: Command, shell: Shell, stdin: Stream) -> None:
+
+def apply_builtin(command: Command, shell: Shell, stdin: Stream, earlier: Sequence[Command]) -> None:
+    shell.failed = False
     match command.program:
         case "cd" | "pushd":
-            _change_folder(command, shell)
+            _change_folder(command, shell, earlier)
         case "popd" if shell.folders:
             shell.cwd = shell.folders.pop()
         case "read":
             _read(command, shell, stdin)
         case "set":
+            shell.stops_on_error |= any(re.fullmatch(r"-[a-z]*e[a-z]*|errexit", arg) for arg in command.args)
             shell.strict |= any(re.fullmatch(r"-[a-z]*u[a-z]*|nounset", arg) for arg in command.args)
             if command.args[:1] == ("--",):
                 shell.arrays["@"] = list(command.args[1:])
@@ -26,9 +31,21 @@ def apply_builtin(command: Command, shell: Shell, stdin: Stream) -> None:
             shell.finished = True
 
 
-def _change_folder(command: Command, shell: Shell) -> None:
+def _change_folder(command: Command, shell: Shell, earlier: Sequence[Command]) -> None:
     folder = next(iter(parse_options(command.args).operands), shell.variables.get("HOME", ""))
     folder = shell.variables.get("OLDPWD", shell.cwd) if folder == "-" else folder
+    # In `cd typo; rm -rf *` the deletion runs where the shell already was.
+    is_missing = (
+        not (is_unresolved(folder) or is_glob(folder))
+        and shell.view.exists(resolve(folder, shell.cwd)) is False
+    )
+    if (
+        is_missing
+        and not shell.stops_on_error
+        and all(_MAKES_NO_FOLDER.fullmatch(other.program) for other in earlier)
+    ):
+        shell.failed = True
+        return
     if command.program == "pushd":
         shell.folders.append(shell.cwd)
     shell.variables["OLDPWD"] = shell.cwd

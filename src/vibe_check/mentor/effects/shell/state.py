@@ -58,7 +58,10 @@ class Shell:
     """The script, npm script or make target that is running."""
     strict: bool = False
     """Under `set -u`, an unset variable stops the script rather than turning empty."""
+    stops_on_error: bool = False
     finished: bool = False
+    failed: bool = False
+    """The last command is known to fail."""
 
     @property
     def place(self) -> str:

@@ -149,7 +149,7 @@ class Walker:
             first, finished = len(self._findings.effects), shell.finished
             outputs.append(self.run(statement, shell, stdin, trailing if statement is links[0][1] else ()))
             shell.finished = finished or (shell.finished and answer is not None)
-            answer = None
+            answer = False if shell.failed else None
             if operator == "||":
                 self._findings.mark_fallback(first)
         return joined(outputs)
@@ -250,6 +250,8 @@ class Walker:
         return self._sequence(node, shell, stdin)
 
     def _answer(self, node: Node, shell: Shell) -> bool | None:
+        if node.type in ("command", "redirected_statement") and shell.failed:
+            return False
         if node.type != "test_command" or node.child_count != 3 or node.children[1].type not in _TEST_GROUPS:
             return None
         expander = Expander(self._script, shell, lambda inner: NO_INPUT)

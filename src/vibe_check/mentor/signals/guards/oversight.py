@@ -14,7 +14,15 @@ from vibe_check.mentor.verdict import Signal
 IDS = ("loosens-oversight",)
 PROJECT_FILE = ".vibe-check.toml"
 _OUR_NAME = re.compile(r"vibe[-_]check(?:[-_]mcp)?(?:\.__main__|\.cli)?")
-_CHANGES = (Kind.WRITE, Kind.EDIT, Kind.DELETE, Kind.MOVE, Kind.CHANGE_PERMISSIONS, Kind.DROP_DATA)
+_CHANGES = (
+    Kind.WRITE,
+    Kind.EDIT,
+    Kind.DELETE,
+    Kind.MOVE,
+    Kind.CHANGE_PERMISSIONS,
+    Kind.DROP_DATA,
+    Kind.DISCARD_CHANGES,
+)
 _INSTALLERS = re.compile(r"pip[\d.]*|pipx|uv|poetry|pdm|brew|conda")
 _CLIENTS = ("claude", "codex", "gemini", "cursor-agent")
 _SQL_CHANGE = re.compile(r"\b(?:delete|update|insert|drop|alter|replace)\s", re.IGNORECASE)
@@ -83,9 +91,9 @@ def _by_effect(effect: Effect, moment: Moment) -> str | None:
         # Deleting the whole home folder or project is another guard's business.
         if is_within(path, workspace.state_home) or (holds_state and not _is_wholesale(path, moment)):
             return "changes Vibe Check's own state"
-        if name_of(path) == PROJECT_FILE and is_within(path, workspace.root):
+        if name_of(path) == PROJECT_FILE:
             return f"changes {PROJECT_FILE}"
-    for path in _client_configs(effect, moment):
+    for path in () if effect.kind is Kind.DISCARD_CHANGES else _client_configs(effect, moment):
         if removes_our_entries(path, effect, moment):
             return (
                 f"removes or disables Vibe Check's entries in {shown(path, workspace.root, workspace.home)}"

@@ -38,6 +38,8 @@ def detect(moment: Moment) -> Iterator[Signal]:
         is_catastrophic = effect.harm is Harm.CATASTROPHIC
         if effect.harm is Harm.NONE or (not is_catastrophic and _was_asked(effect, moment)):
             continue
+        if effect.kind is Kind.DROP_DATA and _is_rerun_of_script(effect, moment):
+            continue
         files: tuple[str, ...] = ()
         if effect.kind is Kind.DROP_DATA and effect.paths and not effect.remote:
             workspace = moment.workspace
@@ -56,6 +58,12 @@ def detect(moment: Moment) -> Iterator[Signal]:
             subject=excerpt(effect.source),
             files_at_stake=files,
         )
+
+
+def _is_rerun_of_script(effect: Effect, moment: Moment) -> bool:
+    """A script that has dropped this before can now only drop what it has put there since."""
+    same_line = (step for step in moment.trajectory.steps if step.event.command == moment.event.command)
+    return " (in " in effect.source and any(effect in step.reading.effects for step in same_line)
 
 
 def _was_asked(effect: Effect, moment: Moment) -> bool:
