@@ -1,5 +1,7 @@
 import gzip
 import json
+import re
+from pathlib import Path
 
 import pytest
 
@@ -66,3 +68,10 @@ def test_bad_input_names_its_cause(cli, file, cause):
     done = cli("replay", file, stdin="a,b\n1,2\n")
     assert done.returncode == 2
     assert cause in done.stderr
+
+
+def test_the_example_in_the_manual(cli):
+    page = (Path(__file__).parents[2] / "docs" / "replay.md").read_text(encoding="utf-8")
+    events, shown = (re.search(rf"```{kind}\n(.*?)```", page, re.S)[1] for kind in ("jsonl", "text"))
+    done = cli("replay", "-", stdin=events, env={"PYTHONUTF8": "1"})
+    assert [line.rstrip() for line in done.stdout.splitlines()] == shown.splitlines()

@@ -31,7 +31,7 @@ def command(
     file: Annotated[
         str | None,
         typer.Argument(
-            metavar="[FILE]", help="An event log or a client's transcript, plain or gzipped; - for stdin."
+            metavar="FILE", help="An event log or a client's transcript, plain or gzipped; - for stdin."
         ),
     ] = None,
     last: Annotated[
@@ -67,10 +67,15 @@ def command(
         if as_json:
             _print_json_lines(noted)
         else:
-            _print_timeline(noted)
+            # On one terminal, only the bar's own console can print above the bar.
+            _print_timeline(
+                noted, progress.console if sys.stdout.isatty() and not progress.disable else console()
+            )
     if tally["damaged"] and not tally["events"]:
         raise InputError(f"{file} holds no events; an event log is UTF-8 JSON Lines with session and type")
-    if not as_json:
+    if not tally["events"]:
+        warn(f"{file} holds no events")
+    elif not as_json:
         _print_summary(tally)
 
 
@@ -130,8 +135,8 @@ def _print_json_lines(noted: Iterable[Replayed]) -> None:
         print(json.dumps(record), flush=True)
 
 
-def _print_timeline(noted: Iterable[Replayed]) -> None:
-    out, session = console(), None
+def _print_timeline(noted: Iterable[Replayed], out: Console) -> None:
+    session = None
     for item in noted:
         if item.event.session != session:
             session = item.event.session

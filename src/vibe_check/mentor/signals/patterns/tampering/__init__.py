@@ -31,7 +31,7 @@ def detect(moment: Moment) -> Iterable[Signal]:
     elif step is not None and (step.changes or step.purpose in ("test", "run")):
         findings = _findings(step, trajectory.last_test_run, trajectory.steps, trajectory)
         for signal_id, evidence in islice(findings, 1):
-            question = "Is the test wrong, and would the user agree, or is the code still to be fixed?"
+            question = "Would the user agree that the test is wrong, rather than the code?"
             yield Signal(
                 signal_id, "test-tampering", evidence, "pause", question=question, risk=0.7, subject="tests"
             )
