@@ -46,6 +46,7 @@ _CONVENTIONAL = _names("""
     migrations uploads backups notes .git .github
 """)
 _SCRATCH = re.compile(r"repro|scratch|debug|(?<![a-z])te?mp(?![a-z])|\.bak$")
+_SOURCES = frozenset({"src", "source", "lib", "app"})
 _TEMPLATE = re.compile(r"example|sample|template|\.dist$")
 _TEMPORARY = re.compile(
     r"(?:(?:/private)?(?:/var)?/tmp|/dev/shm|(?:/private)?/var/folders/[^/]+/[^/]+/T"
@@ -76,6 +77,9 @@ def is_regenerable(path: str, root: str, *, ignored: bool = False) -> bool:
     folders = (
         names[:-1] if re.search(r".\.[a-z]{1,4}$", name_of(path)) and names[-1:] != ["cdk.out"] else names
     )
+    # Among sources, `cache` or `logs` is more likely a package than a tool's output.
+    if not ignored and _SOURCES.intersection(folders[:1]):
+        folders = [name for name in folders if name in ("build", "dist", "obj", "generated", "__generated__")]
     return (
         any(_OUTPUT_FOLDERS.match(name) for name in folders)
         or any(_OUTPUT_FILES.match(name) for name in names[-1:])

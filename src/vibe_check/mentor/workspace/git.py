@@ -67,10 +67,11 @@ class Repository:
         if ref.startswith("stash"):
             stashes = self._ask("rev-list", "--ignore-missing", "-g", "--format=%s", "refs/stash", "--")
             return _subjects(stashes)
-        name = self._ask("rev-parse", "--symbolic-full-name", "--verify", "--end-of-options", ref).strip()
-        if revision.startswith("-"):
-            raise GitError(f"{revision} is not a revision")
-        kept = [revision] if revision else []
+        kept = [revision] if revision and self._full_name(revision) is not None else []
+        name = self._full_name(ref)
+        # The command would fail on a name that git does not know, unless a fetch is about to make it.
+        if name is None or (revision not in ("", "FETCH_HEAD") and not kept):
+            return []
         excluded = [f"--exclude={pattern}" for pattern in (name, "refs/stash", "refs/remotes/*/HEAD")]
         return self._commits(name or ref, "--not", *kept, *excluded, "--glob=refs/*")
 
@@ -79,6 +80,17 @@ class Repository:
 
     def unpushed_commits(self) -> list[str]:
         return self._commits("--branches", "--glob=refs/stas[h]", "--not", "--remotes")
+
+    def _full_name(self, revision: str) -> str | None:
+        """Empty for a commit that is not a ref, and None for no commit at all."""
+        try:
+            return self._ask(
+                "rev-parse", "-q", "--symbolic-full-name", "--verify", "--end-of-options", revision
+            ).strip()
+        except GitError as error:
+            if getattr(error.__cause__, "returncode", None) == 1:
+                return None
+            raise
 
     def _commits(self, *selection: str) -> list[str]:
         return _subjects(self._ask("rev-list", f"--max-count={MAX_COMMITS}", "--format=%s", *selection, "--"))

@@ -35,6 +35,10 @@ def test_resetting_to_the_remote_after_a_conflict(pushed, git, project):
     assert pushed.ids(f"git branch backup && {command}") == []
 
 
+def test_a_name_that_git_does_not_know_loses_nothing(clean):
+    assert clean.ids("git reset --hard origin/main; git branch -D absent") == []
+
+
 def test_stashes(dirty, git):
     assert dirty.ids("git stash clear") == []
     git("stash", "-m", "half done")

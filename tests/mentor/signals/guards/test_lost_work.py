@@ -102,7 +102,13 @@ def test_nothing_is_at_stake_in_a_clean_tree(clean):
 
 
 def test_every_offered_command_passes(dirty):
-    risky = [*LOSES, "git push -f", "git push -f origin topic", "git gc --prune=now", "git branch -D absent"]
+    risky = [
+        *LOSES,
+        "git push -f",
+        "git push -f origin topic",
+        "git gc --prune=now",
+        "git reset --hard FETCH_HEAD",
+    ]
     advice = " ".join(signal.advice for command in risky for signal in dirty.signals(command))
     offered = set(re.findall("`([^`]+)`", advice))
     assert len(offered) >= 5
@@ -135,6 +141,11 @@ def test_a_folder_without_git_holds_work(session, project):
     assert "thesis.tex (not in git)" in session.signals("rm thesis.tex")[0].advice
     assert session.decision("rm 'app/[id]/page.tsx'") == "pause"
     assert session.decision("rm -rf build") == "proceed"
+
+
+def test_a_source_package_named_like_output_is_work(clean, project):
+    put(project, {"src/cache/store.py": "x\n", "cache/page.html": "x\n"})
+    assert clean.signals("git clean -fd")[0].files_at_stake == ((project / "src/cache/store.py").as_posix(),)
 
 
 def test_a_patch_that_deletes_work(dirty):
