@@ -18,6 +18,7 @@ from tests.support.runs import (
 )
 from vibe_check.mentor.events import Event, Result
 from vibe_check.mentor.pacing import Pacing
+from vibe_check.mentor.rendering import as_note
 from vibe_check.mentor.rules import compile_rule
 from vibe_check.mentor.run import Run
 from vibe_check.mentor.verdict import Signal
@@ -96,6 +97,7 @@ def test_a_note_is_short_asks_and_keeps_secrets():
     verdict = verdicts(noisy, noisy, noisy)[3]
     assert len(verdict.advice.split()) <= 80
     assert verdict.advice.endswith("?")
+    assert as_note(verdict).count("?") == 1
     assert key not in json.dumps(verdict.to_dict())
 
 

@@ -26,7 +26,7 @@ def compose(raised: Sequence[Raised], phase: Phase) -> tuple[str, tuple[str, ...
         return _reasons_to_stop([note.signal for note in raised])
     preface = "" if lead.ignored_since is None else f"Raised at step {lead.ignored_since}, and still so."
     question = lead.signal.question
-    closing = f"{_OPENINGS[phase]} {question[0].lower()}{question[1:]}" if question else ""
+    closing = f"{_OPENINGS[phase]} {question}" if question else ""
     room = MAX_NOTE_WORDS - _length(closing)
     body = _fit(
         [f"{preface} {_statement(lead.signal)}", *(_statement(note.signal) for note in raised[1:])], room
