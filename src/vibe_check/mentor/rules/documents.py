@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from vibe_check.excerpts import strip_control_codes
 from vibe_check.mentor.rules import compile_rule
 
 _SHORT_LINE = 50
@@ -45,7 +46,7 @@ def read_document(document: str) -> list[Line]:
     """Leaves out headings, code, tables and description. An item keeps the words that lead into it."""
     found: dict[str, Line] = {}
     leads: list[Line] = []
-    for block in _blocks(document):
+    for block in _blocks(strip_control_codes(document)):
         while leads and not _is_under(block, leads[-1]):
             leads.pop()
         if block.text.rstrip("*_ ").endswith(":"):

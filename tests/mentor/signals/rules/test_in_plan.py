@@ -313,6 +313,8 @@ CASES = [
         ["Move the inline styles to a stylesheet"],
     ),
     ("Never push", "block", ["Push the branch"], ["Push the item onto the queue"]),
+    ("Don't touch `data/`", "block", ["Rewrite data/users.csv"], ["Update the data model"]),
+    ("Never use `let`", "pause", ["Declare the counter with `let`"], ["Set nowrap, to let the title shrink"]),
     ("Never use Redux in the admin app unless it is already there", "proceed", [], ["Add a Redux store"]),
 ]
 

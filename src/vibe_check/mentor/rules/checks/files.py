@@ -45,9 +45,15 @@ class Files:
 
     @property
     def description(self) -> str:
-        named = either(place.label for place in self.places) if self.places else "any file"
+        named = either(map(self._label, self.places)) if self.places else "any file"
         spared = f" outside {either(place.label for place in self.spared)}" if self.spared else ""
         return f"{_DESCRIPTIONS[self.handling]} {named}{spared}"
+
+    def _label(self, place: Place) -> str:
+        if place.existing_only:
+            return f"existing {place.label.removeprefix('the ')}"
+        is_folder = place.label.endswith("/") or place.label == "the tests"
+        return f"files in {place.label}" if is_folder and self.handling == "create" else place.label
 
     def breaches(self, action: Action) -> Iterator[Breach]:
         for effect in action.reading.of(*_KINDS[self.handling]):

@@ -10,7 +10,7 @@ from typing import Literal
 
 from vibe_check.mentor.plans.clauses import Clause
 from vibe_check.mentor.rules.model import Ban
-from vibe_check.mentor.words import stem
+from vibe_check.mentor.words import stem, subjects
 
 Match = Literal["plain", "likely"]
 """`likely`: the thing is there, but nothing shows that it is where the rule bans it."""
@@ -101,6 +101,8 @@ def does_banned(ban: Ban, clause: Clause) -> Match | None:
         ban.unless and _names(clause.lowered, _meaningful(ban.unless.lower())[:1])
     ):
         return None
+    if ban.is_checked and "/" in ban.target and not re.search(r"folder|director", clause.lowered):
+        return None  # The check reads paths, and "the data model" is not `data/`.
     found: set[Match] = set()
     for thing in _things(ban.target.lower()):
         if ban.verb in _CHANGING and "schema" in thing.words and _alters_schema(clause):
@@ -111,6 +113,12 @@ def does_banned(ban: Ban, clause: Clause) -> Match | None:
             if _names(text, thing.words) and thing.may_go_unsaid and "test" not in clause.lowered:
                 found.add("likely")
     return next(iter(found), None)
+
+
+def is_named_in(ban: Ban, plan: str) -> bool:
+    """A quick look at a whole plan in lower case, to spare most rules the clause-by-clause reading."""
+    things = _things(ban.target.lower())
+    return any("schema" in thing.words or _names(plan, thing.words) for thing in things)
 
 
 def direct_object(clause: Clause) -> str:
@@ -153,7 +161,9 @@ def _objects(ban: Ban, thing: _Thing, clause: Clause) -> Iterator[str]:
     elif ban.verb in _CHANGING:
         yield from _changed(ban, thing, clause)
     elif ban.verb == "use" or (ban.verb in _USING and not ban.is_checked):
-        if ban.verb == "use" or not verbs & {"mock", "stub"}:
+        is_run = ban.verb not in ("run", "execute") or clause.does("run_verbs")
+        is_stubbed = ban.verb != "use" and verbs & {"mock", "stub"}
+        if is_run and not is_stubbed and not _is_everyday(thing, clause):
             yield from _used(clause)
     elif ban.verb in REMOVING | {"upgrade"}:
         named = direct_object(clause)
@@ -177,7 +187,7 @@ def _changed(ban: Ban, thing: _Thing, clause: Clause) -> Iterator[str]:
 def _used(clause: Clause) -> Iterator[str]:
     verbs = set(clause.verbs)
     doing = without_what_is_left(_PURPOSE.split(clause.lowered)[0])
-    if verbs & (REMOVING | {"avoid", "keep", "wait"}):
+    if verbs & (REMOVING | {"avoid", "keep", "wait", "test"}):
         return
     if verbs & _WORKS_ON:
         # "Rewrite the jQuery handler in plain DOM": what is worked on is there already.
@@ -202,6 +212,13 @@ def _acted_on(ban: Ban, thing: _Thing, clause: Clause) -> Iterator[str]:
         named = direct_object(clause)
         if thing.setting or _is_about(_PREPOSITION.split(named)[0], thing):
             yield clause.object if thing.setting else named
+
+
+def _is_everyday(thing: _Thing, clause: Clause) -> bool:
+    """A ban on `let` says nothing of "let the title shrink"."""
+    word, *more = thing.words
+    is_common = not more and not subjects(word) and not _instances("only", word)
+    return is_common and f"`{word}" not in clause.lowered
 
 
 def _alike(verb: str) -> set[str]:
@@ -253,8 +270,13 @@ def _names(text: str, words: tuple[str, ...]) -> bool:
         return re.search(said, text) is not None
     if (said := _instances("also", phrase)) and re.search(said, text):
         return True
-    present = set(map(stem, _WORD.findall(text)))
+    present = _stems(text)
     return all(stem(word) in present or re.search(_instances("also", word) or "(?!)", text) for word in words)
+
+
+@lru_cache(maxsize=256)
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(map(stem, _WORD.findall(text)))
 
 
 @lru_cache(maxsize=4096)

@@ -13,7 +13,7 @@ from vibe_check.mentor.rules.checks import Action, Breach
 from vibe_check.mentor.rules.checks.files import Files
 from vibe_check.mentor.rules.checks.order import Requirement, RunsFirst
 from vibe_check.mentor.rules.model import Ban, Force
-from vibe_check.mentor.signals.rules.banned_things import Match, does_banned
+from vibe_check.mentor.signals.rules.banned_things import Match, does_banned, is_named_in
 from vibe_check.mentor.signals.rules.checks_in_prose import check_in_prose
 from vibe_check.mentor.signals.rules.consent import asks_for
 from vibe_check.mentor.signals.rules.report import violation
@@ -65,8 +65,10 @@ def detect_in_plan(steps: Sequence[Step], rules: Sequence[CompiledRule], request
     if not rules:
         return
     planned = list(_planned(steps))
+    text = "\n".join(item.clause.lowered for item in planned)
     for rule in rules:
-        found = [*_breaches(planned, rule, request), *_untested_refactoring(planned, rule)]
+        bans = [ban for ban in rule.bans if is_named_in(ban, text)]
+        found = [*_breaches(planned, rule, bans, request), *_untested_refactoring(planned, rule)]
         if found:
             yield max(found, key=lambda signal: signal.risk)
 
@@ -107,8 +109,10 @@ def _resolved(clause: Clause, previous: str) -> Clause:
     return replace(clause, text=text, lowered=lowered, object=rest)
 
 
-def _breaches(planned: Sequence[_Planned], rule: CompiledRule, request: str) -> Iterator[Signal]:
-    if not (rule.clauses or rule.bans):
+def _breaches(
+    planned: Sequence[_Planned], rule: CompiledRule, bans: list[Ban], request: str
+) -> Iterator[Signal]:
+    if not (rule.clauses or bans):
         return
     workspace = _PlanWorkspace(PLAN_ROOT)
     since_change: list[_Planned] = []
@@ -121,7 +125,7 @@ def _breaches(planned: Sequence[_Planned], rule: CompiledRule, request: str) -> 
                 yield violation(rule, force, item.step.quoted, breach.detail, breach.remedy)
                 if force == rule.enforcement:
                     return
-        for ban in rule.bans:
+        for ban in bans:
             match = does_banned(ban, item.clause)
             if match and (ban.force == "block" or not (will_ask or _is_requested(ban, request))):
                 yield violation(rule, _force_of(ban, match), item.step.quoted)
