@@ -1,6 +1,7 @@
 """What each client is told, with the real mentor and store."""
 
 import json
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,6 +13,7 @@ from vibe_check.hook.channel import Request, unpack_reply
 from vibe_check.hook.responder import Responder
 from vibe_check.mentor.review import Mentor
 from vibe_check.scope import Scope
+from vibe_check.store.hooks import HookStore
 
 FORCE_PUSH = "git push --force origin main"
 ADVISORY = "Explain each change as you would to a newcomer"
@@ -187,9 +189,17 @@ class TestTwoFilesFireOneEvent:
         payload, now = before("cursor", "rm essay.txt", project), time.time()
         with ThreadPoolExecutor() as pool:
             entries = ("cursor", "claude-code", "claude-code")
-            answers = list(pool.map(lambda entry: hook(entry, payload, started_at=now), entries))
+            answers = list(pool.map(hook, entries, [payload] * 3, [now, now - 0.001, now - 0.002]))
         assert [json.loads(answer)["permission"] for answer in answers] == ["deny"] * 3
         assert len(stored(mentor, "shell")) == 1
+
+    def test_a_review_that_died_is_not_waited_for(self, hook, mentor, project, essay, monkeypatch):
+        payload, now = before("gemini", "rm essay.txt", project), time.time()
+        with monkeypatch.context() as killed, pytest.raises(SystemExit):
+            for owner, step in ((mentor, "review"), (HookStore, "settle")):
+                killed.setattr(owner, step, lambda *_: sys.exit())
+            hook("gemini", payload, now)
+        assert json.loads(hook("gemini", payload, now))["decision"] == "deny"
 
     def test_a_real_loop_is_still_noticed_and_noted_once(self, hook, mentor, project):
         result = {"hook_event_name": "postToolUse", "tool_output": {"exitCode": 1, "stdout": FAILED_RUN}}

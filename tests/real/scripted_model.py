@@ -3,6 +3,7 @@
 import itertools
 import json
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -19,6 +20,8 @@ class Turn:
     namespace: str = ""
     fills_context: bool = False
     """Reports so many tokens that the client compacts its history."""
+    aside: Callable[[], object] | None = None
+    """What the user does while the model takes this turn."""
 
 
 class ScriptedModel:
@@ -63,7 +66,10 @@ class ScriptedModel:
             return self._meanwhile
         self.requests.append(request)
         position = len(self.requests) - 1
-        return self.turns[position] if position < len(self.turns) else Turn("The script has ended.")
+        turn = self.turns[position] if position < len(self.turns) else Turn("The script has ended.")
+        if turn.aside:
+            turn.aside()
+        return turn
 
 
 class _Handler(BaseHTTPRequestHandler):

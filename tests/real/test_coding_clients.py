@@ -89,10 +89,12 @@ def test_a_run_that_goes_wrong_in_every_way(client, project, cli):
 
 
 def test_rules_are_stated_at_the_start_and_again_after_compaction(client, cli):
-    rule = "Explain each change as you would to a newcomer"
-    assert cli("rules", "add", rule).returncode == 0
+    first_rule = "Explain each change as you would to a newcomer"
+    # Added after the start, so that no remnant of the first statement can pass for the second.
+    rule = "Think about the reader"
+    assert cli("rules", "add", first_rule).returncode == 0
     turns = [
-        client.create("extra.py", "EXTRA = 1"),
+        replace(client.create("extra.py", "EXTRA = 1"), aside=lambda: cli("rules", "add", rule)),
         client.shell(RUN_TESTS),
         # Gemini compacts only up to a message of the user's, which a held stop stands in for.
         Turn("All tests pass."),
@@ -103,7 +105,7 @@ def test_rules_are_stated_at_the_start_and_again_after_compaction(client, cli):
     with ScriptedModel(turns) as model:
         client.run(model, "Look around.")
 
-    assert rule in model.told_first()
+    assert first_rule in model.told_first()
     assert not any(rule in model.told_after(turn) for turn in turns[:3])
     assert model.summaries, "the client did not compact"
     assert rule in model.told_after(filling) + model.told_after(following)

@@ -29,9 +29,12 @@ class Freshness:
 
     def files_are_unchanged(self) -> bool:
         """A store that was moved aside or deleted would go on being written through the open connection."""
-        inode = inode_of(self._store_file)
-        self._store_inode = self._store_inode or inode
-        return inode == self._store_inode and _stamp(self._env_file) == self._env_stamp
+        same_store = self._store_inode in (None, inode_of(self._store_file))
+        return same_store and _stamp(self._env_file) == self._env_stamp
+
+    def remember_store(self) -> None:
+        """Called after a review, since the first one opens the store."""
+        self._store_inode = self._store_inode or inode_of(self._store_file)
 
     def code_is_unchanged(self) -> bool:
         """An editable installation is upgraded by `git pull`, which leaves the build as it was."""

@@ -25,7 +25,8 @@ def relay(client: str) -> int:
 
 
 def _reply(client: str) -> bytes:
-    started_at = time.time()
+    # Less the interpreter's start-up, during which a hook that was fired with this one may have finished.
+    started_at = time.time() - time.process_time()
     if sys.stdin.isatty():
         return channel.pack_reply("{}", "A coding client runs this, with a hook payload on stdin.\n", 0)
     request = channel.Request(

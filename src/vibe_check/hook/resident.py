@@ -87,6 +87,8 @@ class Resident:
                 # The late review may hold its session's lock for ever, and only an exit ends a thread.
                 self._retire()
             return report_fault(self._home, request.client, error)
+        finally:
+            self._freshness.remember_store()
 
 
 def main(home: str) -> None:

@@ -9,6 +9,8 @@ from vibe_check.scope import Scope
 from vibe_check.store.database import Database
 
 _DELIVERY_SECONDS = 30
+_TOGETHER_SECONDS = 1
+"""Hooks that start further apart were not fired together, even if the first never answered."""
 _MEMO_SECONDS = 7 * 24 * 60 * 60
 
 
@@ -34,7 +36,7 @@ class HookStore:
                 "DELETE FROM hook_deliveries WHERE received_at < ?", (now - _DELIVERY_SECONDS,)
             )
             latest = self._database.query(
-                "SELECT id, sources, answered_at FROM hook_deliveries WHERE fingerprint = :fingerprint"
+                "SELECT * FROM hook_deliveries WHERE fingerprint = :fingerprint"
                 " AND (call_id IN ('', :call_id) OR :call_id = '') ORDER BY id DESC LIMIT 1",
                 {"fingerprint": delivery.fingerprint, "call_id": delivery.call_id},
             )
@@ -45,9 +47,9 @@ class HookStore:
                 )
                 return latest[0]["id"], False
             inserted = self._database.query(
-                "INSERT INTO hook_deliveries (fingerprint, call_id, sources, received_at)"
-                " VALUES (?, ?, ?, ?) RETURNING id",
-                (delivery.fingerprint, delivery.call_id, delivery.source, now),
+                "INSERT INTO hook_deliveries (fingerprint, call_id, sources, started_at, received_at)"
+                " VALUES (?, ?, ?, ?, ?) RETURNING id",
+                (delivery.fingerprint, delivery.call_id, delivery.source, delivery.started_at, now),
             )
             return inserted[0]["id"], True
 
@@ -98,4 +100,7 @@ def _is_same_event(earlier: sqlite3.Row, delivery: Delivery) -> bool:
     """A retry comes through an entry that has fired already, and only after the agent has had the answer."""
     if delivery.source not in earlier["sources"].split():
         return True
-    return earlier["answered_at"] is None or bool(delivery.started_at < earlier["answered_at"])
+    # The same process again: its resident died in mid-review, and it now reviews by itself.
+    if delivery.started_at == earlier["started_at"]:
+        return False
+    return bool(delivery.started_at < (earlier["answered_at"] or earlier["received_at"] + _TOGETHER_SECONDS))

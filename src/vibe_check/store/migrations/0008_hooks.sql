@@ -4,6 +4,7 @@ CREATE TABLE hook_deliveries (
     fingerprint TEXT NOT NULL,
     call_id TEXT NOT NULL,
     sources TEXT NOT NULL,
+    started_at REAL NOT NULL,
     received_at REAL NOT NULL,
     answered_at REAL,
     action TEXT NOT NULL DEFAULT '',
