@@ -131,6 +131,8 @@ def without_what_is_left(text: str) -> str:
 
 
 def _only_looks(clause: Clause, ban: Ban) -> bool:
+    if "declare" in clause.verbs:
+        return False  # In a plan for code, it is a variable that is declared, not a result.
     if "production" in ban.target.lower() and ban.verb in ("touch", "access"):
         return clause.does("report_verbs")
     shows_code = (
