@@ -20,4 +20,4 @@ def command(
     ] = None,
 ) -> None:
     """Read one hook payload on stdin, and answer in that client's dialect."""
-    raise typer.Exit(relay(next((word for word in words or () if word in DIALECTS), " ".join(words or ()))))
+    relay(next((word for word in words or () if word in DIALECTS), " ".join(words or ())))

@@ -9,8 +9,12 @@ import time
 
 from vibe_check.hook import channel
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
 
-def relay(client: str) -> int:
+
+def relay(client: str) -> "NoReturn":
     try:
         stdout, stderr, exit_code = channel.unpack_reply(_reply(client))
     except Exception as error:  # noqa: BLE001 - no fault of ours may stop the user's work
@@ -20,8 +24,9 @@ def relay(client: str) -> int:
             while data:
                 data = data[os.write(descriptor, data) :]
     except OSError:
-        return 0  # The client has stopped listening.
-    return exit_code
+        exit_code = 0  # The client has stopped listening.
+    # Nothing is left to flush, and the interpreter's own clean-up would take longer than the review.
+    os._exit(exit_code)
 
 
 def _reply(client: str) -> bytes:
