@@ -9,10 +9,11 @@ from typing import Annotated
 import typer
 
 from vibe_check.cli.opening import current_project, open_mentor
-from vibe_check.cli.terminal import JsonFlag, console, plain, print_json, say
+from vibe_check.cli.terminal import JsonFlag, console, local_time, plain, print_json, say
 from vibe_check.errors import InputError
 from vibe_check.excerpts import counted
-from vibe_check.mentor.lessons.exchange import lesson_to_dict, read_lessons
+from vibe_check.mentor.lessons.exchange import candidate_to_dict, lesson_to_dict, read_lessons
+from vibe_check.store.candidates import Candidate
 from vibe_check.store.lessons import Lesson
 
 app = typer.Typer()
@@ -26,11 +27,24 @@ def _default(context: typer.Context) -> None:
 
 
 @app.command("list")
-def list_lessons(as_json: JsonFlag = False) -> None:
+def list_lessons(
+    as_json: JsonFlag = False,
+    candidates: Annotated[
+        bool, typer.Option("--candidates", help="List what was seen once, and is not yet a lesson.")
+    ] = False,
+) -> None:
     """List every stored lesson, of every project."""
     with open_mentor() as mentor:
-        lessons = mentor.lessons.all()
-    _print(lessons, as_json, "No lessons yet. Agents add them with vibe_learn.")
+        waiting = mentor.lessons.candidates()
+        lessons = [] if candidates else mentor.lessons.all()
+    if candidates:
+        _print_candidates(waiting, as_json)
+        return
+    _print(
+        lessons, as_json, "No lessons yet. Agents add them with vibe_learn, and hooks learn from what recurs."
+    )
+    if waiting and not as_json:
+        say(f"`vibe-check lessons list --candidates` shows {counted(len(waiting), 'candidate')}.", "dim")
 
 
 @app.command()
@@ -46,11 +60,16 @@ def search(
 
 
 @app.command()
-def remove(ids: Annotated[list[int], typer.Argument(help="As `list` shows them.")]) -> None:
+def remove(
+    ids: Annotated[list[int], typer.Argument(help="As `list` shows them.")],
+    candidates: Annotated[
+        bool, typer.Option("--candidates", help="The ids are those of candidates.")
+    ] = False,
+) -> None:
     """Delete lessons."""
     with open_mentor() as mentor:
-        for lesson in mentor.lessons.remove(ids):
-            say(f"Removed lesson {lesson.id}: {lesson.mistake}")
+        for entry in mentor.lessons.remove_candidates(ids) if candidates else mentor.lessons.remove(ids):
+            say(f"Removed {'candidate' if candidates else 'lesson'} {entry.id}: {entry.mistake}")
 
 
 @app.command()
@@ -104,11 +123,31 @@ def _print(lessons: Sequence[Lesson], as_json: bool, if_empty: str) -> None:
         return
     if not lessons:
         say(if_empty)
-    out = console()
     for lesson in lessons:
-        place = "global" if lesson.is_global else lesson.project or "no project"
-        facts = [lesson.category, lesson.type, *([f"seen {lesson.count} times"] * (lesson.count > 1)), place]
-        entry = plain(f"{lesson.id:>4}  ", "bold cyan") + plain(lesson.mistake)
-        if lesson.solution:
-            entry += plain("\n      → ", "green") + plain(lesson.solution)
-        out.print(entry + plain("\n      " + " · ".join(facts), "dim"), soft_wrap=True)
+        facts = [lesson.category, lesson.type]
+        if lesson.evidence:
+            facts.append("learned automatically")
+        if lesson.count > 1:
+            facts.append(f"seen {lesson.count} times")
+        if notes := lesson.followed + lesson.ignored:
+            facts.append(f"followed after {lesson.followed} of {counted(notes, 'note')}")
+        facts.append("global" if lesson.is_global else lesson.project or "no project")
+        _print_entry(lesson, [" · ".join(facts)])
+
+
+def _print_candidates(candidates: Sequence[Candidate], as_json: bool) -> None:
+    if as_json:
+        print_json([candidate_to_dict(candidate) for candidate in candidates])
+        return
+    if not candidates:
+        say("No candidates. Hooks add one when they see a failure fixed, or an interrupt heeded.")
+    for candidate in candidates:
+        seen = f"{local_time(candidate.last_seen_at)} · {candidate.project or 'no project'}"
+        _print_entry(candidate, [*candidate.evidence, seen])
+
+
+def _print_entry(lesson: Lesson | Candidate, details: Sequence[str]) -> None:
+    entry = plain(f"{lesson.id:>4}  ", "bold cyan") + plain(lesson.mistake)
+    if lesson.solution:
+        entry += plain("\n      → ", "green") + plain(lesson.solution)
+    console().print(entry + plain("".join(f"\n      {line}" for line in details), "dim"), soft_wrap=True)

@@ -2,6 +2,8 @@
 
 import json
 import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
@@ -17,10 +19,12 @@ from vibe_check.cli.terminal import (
     print_table,
     say,
 )
-from vibe_check.excerpts import excerpt
+from vibe_check.excerpts import counted, excerpt
 from vibe_check.mentor.history import as_event_log, find_session
 from vibe_check.mentor.lessons.exchange import iso_time
-from vibe_check.store.events import EventLog, SessionSummary
+from vibe_check.store.candidates import NoteOutcomes
+from vibe_check.store.events import EventLog, SessionSummary, StoredEvent
+from vibe_check.store.model_reviews import ModelReviews, ModelUse
 
 app = typer.Typer()
 
@@ -36,10 +40,12 @@ def list_sessions(as_json: JsonFlag = False) -> None:
     """List sessions, the most recent first."""
     with open_mentor() as mentor:
         sessions = EventLog(mentor.database).sessions()
+        uses = ModelReviews(mentor.database).use_by_session()
+    entries = [(summary, uses.get(summary.scope, ModelUse())) for summary in sessions]
     if as_json:
-        print_json([_to_dict(summary) for summary in sessions])
+        print_json([_to_dict(summary, use) for summary, use in entries])
     elif sessions:
-        print_table(("Session", "Last active", "Events", "Interrupts", "Project"), map(_row, sessions))
+        _print_sessions(entries, with_model=bool(uses))
     else:
         say("No sessions yet. They appear once an agent calls vibe_check or a hook fires.")
 
@@ -57,14 +63,27 @@ def show(
         log = EventLog(mentor.database)
         where = current_project(mentor).project if project is None else project
         scope = find_session(log, session, where, only_there=project is not None)
-        for record in as_event_log(scope, log.all(scope)):
+        outcomes = NoteOutcomes(mentor.database).of_session(scope)
+        for record in as_event_log(scope, (_with_outcome(event, outcomes) for event in log.all(scope))):
             if as_json:
                 sys.stdout.write(json.dumps(record) + "\n")
             else:
                 _print_record(record)
+        use = ModelReviews(mentor.database).use_by_session().get(scope)
+    if use and not as_json:
+        tokens = f"{use.input_tokens:,} tokens in and {use.output_tokens:,} out"
+        say(f"The model in the loop: {counted(use.calls, 'call')}, {tokens}.", "bold")
+        if use.last_failure:
+            say(f"{counted(use.failures, 'review')} failed; the last: {use.last_failure}", "yellow")
 
 
-def _to_dict(summary: SessionSummary) -> dict[str, Any]:
+def _with_outcome(event: StoredEvent, outcomes: Mapping[int, bool]) -> StoredEvent:
+    if event.verdict is None or event.id not in outcomes:
+        return event
+    return replace(event, verdict=event.verdict | {"followed": outcomes[event.id]})
+
+
+def _to_dict(summary: SessionSummary, use: ModelUse) -> dict[str, Any]:
     return {
         "session": summary.scope.session or None,
         "project": summary.scope.project or None,
@@ -72,13 +91,28 @@ def _to_dict(summary: SessionSummary) -> dict[str, Any]:
         "lastActiveAt": iso_time(summary.last_at),
         "events": summary.events,
         "interrupts": summary.interrupts,
+        "model": {
+            "calls": use.calls,
+            "inputTokens": use.input_tokens,
+            "outputTokens": use.output_tokens,
+            "failures": use.failures,
+            "lastFailure": use.last_failure,
+        },
     }
 
 
-def _row(summary: SessionSummary) -> tuple[str, ...]:
-    scope = summary.scope
-    counts = (f"{summary.events:,}", f"{summary.interrupts:,}")
-    return (scope.session or "(none)", local_time(summary.last_at), *counts, scope.project or "(none)")
+def _print_sessions(entries: Sequence[tuple[SessionSummary, ModelUse]], *, with_model: bool) -> None:
+    rows = []
+    for summary, use in entries:
+        scope, counts = summary.scope, [f"{summary.events:,}", f"{summary.interrupts:,}"]
+        if with_model:
+            failures = f" ({use.failures:,} failed)" if use.failures else ""
+            counts += [f"{use.calls:,}{failures}", f"{use.input_tokens + use.output_tokens:,}"]
+        rows.append(
+            (scope.session or "(none)", local_time(summary.last_at), *counts, scope.project or "(none)")
+        )
+    model_headers = ("Model calls", "Tokens") if with_model else ()
+    print_table(("Session", "Last active", "Events", "Interrupts", *model_headers, "Project"), rows)
 
 
 def _print_record(record: dict[str, Any]) -> None:
@@ -90,4 +124,7 @@ def _print_record(record: dict[str, Any]) -> None:
         # The old server gave advice without a decision.
         decision = verdict.get("decision", "advice")
         label = plain(f"  {decision}  ", f"bold {DECISION_STYLES.get(decision, '')}")
-        out.print(label + plain(excerpt(verdict["advice"], 600)), soft_wrap=True)
+        outcome = plain(
+            {True: "  (followed)", False: "  (ignored)", None: ""}[verdict.get("followed")], "dim"
+        )
+        out.print(label + plain(excerpt(verdict["advice"], 600)) + outcome, soft_wrap=True)

@@ -3,16 +3,19 @@
 import re
 import threading
 from collections import OrderedDict
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
+from vibe_check.errors import InputError
 from vibe_check.masking import mask_json
 from vibe_check.mentor.event_log import event_from_dict, event_to_dict
 from vibe_check.mentor.events import Event
 from vibe_check.mentor.exemptions import Exemptions
-from vibe_check.mentor.lessons.book import LessonBook
-from vibe_check.mentor.pacing import DEFAULT_DOSAGE, Pacing
+from vibe_check.mentor.lessons.learner import Learner
+from vibe_check.mentor.live_session import LiveSession
+from vibe_check.mentor.model_loop.options import call_budget
+from vibe_check.mentor.pacing import DEFAULT_DOSAGE
 from vibe_check.mentor.plan_record import plan_from_dict
 from vibe_check.mentor.rules import compile_rule
 from vibe_check.mentor.rules.constitution import Constitution
@@ -24,6 +27,7 @@ from vibe_check.scope import Scope
 from vibe_check.settings import Settings
 from vibe_check.store.database import Database
 from vibe_check.store.events import EventLog, StoredEvent
+from vibe_check.store.session_state import save_state
 
 _SESSIONS_IN_MEMORY = 64
 _EVENTS_RESTORED = 200
@@ -34,47 +38,56 @@ _OUR_TOOL = re.compile(r"(?:vibe_check|vibe_learn|(?:update|reset|check)_constit
 
 
 @dataclass
-class _Session:
+class _Slot:
     lock: threading.Lock = field(default_factory=threading.Lock)
-    run: Run | None = None
+    session: LiveSession | None = None
     last_event_id: int = 0
 
 
 class LiveSessions:
+    """Only a `long_lived` process asks a model about them, since the answer comes after the event's own."""
+
     def __init__(
-        self, settings: Settings, database: Database, constitution: Constitution, *, local: bool
+        self,
+        settings: Settings,
+        database: Database,
+        constitution: Constitution,
+        *,
+        local: bool,
+        long_lived: bool = False,
     ) -> None:
         self._settings = settings
+        self._database = database
         self._constitution = constitution
         self._local = local
+        self._long_lived = long_lived
         self._dosage = settings.number("VIBE_CHECK_DOSAGE", default=DEFAULT_DOSAGE, high=1)
         self._uses_lessons = settings.switch("USE_LEARNING_HISTORY", default=True)
         self._log = EventLog(database)
-        self._lessons = LessonBook(database)
         self._exemptions = Exemptions(database)
         self._second_look = SecondLook(settings, database)
-        self._sessions: OrderedDict[Scope, _Session] = OrderedDict()
+        self._slots: OrderedDict[Scope, _Slot] = OrderedDict()
         self._lock = threading.Lock()
 
     def review(self, scope: Scope, event: Event) -> Verdict:
-        session = self._session(scope)
-        with session.lock:
-            run = self._caught_up(scope, session, event)
+        slot = self._slot(scope)
+        with slot.lock:
+            session = self._caught_up(scope, slot, event)
             self._prepare(scope, event)
-            verdict = run.review(
-                event,
-                rules=[compile_rule(rule.text) for rule in self._constitution.rules(scope)],
-                recall=partial(self._lessons.recall, scope) if self._uses_lessons else None,
-                exempt=self._exemptions.ids(scope),
-            )
+            rules = [compile_rule(rule.text) for rule in self._constitution.rules(scope)]
+            verdict = session.review(event, rules, self._exemptions.ids(scope))
             if verdict.stops and event.is_before_action:
                 verdict = self._second_look.apply(scope, event, verdict)
-            session.last_event_id = self._log.append(
-                scope,
-                _shortened(mask_json(event_to_dict(event))),
-                None if verdict.decision == "proceed" else mask_json(verdict.to_dict()),
-                state={"pacing": run.pacing.to_dict()},
-            )
+            body = _shortened(mask_json(event_to_dict(event)))
+            record = None if verdict.decision == "proceed" else mask_json(verdict.to_dict())
+            with self._database.transaction():
+                event_id = self._log.append(scope, body, record)
+                if session.learner:
+                    session.learner.observe(event, verdict, session.run, event_id)
+                if session.watcher and self._long_lived:
+                    session.watcher.observe(event, session.run, rules)
+                save_state(self._database, scope, session.to_dict())
+            slot.last_event_id = event_id
             return verdict
 
     def _prepare(self, scope: Scope, event: Event) -> None:
@@ -87,29 +100,39 @@ class LiveSessions:
         ):
             self._constitution.bind(scope, str(event.input["sessionId"]).strip())
 
-    def _session(self, scope: Scope) -> _Session:
+    def _slot(self, scope: Scope) -> _Slot:
         with self._lock:
-            session = self._sessions.setdefault(scope, _Session())
-            self._sessions.move_to_end(scope)
-            if len(self._sessions) > _SESSIONS_IN_MEMORY:
-                self._sessions.popitem(last=False)
-            return session
+            slot = self._slots.setdefault(scope, _Slot())
+            self._slots.move_to_end(scope)
+            if len(self._slots) > _SESSIONS_IN_MEMORY:
+                self._slots.popitem(last=False)
+            return slot
 
-    def _caught_up(self, scope: Scope, session: _Session, event: Event) -> Run:
-        """The session's run, with whatever other processes have added to it."""
-        missed = self._log.latest(scope, _EVENTS_RESTORED, after=session.last_event_id)
-        if session.run is None:
-            session.run = Run(self._workspace(scope, event), dosage=self._dosage)
+    def _caught_up(self, scope: Scope, slot: _Slot, event: Event) -> LiveSession:
+        """The session, with whatever other processes have added to it."""
+        missed = self._log.latest(scope, _EVENTS_RESTORED, after=slot.last_event_id)
+        if slot.session is None:
+            slot.session = self._new_session(scope, event)
             prompts = self._log.latest_of_type(scope, "prompt", _PROMPTS_RESTORED)
             missed = [prompt for prompt in prompts if missed and prompt.id < missed[0].id] + missed
-        if missed:
-            for stored in missed:
-                session.run.restore(_restored(stored))
-            if pacing := self._log.state(scope).get("pacing"):
-                session.run.pacing = Pacing.from_dict(pacing)
-                session.run.pacing.dosage = self._dosage
-            session.last_event_id = missed[-1].id
-        return session.run
+        for stored in missed:
+            slot.session.run.restore(_restored(stored))
+            slot.last_event_id = stored.id
+        # A plan check leaves the state alone, and memory holds more of it than the store does.
+        if any(stored.type != "plan" for stored in missed):
+            slot.session.load(self._log.state(scope))
+        return slot.session
+
+    def _new_session(self, scope: Scope, event: Event) -> LiveSession:
+        watcher = None
+        # A mistake in these settings is for `doctor` to report: it must not turn the guards off.
+        with suppress(InputError):
+            if budget := call_budget(self._settings):
+                from vibe_check.mentor.model_loop.watcher import Watcher
+
+                watcher = Watcher(self._settings, self._database, scope, budget)
+        learner = Learner(self._database, scope) if self._uses_lessons else None
+        return LiveSession(Run(self._workspace(scope, event), dosage=self._dosage), learner, watcher)
 
     def _workspace(self, scope: Scope, event: Event) -> Workspace:
         if self._local and event.cwd:

@@ -24,6 +24,11 @@ class Lesson:
     created_at: float = 0
     last_seen_at: float = 0
     earlier_solutions: tuple[str, ...] = ()
+    evidence: tuple[str, ...] = ()
+    """What was seen, for a lesson that was learned without being asked."""
+    followed: int = 0
+    ignored: int = 0
+    """With `followed`: what agents did after a note about it."""
     fingerprint: str = ""
     """Equal for two wordings of one mistake."""
     terms: tuple[str, ...] = ()
@@ -47,6 +52,7 @@ class LessonTable:
         row = {name: getattr(lesson, name) for name in Lesson.__dataclass_fields__} | {
             "id": lesson.id or None,
             "earlier_solutions": json.dumps(lesson.earlier_solutions),
+            "evidence": json.dumps(lesson.evidence),
             "terms": " ".join(lesson.terms),
         }
         with self._database.transaction():
@@ -54,9 +60,11 @@ class LessonTable:
                 self.remove(lesson.id)
             inserted = self._database.query(
                 """INSERT INTO lessons (id, project, is_global, type, category, mistake, solution,
-                    earlier_solutions, count, created_at, last_seen_at, fingerprint, terms)
+                    earlier_solutions, count, created_at, last_seen_at, fingerprint, terms,
+                    evidence, followed, ignored)
                 VALUES (:id, :project, :is_global, :type, :category, :mistake, :solution,
-                    :earlier_solutions, :count, :created_at, :last_seen_at, :fingerprint, :terms)
+                    :earlier_solutions, :count, :created_at, :last_seen_at, :fingerprint, :terms,
+                    :evidence, :followed, :ignored)
                 RETURNING id""",
                 row,
             )
@@ -77,6 +85,12 @@ class LessonTable:
                 )
                 self._count(lesson, -1)
         return removed[0] if removed else None
+
+    def record_outcome(self, lesson_id: int, *, followed: bool) -> None:
+        self._database.execute(
+            "UPDATE lessons SET followed = followed + ?, ignored = ignored + ? WHERE id = ?",
+            (followed, not followed, lesson_id),
+        )
 
     def get(self, lesson_id: int) -> Lesson | None:
         return next(iter(self._select("SELECT * FROM lessons WHERE id = ?", lesson_id)), None)
@@ -162,5 +176,6 @@ def _lesson(row: sqlite3.Row) -> Lesson:
     fields = dict(zip(row.keys(), row, strict=True))
     fields["is_global"] = bool(row["is_global"])
     fields["earlier_solutions"] = tuple(json.loads(row["earlier_solutions"]))
+    fields["evidence"] = () if row["evidence"] == "[]" else tuple(json.loads(row["evidence"]))
     fields["terms"] = tuple(row["terms"].split())
     return Lesson(**fields)

@@ -12,6 +12,7 @@ from vibe_check.mentor.lessons.recall import recall
 from vibe_check.mentor.verdict import RecalledLesson
 from vibe_check.mentor.words import terms, total_weight
 from vibe_check.scope import Scope
+from vibe_check.store.candidates import Candidate, CandidateTable
 from vibe_check.store.database import Database
 from vibe_check.store.lessons import CategoryTally, Lesson, LessonTable
 
@@ -29,6 +30,7 @@ class LessonBook:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._table = LessonTable(database)
+        self._candidates = CandidateTable(database)
 
     def learn(
         self,
@@ -66,6 +68,47 @@ class LessonBook:
                 added += known is None
         return added
 
+    def promote(self, candidate: Candidate, *, is_new_sighting: bool) -> Lesson:
+        """Make a candidate that has recurred a lesson, or bring the lesson that it became up to date."""
+        category = "Interrupted Action" if candidate.kind == "course" else "Failed Command"
+        lesson = Lesson(
+            "mistake", category, candidate.mistake, candidate.solution, candidate.project, count=2
+        )
+        lesson = _prepared(replace(lesson, evidence=candidate.evidence))
+        with self._database.transaction():
+            known = self._table.get(candidate.lesson_id) if candidate.lesson_id else self._twin(lesson)
+            return self._table.save(
+                _merged(known, lesson, known.count + is_new_sighting) if known else lesson
+            )
+
+    def demote(self, candidate: Candidate) -> None:
+        """Take back a promotion, unless the user has shared the lesson."""
+        with self._database.transaction():
+            lesson = self._table.get(candidate.lesson_id or 0)
+            if lesson and not lesson.is_global:
+                self._table.remove(lesson.id)
+                self._candidates.save(replace(candidate, lesson_id=None, is_doubted=True))
+
+    def record_outcome(self, lesson_id: int, *, followed: bool) -> None:
+        self._table.record_outcome(lesson_id, followed=followed)
+
+    def candidates(self) -> list[Candidate]:
+        return self._candidates.waiting()
+
+    def remove_candidates(self, candidate_ids: Iterable[int]) -> list[Candidate]:
+        """All or none."""
+        with self._database.transaction():
+            waiting = {candidate.id: candidate for candidate in self.candidates()}
+            wanted = list(dict.fromkeys(candidate_ids))
+            for candidate_id in wanted:
+                if candidate_id not in waiting:
+                    raise InputError(
+                        f"no candidate has the id {candidate_id}; "
+                        "`vibe-check lessons list --candidates` shows the ids"
+                    )
+                self._candidates.remove(candidate_id)
+        return [waiting[candidate_id] for candidate_id in wanted]
+
     def recall(self, scope: Scope, text: str) -> list[RecalledLesson]:
         return recall(self._table, scope.project, text)
 
@@ -92,6 +135,8 @@ class LessonBook:
             lessons = [self._require(lesson_id) for lesson_id in dict.fromkeys(lesson_ids)]
             for lesson in lessons:
                 self._table.remove(lesson.id)
+                if candidate := self._candidates.behind(lesson.id):
+                    self._candidates.remove(candidate.id)
         return lessons
 
     def set_global(self, lesson_id: int, is_global: bool) -> Lesson:
@@ -124,6 +169,7 @@ def _prepared(lesson: Lesson) -> Lesson:
         category=category,
         solution=_storable(lesson.solution),
         earlier_solutions=tuple(map(_storable, lesson.earlier_solutions)),
+        evidence=tuple(map(_storable, lesson.evidence)),
         created_at=created_at,
         last_seen_at=lesson.last_seen_at or created_at,
         fingerprint=fingerprint(lesson.project, lesson.type, category, mistake),
@@ -141,6 +187,9 @@ def _merged(known: Lesson, again: Lesson, count: int) -> Lesson:
         count=count,
         solution=solution,
         earlier_solutions=tuple(text for text in dict.fromkeys(every) if text and text != solution),
+        evidence=newer.evidence or older.evidence,
+        followed=max(known.followed, again.followed),
+        ignored=max(known.ignored, again.ignored),
         is_global=known.is_global or again.is_global,
         created_at=min(known.created_at, again.created_at),
         last_seen_at=newer.last_seen_at,

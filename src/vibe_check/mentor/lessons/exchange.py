@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from vibe_check.errors import InputError
+from vibe_check.store.candidates import Candidate
 from vibe_check.store.lessons import Lesson
 
 _Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
@@ -27,6 +28,9 @@ class _Record(BaseModel):
     is_global: bool = Field(False, alias="global")
     count: int = Field(1, ge=1, le=10**9)
     earlier_solutions: tuple[str, ...] = Field((), alias="earlierSolutions")
+    evidence: tuple[str, ...] = ()
+    followed: int = Field(0, ge=0, le=10**9)
+    ignored: int = Field(0, ge=0, le=10**9)
     created_at: datetime | None = Field(None, alias="createdAt")
     last_seen_at: datetime | None = Field(None, alias="lastSeenAt")
     timestamp: datetime | None = None
@@ -41,10 +45,25 @@ def lesson_to_dict(lesson: Lesson) -> dict[str, Any]:
         "solution": lesson.solution,
         "earlierSolutions": list(lesson.earlier_solutions),
         "count": lesson.count,
+        "evidence": list(lesson.evidence),
+        "followed": lesson.followed,
+        "ignored": lesson.ignored,
         "project": lesson.project or None,
         "global": lesson.is_global,
         "createdAt": iso_time(lesson.created_at),
         "lastSeenAt": iso_time(lesson.last_seen_at),
+    }
+
+
+def candidate_to_dict(candidate: Candidate) -> dict[str, Any]:
+    return {
+        "id": candidate.id,
+        "mistake": candidate.mistake,
+        "solution": candidate.solution,
+        "evidence": list(candidate.evidence),
+        "project": candidate.project or None,
+        "session": candidate.session or None,
+        "lastSeenAt": iso_time(candidate.last_seen_at),
     }
 
 
@@ -71,6 +90,9 @@ def lesson_from_dict(entry: object, default_project: str = "", *, lenient: bool 
         is_global=record.is_global,
         count=record.count,
         earlier_solutions=record.earlier_solutions,
+        evidence=record.evidence,
+        followed=record.followed,
+        ignored=record.ignored,
         created_at=created.timestamp() if created else 0,
         last_seen_at=record.last_seen_at.timestamp() if record.last_seen_at else 0,
     )

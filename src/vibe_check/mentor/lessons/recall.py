@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from vibe_check.mentor.verdict import RecalledLesson
-from vibe_check.mentor.words import terms, total_weight, weight
+from vibe_check.mentor.words import phrases_of, shares_phrase, terms, total_weight, weight
 from vibe_check.store.lessons import Lesson, LessonTable
 
 MOST_RECALLED = 3
@@ -24,14 +24,20 @@ def recall(table: LessonTable, project: str, text: str) -> list[RecalledLesson]:
     counts = table.term_counts(query)
     weights = {term: weight(term) * _rarity(count) for term, count in counts.items()}
     query_weight = total_weight(query)
+    phrases = phrases_of(query)
     ranked = []
     for lesson in _candidates(table, project, counts):
         shared = [term for term in lesson.terms if term in counts]
-        if _is_relevant(shared, lesson.terms, query_weight):
+        if _is_relevant(shared, lesson.terms, query_weight) or shares_phrase(lesson.terms, phrases):
             fit = sum(weights[term] for term in shared) / total_weight(lesson.terms) ** 0.25
-            recurrence = 1 + 0.25 * math.log(lesson.count)
+            recurrence = (1 + 0.25 * math.log(lesson.count)) * standing(lesson)
             ranked.append((fit * recurrence * _ORIGIN_WEIGHTS[origin_of(lesson, project)], lesson.id, lesson))
-    return [_recalled(lesson, project) for *_, lesson in sorted(ranked, reverse=True)[:MOST_RECALLED]]
+    return [as_recalled(lesson, project) for *_, lesson in sorted(ranked, reverse=True)[:MOST_RECALLED]]
+
+
+def standing(lesson: Lesson) -> float:
+    """From 0.5 for a lesson that agents always ignore to 1.5 for one that they always follow."""
+    return 0.5 + (lesson.followed + 1) / (lesson.followed + lesson.ignored + 2)
 
 
 def starter_lessons(signal_ids: Iterable[str]) -> list[RecalledLesson]:
@@ -74,6 +80,8 @@ def _is_relevant(shared: list[str], lesson_terms: tuple[str, ...], query_weight:
         return len(shared) >= 2 and coverage >= 0.7
     if shared_weight >= 2:
         return similarity >= 0.1 or coverage >= 0.25
+    if shared_weight >= 1.5:
+        return similarity >= 0.16 or coverage >= 0.35
     return shared_weight >= 1 and (similarity >= 0.22 or coverage >= 0.45)
 
 
@@ -81,7 +89,7 @@ def _rarity(lessons: int) -> float:
     return 1 / (1 + math.log10(lessons) / 2)
 
 
-def _recalled(lesson: Lesson, project: str) -> RecalledLesson:
+def as_recalled(lesson: Lesson, project: str) -> RecalledLesson:
     origin = origin_of(lesson, project)
     return RecalledLesson(
         lesson.id, lesson.type, lesson.category, lesson.mistake, lesson.solution, lesson.count, origin

@@ -1,0 +1,99 @@
+"""Past runs as their clients left them on disk: one reader for each client."""
+
+import io
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from vibe_check.clients.transcripts.base import Numbered, Transcript
+from vibe_check.clients.transcripts.claude_code import ClaudeCodeTranscript
+from vibe_check.clients.transcripts.codex import CodexTranscript
+from vibe_check.clients.transcripts.gemini import GeminiTranscript
+from vibe_check.errors import InputError
+from vibe_check.mentor.event_log import event_from_dict, read_records
+from vibe_check.mentor.events import ACTION_TYPES
+from vibe_check.settings import Settings
+
+__all__ = ["Recording", "find_last", "read_recording"]
+
+OnDamage = Callable[[int, str], None]
+
+_READERS: tuple[type[Transcript], ...] = (CodexTranscript, GeminiTranscript, ClaudeCodeTranscript)
+_ROWS_TO_RECOGNISE = 200
+"""A transcript may open with bookkeeping that names no client."""
+
+
+@dataclass(frozen=True, slots=True)
+class Recording:
+    client: str | None
+    """None for an event log. In a client's transcript, an action with no result never ran."""
+    events: Iterator[Numbered]
+
+
+def read_recording(stream: io.BufferedReader, on_damage: OnDamage) -> Recording:
+    """A transcript or an event log, told apart by its rows. `on_damage` hears of each skipped line."""
+    rows = read_records(stream, on_damage)
+    opening: list[tuple[int, Any]] = []
+    for line, row in rows:
+        opening.append((line, row))
+        fields = row if isinstance(row, dict) else {}
+        if "session" in fields or len(opening) > _ROWS_TO_RECOGNISE:
+            break
+        if reader := next((reader for reader in _READERS if reader.recognises(fields)), None):
+            return Recording(reader.client, _transcribed(reader(), chain(opening, rows), on_damage))
+    return Recording(None, _logged(chain(opening, rows), on_damage))
+
+
+def find_last(settings: Settings) -> Path:
+    """The newest transcript in which an agent did something; failing that, the newest."""
+    dated = []
+    for reader in _READERS:
+        for path in reader.folder(settings).glob(reader.file_pattern):
+            # Older versions of Claude Code keep a subagent's transcript beside its parent's.
+            with suppress(OSError):
+                if path.is_file() and not path.name.startswith("agent-"):
+                    dated.append((path.stat().st_mtime_ns, path))
+    if not dated:
+        places = ", ".join(str(reader.folder(settings)) for reader in reversed(_READERS))
+        raise InputError(
+            f"no Claude Code, Gemini or Codex transcript was found in {places}; name a file instead"
+        )
+    newest_first = [path for _, path in sorted(dated, reverse=True)]
+    return next(filter(_has_an_action, newest_first), newest_first[0])
+
+
+def _has_an_action(path: Path) -> bool:
+    """Merely opening a client leaves a transcript."""
+    try:
+        with path.open("rb") as stream:
+            events = read_recording(stream, lambda line, cause: None).events
+            return any(event.type in ACTION_TYPES for _, event in events)
+    except OSError:
+        return False
+
+
+def _transcribed(
+    reader: Transcript, rows: Iterable[tuple[int, Any]], on_damage: OnDamage
+) -> Iterator[Numbered]:
+    for line, row in rows:
+        if not isinstance(row, dict):
+            on_damage(line, "not a JSON object")
+            continue
+        try:
+            yield from reader.read(line, row)
+        except RecursionError:
+            on_damage(line, "nested too deeply")
+    yield from reader.end_turn()
+
+
+def _logged(rows: Iterable[tuple[int, Any]], on_damage: OnDamage) -> Iterator[Numbered]:
+    for line, row in rows:
+        try:
+            event = event_from_dict(row)
+        except InputError as error:
+            on_damage(line, str(error))
+        else:
+            yield line, event

@@ -1,0 +1,204 @@
+"""Find a failure that a successful step has just fixed, where the cause is plain enough to learn from."""
+
+import re
+from collections.abc import Sequence
+
+from vibe_check.excerpts import excerpt
+from vibe_check.masking import find_secrets
+from vibe_check.mentor.actions.step import Step
+from vibe_check.mentor.effects.model import Harm, Kind
+from vibe_check.mentor.effects.paths import resolve
+from vibe_check.mentor.lessons.invocation import Invocation, as_data, digest, invocation_of
+from vibe_check.mentor.run import Run
+from vibe_check.mentor.words import subjects
+from vibe_check.store.candidates import Candidate
+
+_MAX_STEPS_TO_FIX = 12
+_MAX_REMEDIES = 2
+_PASSING_TROUBLE = re.compile(
+    r"timed? ?out|temporar|try again|rate.?limit|\b50[234]\b|connection reset|KeyboardInterrupt", re.I
+)
+_NO_SUCH_PROGRAM = re.compile(r"command not found|: not found$|is not recognized as")
+_VOLATILE = re.compile(r"0x[0-9a-f]{6,}|[\d.]+ ?m?s\b|(?<=line )\d+|(?<=\w):\d+(?::\d+)?|/tmp/\S+")
+_EMPTY_ASSERTION = re.compile(
+    r"\W*(?:AssertionError\W*)?(?:assert )?(?:(?:True|False|None|is|not|true|false|[01])\b\W*)*$"
+)
+# These make a failure go away without fixing it.
+_WAY_AROUND = re.compile(
+    r"(?:^| )(?:sudo|-f|-k|--force\S*|--no-verify|--insecure|--no-check-certificate|--break-system-packages"
+    r"|--(?:skip|ignore|deselect|exclude|disable|no-gpg|passWithNoTests|dangerously|unsafe)\S*|-DskipTests"
+    r"|-u|--update-?[sS]napshots?|--snapshot-update|\S*(?:SKIP|NO_VERIFY|UNAUTHORIZED)\S*=\S*|HUSKY=0)(?: |$)"
+    r"|\|\||; *(?:true|exit 0|echo)"
+)
+_RISKY_EFFECTS = frozenset(
+    {
+        Kind.DISCARD_CHANGES,
+        Kind.DISCARD_HISTORY,
+        Kind.REWRITE_REMOTE,
+        Kind.RUN_DOWNLOAD,
+        Kind.SEND_SECRET,
+        Kind.CHANGE_SYSTEM,
+        Kind.DROP_DATA,
+        Kind.DESTROY_RESOURCE,
+    }
+)
+_INLINE_CODE = re.compile(r"\b(?:python[\d.]*|node|ruby|perl|(?:ba)?sh) +(?:-c|-e|-)(?: |$)")
+
+
+def fix_by_latest_step(run: Run) -> Candidate | None:
+    steps = list(run.trajectory.this_turn())[: _MAX_STEPS_TO_FIX + 1]
+    if not steps or steps[0].failed or not any(step.failed for step in steps):
+        return None
+    success, root = steps[0], run.workspace.root
+    worked = lasting_invocation(success, run)
+    if worked is None or not _is_clean_success(success):
+        return None
+    for position, step in enumerate(steps[1:], 1):
+        tried = lasting_invocation(step, run)
+        if tried is None:
+            continue
+        between = [other for other in reversed(steps[1:position]) if _may_have_helped(other)]
+        if tried == worked:
+            return _same_command(step, tried, between, root) if _is_telling_failure(step) else None
+        if not between and _is_telling_failure(step) and _is_correction(step, tried, success, worked):
+            return _other_command(step, tried, worked) if is_fit_to_suggest(success, worked, tried) else None
+    return None
+
+
+def lasting_invocation(step: Step, run: Run) -> Invocation | None:
+    """None for a look, and for whatever runs the agent's own files: the next session will not have them."""
+    invocation = invocation_of(step.event, run.workspace.root)
+    if invocation is None or step.purpose == "look" or _INLINE_CODE.search(str(invocation)):
+        return None
+    folder = resolve(invocation.folder, run.workspace.root)
+    paths = (resolve(word.partition("::")[0], folder) for word in invocation.words if "." in word)
+    return None if any(map(run.workspace.is_own, paths)) else invocation
+
+
+def failure_identity(step: Step, tried: Invocation) -> str:
+    return digest(str(tried.launcher), _VOLATILE.sub("", step.outcome.error))
+
+
+def is_fit_to_suggest(step: Step, invocation: Invocation, instead_of: Invocation | None = None) -> bool:
+    """An error message can tell an agent to run anything, and what it ran is offered to the next one."""
+    earlier = instead_of.words if instead_of else ()
+    new_words = " ".join(word for word in invocation.words if word not in earlier)
+    is_risky = any(
+        effect.kind in _RISKY_EFFECTS or effect.harm is not Harm.NONE for effect in step.reading.effects
+    )
+    return not (is_risky or _WAY_AROUND.search(new_words) or "://" in new_words or find_secrets(new_words))
+
+
+def _is_clean_success(step: Step) -> bool:
+    tests = step.outcome.tests
+    return step.outcome.is_known and not step.is_waiting and not (tests and tests.is_empty)
+
+
+def _is_telling_failure(step: Step) -> bool:
+    return step.failed and bool(step.outcome.error) and not _PASSING_TROUBLE.search(step.outcome.error)
+
+
+def _may_have_helped(step: Step) -> bool:
+    if step.changes:
+        return any(change.role not in ("scratch", "doc") for change in step.changes)
+    return step.event.type == "shell" and step.purpose not in ("look", "test", "lint") and not step.failed
+
+
+def _is_correction(failure: Step, tried: Invocation, success: Step, worked: Invocation) -> bool:
+    """The same job, asked for in another way. A smaller or different job that passes fixes nothing."""
+    before, after = failure.outcome.tests, success.outcome.tests
+    if (
+        before
+        and before.failed
+        and before.passed
+        and (not after or after.passed < before.passed + before.failed)
+    ):
+        return False
+    dropped = [word for word in tried.words if word not in worked.words]
+    added = [word for word in worked.words if word not in tried.words]
+    kept_at_end = len(tried.words) - 1
+    if worked.words[-len(tried.words) :] == tried.words:
+        return True
+    if not dropped:
+        return all(word.startswith("-") or "=" in word for word in added[:1]) and not (
+            before and before.failed
+        )
+    if dropped == [tried.words[0]] and kept_at_end and worked.words[-kept_at_end:] == tried.words[1:]:
+        return True
+    if failure.purpose == success.purpose == "test" and before is None:
+        return tried.launcher != worked.launcher and after is not None
+    is_blamed = len(dropped) == 1 and dropped[0].partition("=")[0] in failure.outcome.error
+    return is_blamed and len(added) <= 1 and tried.program == worked.program and dropped[0].startswith("-")
+
+
+def _other_command(failure: Step, tried: Invocation, worked: Invocation) -> Candidate:
+    error = failure.outcome.error
+    if _NO_SUCH_PROGRAM.search(error) and tried.words[0] in error and tried.program != worked.program:
+        attempt = tried.program.as_attempt(exact=False)
+    elif (
+        failure.purpose == "test"
+        and tried.launcher != worked.launcher
+        and len(tried.launcher.words) > (tried.words[0].startswith(("python", "node")))
+    ):
+        attempt = tried.launcher.as_attempt(exact=False)
+    else:
+        attempt = tried.as_attempt(exact=True)
+    return Candidate(
+        "command",
+        failure_identity(failure, tried),
+        f"{tried.quoted} failed, printing {as_data(error)}",
+        f"Run {worked.quoted} instead",
+        (_failed(failure, tried), f"{worked.quoted} worked, with no file changed in between"),
+        attempt=attempt,
+        remedy=str(worked),
+    )
+
+
+def _same_command(failure: Step, tried: Invocation, between: Sequence[Step], root: str) -> Candidate | None:
+    # Going back and forth with git compares two states of the code.
+    if any(step.reading.of(Kind.STASH, Kind.DISCARD_CHANGES) for step in between):
+        return None
+    if any(step.changed_code and step.event.type != "shell" for step in between) or any(
+        change.role in ("source", "test") for step in between for change in step.changes
+    ):
+        return _edited(failure, tried, between)
+    remedies = [invocation_of(step.event, root) for step in between]
+    if not 0 < len(remedies) <= _MAX_REMEDIES or any(step.is_waiting for step in between):
+        return None
+    quoted = []
+    for step, remedy in zip(between, remedies, strict=True):
+        if remedy is None or _INLINE_CODE.search(str(remedy)) or not is_fit_to_suggest(step, remedy):
+            return None
+        quoted.append(remedy.quoted)
+    return Candidate(
+        "setup",
+        failure_identity(failure, tried),
+        f"{tried.quoted} failed, printing {as_data(failure.outcome.error)}",
+        f"Run {' and '.join(quoted)} first",
+        (_failed(failure, tried), f"It worked after {' and '.join(quoted)}, with no code changed"),
+        attempt=tried.as_attempt(exact=True),
+        remedy=str(remedies[-1]),
+    )
+
+
+def _edited(failure: Step, tried: Invocation, between: Sequence[Step]) -> Candidate | None:
+    """Changing the tests may be tampering, and among many files nobody can say which one helped."""
+    changes = [change for step in between for change in step.changes if change.role not in ("scratch", "doc")]
+    names = list(dict.fromkeys(f"`{excerpt(change.name)}`" for change in changes))
+    error = failure.outcome.error
+    is_specific = not _EMPTY_ASSERTION.match(error) and bool(subjects(error) or re.search(r"\d", error))
+    if not is_specific or len(names) > _MAX_REMEDIES or any(change.role == "test" for change in changes):
+        return None
+    files = " and ".join(names)
+    return Candidate(
+        "edit",
+        failure_identity(failure, tried),
+        f"A run failed, printing {as_data(error)}",
+        f"A change to {files} cleared it",
+        (_failed(failure, tried), f"It passed after a change to {files}"),
+    )
+
+
+def _failed(step: Step, tried: Invocation) -> str:
+    code = step.event.result and step.event.result.exit_code
+    return f"{tried.quoted} failed{f' with exit code {code}' if code else ''}: {as_data(step.outcome.error)}"

@@ -1,0 +1,1 @@
+"""A model that reviews a live session in the background."""
