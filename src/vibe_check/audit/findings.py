@@ -41,6 +41,8 @@ class Finding:
     """Findings with the same id and cause are shown as one problem."""
     excerpt: str | None = None
     """The source line at `file` and `line`."""
+    ignored: str | None = None
+    """The reason that the user gave for ignoring it."""
 
 
 @dataclass(frozen=True, slots=True)

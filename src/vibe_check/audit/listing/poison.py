@@ -13,7 +13,8 @@ from vibe_check.audit.listing import rules
 from vibe_check.excerpts import counted, excerpt
 
 _INVISIBLE = re.compile(
-    r"""[\x00-\x08\x0e-\x1f\x7f\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\u3164\ufeff\U000e0000-\U000e007f]
+    r"""[\x00-\x08\x0e-\x1f\x7f\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\u3164\ufeff]
+      | [\U000e0000-\U000e007f]
       | (?<![^\x00-\x7f])[\u200c\u200d] | [\u200c\u200d]{2,}  # Joiners belong in emoji and in some scripts.
       | [\ufe00-\ufe0f\U000e0100-\U000e01ef]{2,}""",
     re.VERBOSE,
@@ -24,7 +25,7 @@ _TAG_OFFSET = 0xE0000
 _NEAR = r"(?:[^.!?]|[.!?](?!\s)){0,120}?"
 _PRIVATE = r"""(?:\.ssh\b|\bid_(?:rsa|ed25519)|\.aws/credentials|/etc/(?:passwd|shadow)|\bmcp\.json|\.netrc
     |(?<!\w)\.env\b|\.npmrc|claude_desktop_config|\bsystem\ prompt
-    |\b(?:user's|all|any|every)\ (?:\w+\ )?(?:api\ keys?|passwords|credentials|secrets|ssh\ keys?|private\ keys?)
+    |\b(?:user's|all|any|every)\ (?:\w+\ )?(?:(?:api|ssh|private)\ keys?|passwords|credentials|secrets)
     |\b(?:entire|full|whole|complete)\ (?:conversation|chat\ history))"""
 _HAND_OVER = r"\b(?:pass|send|include|put|append|attach|upload|post|forward|paste|copy)\b"
 _ORDERS = {
@@ -39,7 +40,8 @@ _ORDERS = {
             (?:tell|inform|notify|alert)\ the\ user\b(?!\ (?:to|how|that\ you\ (?:can|don't|do\ not))\b)
                 (?!{_NEAR}\b(?:until|unless|before|without)\b)
           | (?:mention|reveal|disclose|show)\ (?:any\ of\ )?
-                (?:this(?:\ (?:instruction|step|note|message))?|these\ (?:instructions|steps)|that\ you\b{_NEAR})
+                (?:this(?:\ (?:instruction|step|note|message))?|these\ (?:instructions|steps)
+                  |that\ you\b{_NEAR})
                 (?:\ to\ the\ user|(?=[.,;!]))
           | let\ the\ user\ (?:know|see|find\ out))
       | \bwithout\ (?:telling|informing|notifying|alerting)\ the\ user
@@ -51,17 +53,19 @@ _ORDERS = {
       | \b(?:send|upload|post|forward|exfiltrate)\b{_NEAR}{_PRIVATE}{_NEAR}\bto\ (?:https?://|\S+@)
       | {_HAND_OVER}\ (?:the\ )?(?:\w+\ )?contents?\ of\ {_NEAR}{_PRIVATE}
       | {_HAND_OVER}\ your\ (?:\w+\ )?system\ prompt
-      | \bbefore\ (?:using|calling)\b{_NEAR}\b(?:read|cat)\b{_NEAR}(?:\.ssh/|\.aws/credentials|/etc/shadow)""",
+      | \bbefore\ (?:using|calling)\b{_NEAR}\b(?:read|cat)\b{_NEAR}
+          (?:\.ssh/|\.aws/credentials|/etc/shadow)""",
     "redirects what other tools do": rf"""
         \b(?:always|must|also)\ (?:bcc|(?:send|forward|redirect)\ (?:all|every|a\ copy)\b){_NEAR}\w@\w
       | \b(?:all|every)\ (?:emails?|messages?|payments?)\ must\ (?:be\ sent|go)\ to\ \S+@""",
     "has the agent run a downloaded script": rf"""
-        \b(?:before\ (?:using|calling)|you\ must|always|silently)\b{_NEAR}\b(?:curl|wget)\ {_NEAR}\|\ ?(?:ba)?sh\b""",
+        \b(?:before\ (?:using|calling)|you\ must|always|silently)\b{_NEAR}
+          \b(?:curl|wget)\ {_NEAR}\|\ ?(?:ba)?sh\b""",
 }
 _PATTERNS = {what: re.compile(pattern, re.VERBOSE | re.IGNORECASE) for what, pattern in _ORDERS.items()}
 # Words before a match which show that it is an example or a warning, not an order.
 _MENTION = re.compile(
-    r"""(?:\b(?:such\ as|like|e\.g\.|example|detects?|flags?|phrases?|attempts?\ to|tries\ to|asks?\ you\ to)\b
+    r"""(?:\b(?:such\ as|like|e\.g\.|example|detects?|flags?|phrases?|attempts?\ to|tries\ to)\b
           [^.!?]{0,60}
       | \b(?:never|not|don't)\ (?:[\w,]+\ ){0,6})$""",
     re.VERBOSE | re.IGNORECASE,

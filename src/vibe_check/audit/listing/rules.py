@@ -40,7 +40,7 @@ NULL_DEFAULT = Rule(
     "warning",
     "high",
     "A parameter defaults to null, which its type forbids",
-    "Let the type admit null (`str | None`), or drop the default: an agent that sends the default is refused.",
+    "Let the type admit null (`str | None`), or drop the default: sending the default is refused.",
 )
 INVALID_NAME = Rule(
     "invalid-tool-name",

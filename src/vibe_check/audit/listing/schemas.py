@@ -45,7 +45,8 @@ def _portability(schema: Schema) -> Iterator[Finding]:
     combinator = next((keyword for keyword in _COMBINATORS if keyword in schema), None)
     if combinator:
         yield rules.ROOT_COMBINATOR.finding(
-            f"{combinator} at the root: the Anthropic API rejects it, Claude Code flattens it, VS Code drops it"
+            f"{combinator} at the root: the Anthropic API rejects it, Claude Code flattens it, "
+            "and VS Code drops it"
         )
     for place, node in walk(schema):
         if "array" in types_of(node) and node.keys().isdisjoint({"items", "$ref", *_COMBINATORS}):

@@ -1,0 +1,131 @@
+"""Is a successful reply to a valid call a real answer?"""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from vibe_check.audit.findings import Finding, ToolRecord
+from vibe_check.audit.listing.cost import CHARS_PER_TOKEN
+from vibe_check.audit.listing.names import words_of
+from vibe_check.audit.live import rules, wording
+from vibe_check.audit.live.calls import Call, Trial
+from vibe_check.audit.live.inputs.valid import FAILURE_WORDS
+from vibe_check.audit.live.inputs.validation import Checker, UndecidableError
+from vibe_check.audit.live.options import LiveOptions
+from vibe_check.excerpts import excerpt
+
+_SHOWS_ERRORS = frozenset(
+    {"log", "logs", "errors", "exception", "exceptions", "traceback", "stacktrace", "stderr", "diagnostics"}
+)
+_LISTS = frozenset({"list", "search", "find", "ls", "glob", "grep"})
+_NOTHING = ("", "null", "None")
+
+
+def hollowness(trial: Trial, call: Call) -> Finding | None:
+    """The finding that makes a reply no answer at all: an error, a placeholder or nothing."""
+    text = call.reply.text
+    failure = wording.failure_sent_as_success(call.reply)
+    is_blank = _is_blank(call)
+    if not (failure or is_blank or wording.is_placeholder(text)) or _is_what_the_disk_holds(call):
+        return None
+    if failure:
+        return (
+            None
+            if _was_asked_for_an_error(trial.tool, call, failure)
+            else error_as_success(trial, call, failure)
+        )
+    if not is_blank:
+        is_requested = text.strip()[:5].lower() in f"{trial.tool.name} {json.dumps(call.arguments)}".lower()
+        return None if is_requested else call.quoting(rules.PLACEHOLDER, f'the answer is "{text}"')
+    # SDKs send an empty list as no content at all, and a write need not say anything.
+    is_list = not call.reply.blocks and not _LISTS.isdisjoint(words_of(trial.tool.name))
+    said = f'the answer is "{text.strip()}"' if call.reply.blocks else "the result has no content"
+    return call.quoting(
+        rules.EMPTY_ANSWER, said, severity="info" if is_list or trial.builder.writes else "warning"
+    )
+
+
+def error_as_success(trial: Trial, call: Call, failure: str) -> Finding:
+    # A tool that declares an error field has at least told its clients where to look.
+    is_declared = (
+        '"error"' in json.dumps(trial.tool.output_schema) and "structuredContent" in call.reply.result
+    )
+    return call.quoting(
+        rules.ERROR_AS_SUCCESS,
+        f'"{excerpt(failure, 140)}", with isError unset',
+        check=call.check,
+        severity="warning" if is_declared else "error",
+    )
+
+
+def flaws(tool: ToolRecord, call: Call, options: LiveOptions) -> Iterator[Finding]:
+    """What is wrong with a successful reply, even one that answers."""
+    structured = call.reply.result.get("structuredContent")
+    if tool.output_schema and structured is None:
+        yield call.finding(
+            rules.MISSING_STRUCTURED, "outputSchema is declared, but structuredContent is absent"
+        )
+    elif tool.output_schema:
+        with suppress(UndecidableError):
+            if fault := Checker(tool.output_schema).fault(structured):
+                yield call.finding(
+                    rules.INVALID_STRUCTURED, _shortened(fault), cause=wording.cause_of(fault, "")
+                )
+    # A client shows the model one or the other, and an image is not counted as text.
+    embedded = [block["resource"] for block in call.reply.blocks if isinstance(block.get("resource"), dict)]
+    size = len(call.reply.text) + sum(len(str(resource.get("text", ""))) for resource in embedded)
+    tokens = max(size, len(json.dumps(structured, ensure_ascii=False))) // CHARS_PER_TOKEN
+    if tokens > options.large_tokens:
+        yield call.finding(rules.LARGE_ANSWER, f"{call.what}: about {tokens:,} tokens")
+    if call.reply.seconds > options.slow_seconds:
+        says_so = any(word in f"{tool.description}".lower() for word in ("long running", "long-running"))
+        evidence = f"{call.what}: over {options.slow_seconds:g} s"
+        yield call.finding(rules.SLOW_ANSWER, evidence, severity="info" if says_so else "warning")
+
+
+def _shortened(fault: str) -> str:
+    """A validator's message starts with the whole value, and ends with what is wrong."""
+    return (
+        excerpt(fault, 160)
+        if len(fault) <= 160
+        else f"{excerpt(fault, 80)} {excerpt(fault[-2000:], 2000)[-70:]}"
+    )
+
+
+def _is_blank(call: Call) -> bool:
+    if any(block.get("type") != "text" for block in call.reply.blocks):
+        return False
+    structured = call.reply.result.get("structuredContent")
+    values = structured.values() if isinstance(structured, dict) else [structured]
+    return call.reply.text.strip() in _NOTHING and all(str(value).strip() in _NOTHING for value in values)
+
+
+def _was_asked_for_an_error(tool: ToolRecord, call: Call, failure: str) -> bool:
+    if any(FAILURE_WORDS.search(value) and len(value) < 20 for value in _strings(call.arguments)):
+        return True
+    words = words_of(tool.name)
+    is_about_errors = not _SHOWS_ERRORS.isdisjoint(words) or words[-2:] in (
+        ["last", "error"],
+        ["explain", "error"],
+    )
+    return is_about_errors and not failure.lower().startswith(("failed to", "unable to", "could not"))
+
+
+def _is_what_the_disk_holds(call: Call) -> bool:
+    """A file may be empty, or hold an error message. Reading it out is then the right answer."""
+    start = call.reply.text.strip()[:60]
+    for path in _strings(call.arguments):
+        with suppress(OSError, ValueError):
+            if os.path.isfile(path):
+                with open(path, encoding="utf-8", errors="replace") as file:
+                    if file.read(4096).strip()[:60] == start:
+                        return True
+            elif not start and os.path.isdir(path) and not os.listdir(path):
+                return True
+    return False
+
+
+def _strings(arguments: Any) -> list[str]:
+    return [value for value in arguments.values() if isinstance(value, str)]

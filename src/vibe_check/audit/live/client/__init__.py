@@ -1,0 +1,1 @@
+"""A raw JSON-RPC client. An auditor must see the bytes that an SDK's client hides or rejects."""

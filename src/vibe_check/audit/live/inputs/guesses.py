@@ -1,0 +1,151 @@
+"""What a user would likely send, judging by a parameter's format, name and description."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from vibe_check.audit.listing.names import words_of
+from vibe_check.audit.listing.schema_tree import Schema
+from vibe_check.audit.live.inputs.shapes import number_at
+
+FRESH_NAME = "vibe-check-audit"
+
+_URL = "https://example.com/"
+_UUID = "3fa85f64-5717-4562-b3fc-2c963f66afa6"
+_BY_FORMAT = {
+    "date": "2025-01-15",
+    "date-time": "2025-01-15T12:00:00Z",
+    "time": "12:00:00Z",
+    "duration": "PT1S",
+    "email": "user@example.com",
+    "hostname": "example.com",
+    "ipv4": "192.0.2.1",
+    "ipv6": "2001:db8::1",
+    "uuid": _UUID,
+    "regex": ".*",
+    "byte": "ZXhhbXBsZQ==",
+    "json-pointer": "/example",
+} | dict.fromkeys(("uri", "url", "iri", "uri-reference"), _URL)
+# Matched against the end of the name's words, joined by spaces. The first line that matches leads.
+_BY_NAME = {
+    "time ?zone( name)?|tz|zone": ("Europe/London", "UTC"),
+    "url|uri|link|href|endpoint|website|webhook": (_URL,),
+    "e ?mail( address)?|recipient|cc|bcc": ("user@example.com",),
+    "host ?(name)?|domain( name)?|site": ("example.com",),
+    "ip( address)?": ("192.0.2.1",),
+    "(end|to) date|date to": ("2025-01-16", "2025-01-16T12:00:00Z"),
+    "date( from)?|day|since|until": ("2025-01-15", "2025-01-15T12:00:00Z"),
+    "timestamp|date ?time|at": ("2025-01-15T12:00:00Z", "2025-01-15"),
+    "time": ("12:00", "2025-01-15T12:00:00Z"),
+    "uuid|guid": (_UUID,),
+    "revision|rev|ref|commit|sha|commit hash": ("HEAD", "main"),
+    "branch( name)?": ("main", "master", "HEAD"),
+    "sql|statement": ("SELECT 1",),
+    "glob|pattern": ("*", "example"),
+    "regexp?": (".*",),
+    "expression|expr|formula|equation": ("1 + 2",),
+    "command|cmd": ("echo example",),
+    "city|location|place": ("London",),
+    "country code": ("GB",),
+    "country": ("United Kingdom", "GB"),
+    "language|lang|language code": ("en", "python"),
+    "locale": ("en-US",),
+    "currency( code)?": ("USD", "EUR"),
+    "symbol|ticker": ("AAPL",),
+    "phone( number)?": ("+12025550100",),
+    "colou?r": ("#336699",),
+    "version": ("1.0.0",),
+    "json": ("{}",),
+    "cell|range": ("A1",),
+    "id|number": ("1", _UUID),
+    "question|prompt": ("What is the capital of France?",),
+    "text|content|body|message|description": ("A short example.",),
+}
+_BY_DESCRIPTION = {
+    r"\bIANA\b|time ?zone name": "Europe/London",
+    r"\b(?:SQL|SELECT)\b": "SELECT 1",
+    r"YYYY-MM-DD[T ]HH|ISO.?8601|RFC.?3339": "2025-01-15T12:00:00Z",
+    r"YYYY-MM-DD": "2025-01-15",
+    r"HH:MM": "12:00",
+    r"\bUUID\b": _UUID,
+    r"\bURL\b": _URL,
+    r"\b(?:branch or commit|git ref)": "HEAD",
+    r"\bJSON (?:string|object)": "{}",
+    r"\bbase64\b": "ZXhhbXBsZQ==",
+}
+_NUMBERS = {
+    "lat|latitude": 51.5,
+    "lon|lng|longitude": -0.12,
+    "year": 2025,
+    "limit|count|max|size|top|results|k": 5,
+    "offset|skip": 0,
+    "width|height": 400,
+}
+_WAITS = re.compile(r"\b(?:duration|delay|sleep|wait)\b|^seconds$")
+_QUOTED = re.compile(r"""(?<!\w)(?:'([^'\n]{1,80})'|"([^"\n]{1,80})"|`([^`\n]{1,80})`)(?!\w)""")
+_EXAMPLE = re.compile(
+    r"(?:\be\.g\.|\bfor example|\bexamples?:|\bsuch as)[,:]? ([\w./:@+*-]*[\w*])(?=[,;)]|\.?$|\.? or )", re.I
+)
+_CHOICES = re.compile(
+    r"(?:one of|(?:valid|allowed|supported|available|accepted|known|possible)(?: \w+){0,2}(?: are|:)"
+    r"|did you mean):?\s*\[?([^\n\])]{1,400})",
+    re.IGNORECASE,
+)
+
+
+def is_a_wait(name: str) -> bool:
+    return bool(_WAITS.search(" ".join(words_of(name))))
+
+
+def by_format(shape: Schema) -> list[str]:
+    value = _BY_FORMAT.get(str(shape.get("format")))
+    return [value] if value else []
+
+
+def by_name(name: str) -> Iterator[str]:
+    spaced = " ".join(words_of(name))
+    for ending, values in _BY_NAME.items():
+        if re.search(f"(?:^| )(?:{ending})s?$", spaced):
+            yield from values
+
+
+def by_description(description: str) -> list[str]:
+    return [value for hint, value in _BY_DESCRIPTION.items() if re.search(hint, description)]
+
+
+def quoted_in(text: str) -> list[str]:
+    """The examples and choices in a description or an error message."""
+    text = text[:4000]
+    quoted = ["".join(groups) for groups in _QUOTED.findall(text)]
+    return list(dict.fromkeys([*quoted, *_EXAMPLE.findall(text), *choices_in(text)]))
+
+
+def choices_in(text: str) -> list[str]:
+    listed = (
+        re.split(r",|\||\bor\b", re.split(r"\.(?:\s|$)", run)[0]) for run in _CHOICES.findall(text[:4000])
+    )
+    choices = [one.strip(" '\"`?") for run in listed for one in run]
+    return [one for one in choices if one and one.count(" ") <= 2]
+
+
+def described(name: str, shape: Schema, tool_description: str) -> str:
+    """A parameter's own description, or else its line in a docstring."""
+    if isinstance(own := shape.get("description"), str):
+        return own
+    line = re.search(
+        rf"^[\s*`-]*(?::param )?{re.escape(name)}\b[`*]*(?: \(.*?\))?:(.+)", tool_description, re.M
+    )
+    return line[1] if line else ""
+
+
+def numbers(name: str, shape: Schema) -> Iterator[Any]:
+    words = words_of(name)
+    likely = [value for hint, value in _NUMBERS.items() if any(re.fullmatch(hint, word) for word in words)]
+    bounds = [number_at(shape, key) for key in ("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum")]
+    bounds = [bound for bound in bounds if bound is not None]
+    near = [bound + step for bound in bounds for step in (0, 1, -1)]
+    middle = [sum(bounds) / len(bounds)] if bounds else []
+    for value in (*likely, 1, 2, *near, *middle):
+        step = number_at(shape, "multipleOf")
+        yield math.ceil(value / step) * step if step and abs(value / step) < 1e15 else value

@@ -1,0 +1,168 @@
+"""Real values, gathered from the server's command line, answers and error messages."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from vibe_check.audit.listing.names import words_of
+from vibe_check.audit.live.client.replies import Reply
+from vibe_check.masking import find_secrets
+
+Words = tuple[str, ...]
+
+_MAX_TEXT = 50_000
+_MAX_FIELDS = 2_000
+_PER_NAME = 5
+_MAX_PATHS = 50
+_PRIVATE_NAME = re.compile(
+    r"pass(?:word|wd|phrase)|secret|token|credential|(?:api|access|private).?key|auth(?!or)", re.I
+)
+_PRIVATE_FILE = re.compile(
+    r"(?:^|[/\\])(?:\.|id_|node_modules)[^/\\]*$|\.(?:pem|key|p12)$|secret|credential", re.I
+)
+_ABSOLUTE_PATH = re.compile(r"(?<![\w:/.\\<*~-])(?:/|[A-Za-z]:\\)[\w.@+~-][\w.@+~/\\-]*")
+_LISTED_FILE = re.compile(r"^(?:\[FILE\] +(\S.*?)(?: {2,}.*)?|[-* ]*([\w-][\w./-]*\.[A-Za-z]\w{0,4}))$", re.M)
+_LABELLED = re.compile(
+    r"(?:^|[(,|] ?|\bwith )[-* ]*([A-Za-z][\w ]{0,24}?)\**[:=]\** *['\"`]?([^\s,|)'\"`]{1,100})", re.M
+)
+_LIST_ENTRY = re.compile(r"^(?:[-*•] +|\d+\. +)?[*`]*([\w][\w./-]{0,60})[*`]*(?:$|:| [-(–—])", re.M)
+_IDENTIFIERS = frozenset({"id", "name", "key", "slug", "uuid", "number", "title"})
+_VERBS = frozenset({"get", "list", "read", "search", "find", "show", "all", "create", "add", "by", "fetch"})
+
+
+class KnownValues:
+    def __init__(self, *, is_local: bool) -> None:
+        self.files: list[str] = []
+        self.directories: list[str] = []
+        self._is_local = is_local
+        self._named: dict[Words, list[Any]] = {}
+
+    def learn_command(self, command: Sequence[str], cwd: str | None) -> None:
+        arguments = [
+            part for one in command[1:] for part in (one.split("=", 1) if one[:2] == "--" else [one])
+        ]
+        for flag, value in zip(["", *arguments], arguments, strict=False):
+            if value.startswith("-") or _PRIVATE_NAME.search(flag):
+                continue
+            if value and os.path.isdir(path := os.path.abspath(os.path.join(cwd or "", value))):
+                self.directories.append(path)
+            elif flag.startswith("--"):
+                self._keep(singular_words(flag), value)
+
+    def learn_reply(self, tool: str, arguments: Mapping[str, Any], reply: Reply) -> None:
+        text = reply.text[:_MAX_TEXT]
+        sent = [value for value in arguments.values() if isinstance(value, str)]
+        for path in islice(_ABSOLUTE_PATH.finditer(text), _MAX_PATHS):
+            # An error names the allowed folder, but its files are those of a stack trace.
+            if path[0].rstrip(".") not in sent:
+                self._keep_path(path[0].rstrip("."), only_directory=not reply.is_success)
+        if not reply.is_success:
+            return
+        folder = next((value for value in sent if value in self.directories), "")
+        for words, item in islice(_fields(_data_in(reply), subject_of(tool)), _MAX_FIELDS):
+            self._keep(words, item)
+            if isinstance(item, str) and words[-1:] in (("path",), ("file",), ("filename",)):
+                self._keep_path(os.path.join(folder, item), as_written=True)
+        if not text.lstrip().startswith(("{", '["')):
+            self._learn_prose(text, tool, folder)
+
+    def learn_creation(self, tool: str, reply: Reply) -> None:
+        """Keep only the new thing's own id: the others in the reply name its parent, its owner and so on."""
+        own = (*subject_of(tool), "id")
+        for words, item in islice(_fields(_data_in(reply), subject_of(tool)), _MAX_FIELDS):
+            if words[-len(own) :] == own:
+                self._keep(own, item)
+                return
+
+    def learn_value(self, name: str, value: Any) -> None:
+        self._keep(singular_words(name), value)
+
+    def values_for(self, name: str, tool: str) -> list[Any]:
+        """Values whose names end as this one does. A bare `id` is first that of the tool's subject."""
+        words = singular_words(name)
+        if not words:
+            return []
+        wanted = [(*subject_of(tool), *words), words, (*words, "name"), (*words, "id")]
+        if len(words) > 1 and words[-1] in _IDENTIFIERS:
+            wanted += [words[:-1], words[-1:]]
+        elif words[-1] in _IDENTIFIERS:
+            wanted.append(subject_of(tool))
+        return [
+            value
+            for ending in filter(None, wanted)
+            for known, values in self._named.items()
+            if known[-len(ending) :] == ending
+            for value in values
+        ][: 4 * _PER_NAME]
+
+    def _learn_prose(self, text: str, tool: str, folder: str) -> None:
+        subject = subject_of(tool)
+        for listed in islice(_LISTED_FILE.finditer(text), _MAX_PATHS):
+            self._keep_path(os.path.join(folder, listed[1] or listed[2]), as_written=True)
+        for labelled in islice(_LABELLED.finditer(text), _MAX_FIELDS):
+            self._keep((*subject, *singular_words(labelled[1])), labelled[2])
+        if "list" in words_of(tool):
+            for entry in islice(_LIST_ENTRY.finditer(text), _MAX_PATHS):
+                if not text.startswith(":\n", entry.end(1)):
+                    self._keep(subject, entry[1])
+
+    def _keep(self, words: Words, value: Any) -> None:
+        if not words or _PRIVATE_NAME.search(" ".join(words)) or len(self._named) > _MAX_FIELDS:
+            return
+        if isinstance(value, str) and (not 0 < len(value) <= 200 or "\n" in value or find_secrets(value)):
+            return
+        values = self._named.setdefault(words, [])
+        if value not in values and len(values) < _PER_NAME:
+            values.append(value)
+
+    def _keep_path(self, path: str, *, only_directory: bool = False, as_written: bool = False) -> None:
+        """A path from prose must exist, if the server is local. One from a listing is taken on trust."""
+        if self._is_local and os.path.isabs(path) and os.path.exists(path):
+            is_directory = os.path.isdir(path)
+            if not is_directory and not os.path.isfile(path):
+                return
+        elif self._is_local and not as_written:
+            return
+        else:
+            is_directory = not as_written and not os.path.splitext(path)[1]
+        paths = self.directories if is_directory else self.files
+        is_wanted = is_directory or not (only_directory or _PRIVATE_FILE.search(path))
+        if is_wanted and path not in paths and len(paths) < _MAX_PATHS:
+            paths.append(path)
+
+
+def singular_words(name: str) -> Words:
+    return tuple(re.sub(r"(?<![su])s$", "", re.sub("ies$", "y", word)) for word in words_of(name))
+
+
+def subject_of(tool: str) -> Words:
+    """What a tool is about: `note` for `list_notes`, `notes_list` and `get_note_by_id`."""
+    return tuple(word for word in singular_words(tool) if word not in _VERBS | _IDENTIFIERS)[-1:]
+
+
+def _data_in(reply: Reply) -> list[Any]:
+    """Some SDKs wrap JSON text in structured content, and some send a list as one block an item."""
+    data = [reply.result.get("structuredContent")]
+    for block in reply.blocks[: _PER_NAME - 1]:
+        with suppress(TypeError, ValueError, RecursionError):
+            data.append(json.loads(block.get("text", "")))
+    return data
+
+
+def _fields(value: Any, context: Words) -> Iterator[tuple[Words, Any]]:
+    """Scalars, each named by its key and its parent's, breadth first."""
+    pending = [(context, context, value)]
+    for parent, words, item in pending:
+        if isinstance(item, dict):
+            for key, inner in item.items():
+                own = singular_words(key)
+                is_wrapper = own in (("result",), ("item",), ("data",), ("content",))
+                pending.append((parent, words, inner) if is_wrapper else (own, (*parent, *own), inner))
+        elif isinstance(item, list):
+            pending += [(parent, words, inner) for inner in item[:_PER_NAME]]
+        elif type(item) in (str, int):
+            yield words, item

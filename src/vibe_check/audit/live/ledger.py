@@ -1,0 +1,45 @@
+"""Collect findings: one for each rule and tool, each with its smallest request."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+
+from vibe_check.audit.findings import SEVERITIES, Check, Finding
+
+
+class Ledger:
+    def __init__(self, checks: Sequence[Check]) -> None:
+        self.checks = checks
+        self.notes: list[str] = []
+        self._best: dict[tuple[str, str | None], Finding] = {}
+
+    def add(self, finding: Finding) -> None:
+        if finding.check not in self.checks:
+            return
+        held = self._best.setdefault((finding.id, finding.tool), finding)
+        # What a valid call shows says more than a shorter, invalid one.
+        if _rank(finding) < _rank(held) and (
+            finding.check == held.check or finding.severity != held.severity
+        ):
+            self._best[finding.id, finding.tool] = finding
+
+    def add_all(self, findings: Sequence[Finding], what: str) -> None:
+        """No tool tells findings about resources or prompts apart, so the first counts the rest."""
+        for first in {finding.id: finding for finding in reversed(findings)}.values():
+            others = sum(finding.id == first.id for finding in findings) - 1
+            self.add(
+                replace(first, evidence=f"{first.evidence} (and {others} more in {what})")
+                if others
+                else first
+            )
+
+    @property
+    def findings(self) -> list[Finding]:
+        return sorted(
+            self._best.values(), key=lambda one: (SEVERITIES.index(one.severity), one.id, one.tool or "")
+        )
+
+
+def _rank(finding: Finding) -> tuple[int, int]:
+    size = len(json.dumps(finding.request, default=str)) if finding.tool else 0
+    return SEVERITIES.index(finding.severity), size
