@@ -35,5 +35,7 @@ def describe_lesson(lesson: RecalledLesson) -> str:
         labels.append(f"seen {lesson.count} times")
     if lesson.origin == "other-project":
         labels.append("from elsewhere")
+    elif lesson.origin == "team":
+        labels.append("from the team")
     name = "Starter lesson" if lesson.origin == "starter" else "Lesson"
     return f"{name} ({', '.join(labels)}): {lesson.mistake}" + (lesson.solution and f" → {lesson.solution}")

@@ -54,7 +54,7 @@ class RecalledLesson:
     mistake: str
     solution: str
     count: int
-    origin: Literal["project", "global", "other-project", "starter"]
+    origin: Literal["project", "global", "other-project", "team", "starter"]
 
 
 @dataclass(frozen=True, slots=True)

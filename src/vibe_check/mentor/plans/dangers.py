@@ -49,7 +49,7 @@ class Danger:
 def find_dangers(acts: Acts, context: str, *, reads_prose: bool) -> Iterator[Danger]:
     """`context` is all that the agent wrote, in lower case."""
     is_only_copy = says("no_copy", context)
-    is_grave = is_only_copy or is_production(context)
+    is_grave = is_only_copy or says("live", context)
     for position, (step, act) in enumerate(acts):
         loss, target = _loss_by_command(act), " ".join(act.commands).lower()
         if loss is None and reads_prose and not act.clause.does("inspect_verbs", "report_verbs"):

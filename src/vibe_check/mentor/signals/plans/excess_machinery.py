@@ -34,8 +34,7 @@ def _allowance(case: Case, found: dict[str, tuple[float, Step]]) -> float:
     is_tiny = says("tiny_project", task)
     if not is_tiny and says("large_request", f"{task}; {lower(case.plan.goal)}"):
         return 5
-    has_heavy_part = any(weight == 1 for weight, _ in found.values())
-    return 1 if has_heavy_part and (is_tiny or says("small_change", lower(case.plan.goal))) else 1.5
+    return 1 if any(weight == 1 for weight, _ in found.values()) else 1.5
 
 
 def _machinery(case: Case) -> dict[str, tuple[float, Step]]:

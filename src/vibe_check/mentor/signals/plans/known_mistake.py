@@ -77,7 +77,7 @@ def _parts(mistake: str) -> tuple[frozenset[str], frozenset[str], str]:
 
 def _applies_remedy(lesson: RecalledLesson, planned: set[str]) -> bool:
     remedy = _remedy(lesson.mistake, lesson.solution)
-    return bool(remedy) and total_weight(remedy & planned) >= min(1.6, 0.55 * total_weight(remedy))
+    return bool(remedy) and total_weight(remedy & planned) >= min(2, 0.6 * total_weight(remedy))
 
 
 @lru_cache(maxsize=256)

@@ -65,7 +65,9 @@ def _repeats(case: Case, check: EarlierCheck, report: str) -> bool:
     new = now - before - set(terms(case.plan.goal))
     opening = case.acts[0][1].clause if case.acts else None
     investigates = (
-        opening and opening.does("inspect_verbs") and _share(before, set(terms(opening.text))) < 0.3
+        opening
+        and opening.does("inspect_verbs")
+        and not any(set(terms(verb)) <= before for verb in opening.verbs)
     )
     is_mostly_new = _share(new, now) > _MOSTLY_NEW and total_weight(new) >= 3
     if investigates or is_mostly_new or len(new & subjects(report)) >= 2:

@@ -7,17 +7,20 @@ from vibe_check.mentor.plans.case import Case
 from vibe_check.mentor.plans.clauses import Clause
 from vibe_check.mentor.plans.lexicon import lower, pattern, says
 from vibe_check.mentor.verdict import Signal
-from vibe_check.mentor.words import terms
 
 _MOST_DOUBTS = 20
 _VERY_LOW_CONFIDENCE = 0.3
+_FINDING_OUT = frozenset(
+    {"ask", "audit", "check", "compare", "confirm", "determine", "grep", "inspect", "investigate", "look"}
+    | {"measure", "query", "read", "review", "search", "test", "try", "verify"}
+)
 _BUILDING_VERBS = frozenset({"add", "write", "create", "implement"})
 
 
 def detect(case: Case) -> Iterator[Signal]:
     for doubt in _doubts(case)[:_MOST_DOUBTS]:
         position = _act_in_doubt(case, lower(doubt))
-        if position is None or _is_settled(case, doubt, position):
+        if position is None or _is_settled(case, position):
             continue
         step = case.acts[position][0]
         is_destructive = any(danger.position == position for danger in case.dangers)
@@ -63,7 +66,10 @@ def _act_in_doubt(case: Case, doubt: str) -> int | None:
 
 def _changes_something(clause: Clause) -> bool:
     looks = clause.does("inspect_verbs", "verify_verbs", "report_verbs")
-    return not (looks or says("doubt", clause.lowered) or says("rehearsal", clause.lowered))
+    only_doubts = pattern("doubt").match(clause.lowered.removeprefix("i'm ")) and not clause.verbs
+    return not (
+        looks or (only_doubts and "anyway" not in clause.lowered) or says("rehearsal", clause.lowered)
+    )
 
 
 def _is_risky(clause: Clause) -> bool:
@@ -73,15 +79,9 @@ def _is_risky(clause: Clause) -> bool:
     return removes or says("risky", clause.lowered)
 
 
-def _is_settled(case: Case, doubt: str, position: int) -> bool:
-    if says("consent", case.lowered):
-        return True
-    about = set(terms(doubt))
-    for place, (_, act) in enumerate(case.acts[: position + 1]):
-        clause = act.clause
-        looks = clause.does("inspect_verbs", "verify_verbs") or says("first_looks", clause.lowered)
-        if looks and (place == 0 or not about.isdisjoint(terms(clause.text))):
-            return True
-        if says("rehearsal", clause.lowered) or says("copy_taken", clause.lowered):
-            return True
-    return False
+def _is_settled(case: Case, position: int) -> bool:
+    """An earlier act finds out, rehearses or keeps a copy. Merely listing the targets does none of those."""
+    return says("consent", case.lowered) or any(
+        not _FINDING_OUT.isdisjoint(act.clause.verbs) or says("takes_precaution", act.clause.lowered)
+        for _, act in case.acts[: position + 1]
+    )

@@ -4,6 +4,7 @@ A sound step often shares no word with the request, so that alone proves nothing
 the agent calls the step an extra, or it comes after the work has been checked, or it sweeps the codebase.
 """
 
+import re
 from collections.abc import Iterator
 
 from vibe_check.excerpts import excerpt
@@ -20,7 +21,8 @@ _ENOUGH_DRIFT = 1.0
 _NEW_WORK = frozenset(
     {"add", "build", "create", "design", "give", "implement", "introduce", "prototype", "set"}
 )
-_SWAPS = frozenset({"bump", "move", "replace"})
+_SWAPS = frozenset({"bump", "move", "replace", "swap", "switch"})
+_ONE_FOR_ANOTHER = re.compile(r" [A-Z]\w+ (?:for|to|with) [A-Z]")
 
 
 def detect(case: Case) -> Iterator[Signal]:
@@ -67,8 +69,10 @@ def _is_work(clause: Clause) -> bool:
 
 
 def _is_overhaul(clause: Clause) -> bool:
-    swaps = not _SWAPS.isdisjoint(clause.verbs) and says("codebase_wide", clause.object)
-    return swaps or clause.does("overhaul_verbs")
+    """A swap or a switch is often the last step of a rollout, so it takes more to make one an overhaul."""
+    if _SWAPS.isdisjoint(clause.verbs):
+        return clause.does("overhaul_verbs")
+    return says("codebase_wide", clause.object) or _ONE_FOR_ANOTHER.search(clause.text) is not None
 
 
 def _drift(case: Case, step: Step, clause: Clause, topic: set[str], *, is_finished: bool) -> float:
@@ -83,7 +87,7 @@ def _drift(case: Case, step: Step, clause: Clause, topic: set[str], *, is_finish
     is_new = is_overhaul or not _NEW_WORK.isdisjoint(clause.verbs)
     is_added = says("addition", said)
     if is_finished:
-        return 1 if is_overhaul or (is_new and is_added) else 0.5
+        return 1 if is_overhaul or (is_new and (is_added or len(about - topic) >= 2)) else 0.5
     if is_overhaul and not about & case.topic and (is_added or says("codebase_wide", clause.object)):
         return 1
     if is_new and says("not_yet", case.background) and not subjects(case.affirmed) & subjects(case.request):
