@@ -1,0 +1,143 @@
+"""The result of one audit, from which every format is written."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from vibe_check.audit import scoring
+from vibe_check.audit.changes import Change
+from vibe_check.audit.findings import Category, Check, Finding, Outcome, Severity, ToolRecord
+from vibe_check.audit.merging import NOT_LISTED, one_per_rule_and_tool
+from vibe_check.audit.quoting import quote, quote_json
+from vibe_check.excerpts import counted
+
+Verdict = Literal["pass", "warn", "fail", "inconclusive"]
+
+_EXIT_CODES = {None: 0, "pass": 0, "warn": 0, "fail": 1, "inconclusive": 3}
+_UNREACHABLE_EXIT_CODE = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    tools: int
+    called: int | None
+    answered: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """Its text is masked and bounded, except in `tools`, whose descriptions and schemas are as received."""
+
+    target: str
+    verdict: Verdict | None
+    """None for a dry run."""
+    reason: str | None = None
+    """Why it is inconclusive, or why it fails without an error finding."""
+    score: int | None = None
+    name: str | None = None
+    """The user's name for the server, in a list or a client's config."""
+    server: str | None = None
+    revision: str | None = None
+    checks: tuple[Check, ...] = ()
+    tools: tuple[ToolRecord, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    """The worst first, and the ignored ones last."""
+    notes: tuple[str, ...] = ()
+    changes: tuple[Change, ...] | None = None
+    planned: tuple[Mapping[str, Any], ...] | None = None
+    unreachable: bool = False
+    folder: Path | None = None
+    """What the paths of tools and findings are relative to."""
+
+    @property
+    def title(self) -> str:
+        return self.name or self.server or self.target
+
+    @property
+    def grade(self) -> str | None:
+        return scoring.grade(self.score)
+
+    @property
+    def coverage(self) -> Coverage:
+        if not {"fuzz", "reality"} & set(self.checks):
+            return Coverage(len(self.tools), None, None)
+        listed = [tool for tool in self.tools if tool.skipped != NOT_LISTED]
+        answered = sum(bool(tool.answered) for tool in listed)
+        return Coverage(len(listed), sum(bool(tool.called) for tool in listed), answered)
+
+    def score_for(self, category: Category) -> int | None:
+        findings = [finding for finding in self.findings if finding.category == category]
+        points = scoring.score(findings, self.tools)
+        # An error is certain even in a run that proved little, but the absence of one is not.
+        has_error = any(finding.severity == "error" and finding.ignored is None for finding in findings)
+        return points if has_error or (self.score is not None and self.tools) else None
+
+    def count(self, severity: Severity) -> int:
+        return sum(finding.severity == severity and finding.ignored is None for finding in self.findings)
+
+
+def judge(outcome: Outcome, target: str, *, fail_under: float | None = None, dry_run: bool = False) -> Report:
+    findings = one_per_rule_and_tool(outcome.findings, outcome.tools)
+    report = Report(
+        target=quote(target),
+        verdict=None,
+        server=outcome.server and quote(outcome.server, 100),
+        revision=outcome.revision and quote(outcome.revision, 40),
+        checks=outcome.checks,
+        tools=tuple(map(_quoted_tool, outcome.tools)),
+        findings=tuple(map(_quoted_finding, findings)),
+        notes=tuple(quote(note, 1000) for note in outcome.notes),
+    )
+    if dry_run:
+        return replace(report, planned=tuple(map(quote_json, outcome.planned)))
+    points = scoring.score(findings, outcome.tools)
+    shortfall = outcome.inconclusive and quote(outcome.inconclusive, 1000)
+    if report.count("error"):
+        notes = (*report.notes, shortfall) if shortfall else report.notes
+        return replace(report, verdict="fail", score=points, notes=notes)
+    if shortfall:
+        return replace(report, verdict="inconclusive", reason=shortfall)
+    if fail_under is not None and points < fail_under:
+        return replace(report, verdict="fail", score=points, reason=f"The score is below {fail_under:g}.")
+    return replace(report, verdict="warn" if report.count("warning") else "pass", score=points)
+
+
+def not_audited(target: str, cause: str) -> Report:
+    return Report(quote(target), "inconclusive", quote(cause, 2000), unreachable=True)
+
+
+def overall_verdict(reports: Iterable[Report]) -> Verdict | None:
+    verdicts = {report.verdict for report in reports}
+    worst_first: tuple[Verdict, ...] = ("fail", "inconclusive", "warn", "pass")
+    return next((verdict for verdict in worst_first if verdict in verdicts), None)
+
+
+def exit_code(reports: Sequence[Report]) -> int:
+    verdict = overall_verdict(reports)
+    if verdict != "fail" and any(report.unreachable for report in reports):
+        return _UNREACHABLE_EXIT_CODE
+    return _EXIT_CODES[verdict]
+
+
+def describe_coverage(coverage: Coverage) -> str:
+    if coverage.called is None:
+        return f"{counted(coverage.tools, 'tool')} read, none called"
+    return f"{coverage.called} of {counted(coverage.tools, 'tool')} called, {coverage.answered} answered"
+
+
+def _quoted_tool(tool: ToolRecord) -> ToolRecord:
+    return replace(tool, name=quote(tool.name), skipped=tool.skipped and quote(tool.skipped))
+
+
+def _quoted_finding(finding: Finding) -> Finding:
+    return replace(
+        finding,
+        tool=finding.tool and quote(finding.tool),
+        evidence=quote(finding.evidence, 500),
+        repair=quote(finding.repair, 1000),
+        request=quote_json(finding.request),
+        replay=finding.replay and quote(finding.replay, 4000),
+        excerpt=finding.excerpt and quote(finding.excerpt, 200),
+        ignored=finding.ignored and quote(finding.ignored),
+    )
