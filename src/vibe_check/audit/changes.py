@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
-from vibe_check.audit.findings import Check, Finding, Rule
+from vibe_check.audit.findings import Finding, Outcome, Rule
 from vibe_check.audit.signatures import Parameter, Signature
 from vibe_check.excerpts import excerpt
 
@@ -53,13 +53,17 @@ def compare(before: Sequence[Signature], after: Sequence[Signature], *, all_read
     return sorted(changes, key=lambda change: (not change.breaking, change.tool, change.parameter or ""))
 
 
-def as_findings(changes: Iterable[Change], check: Check) -> list[Finding]:
+def as_findings(changes: Iterable[Change], outcome: Outcome) -> list[Finding]:
     details: dict[str, list[str]] = defaultdict(list)
     for change in changes:
         if change.breaking:
             details[change.tool].append(change.detail)
+    places = {tool.name: {"file": tool.file, "line": tool.line} for tool in outcome.tools}
+    check = "source" if outcome.checks == ("source",) else "protocol"
     return [
-        BREAKING_CHANGE.finding(excerpt("; ".join(parts), 300), tool=tool, check=check)
+        BREAKING_CHANGE.finding(
+            excerpt("; ".join(parts), 300), tool=tool, check=check, **places.get(tool, {})
+        )
         for tool, parts in details.items()
     ]
 

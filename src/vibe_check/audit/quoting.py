@@ -42,4 +42,4 @@ def _bounded(value: Any, depth: int) -> Any:
     # JSON has no word for infinity or NaN, though Python reads and writes them.
     if value is None or isinstance(value, int) or (isinstance(value, float) and value - value == 0):
         return value
-    return quote(str(value), 1000)
+    return quote(str(value), 5000)

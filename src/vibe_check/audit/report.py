@@ -10,12 +10,14 @@ from vibe_check.audit.changes import Change
 from vibe_check.audit.findings import Category, Check, Finding, Outcome, Severity, ToolRecord
 from vibe_check.audit.merging import NOT_LISTED, one_per_rule_and_tool
 from vibe_check.audit.quoting import quote, quote_json
+from vibe_check.audit.signatures import Signature
 from vibe_check.excerpts import counted
 
 Verdict = Literal["pass", "warn", "fail", "inconclusive"]
 
 _EXIT_CODES = {None: 0, "pass": 0, "warn": 0, "fail": 1, "inconclusive": 3}
 _UNREACHABLE_EXIT_CODE = 2
+_LONGEST_REPLAY = 8000
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +29,7 @@ class Coverage:
 
 @dataclass(frozen=True, slots=True)
 class Report:
-    """Its text is masked and bounded, except in `tools`, whose descriptions and schemas are as received."""
+    """All of its text is masked and bounded, but is yet to be escaped for a format."""
 
     target: str
     verdict: Verdict | None
@@ -41,6 +43,8 @@ class Report:
     revision: str | None = None
     checks: tuple[Check, ...] = ()
     tools: tuple[ToolRecord, ...] = ()
+    """Without descriptions and schemas, which `signatures` sums up in the same order."""
+    signatures: tuple[Signature, ...] = ()
     findings: tuple[Finding, ...] = ()
     """The worst first, and the ignored ones last."""
     notes: tuple[str, ...] = ()
@@ -108,7 +112,7 @@ def not_audited(target: str, cause: str) -> Report:
 
 
 def overall_verdict(reports: Iterable[Report]) -> Verdict | None:
-    verdicts = {report.verdict for report in reports}
+    verdicts = {report.verdict for report in reports} or {"inconclusive"}
     worst_first: tuple[Verdict, ...] = ("fail", "inconclusive", "warn", "pass")
     return next((verdict for verdict in worst_first if verdict in verdicts), None)
 
@@ -127,17 +131,27 @@ def describe_coverage(coverage: Coverage) -> str:
 
 
 def _quoted_tool(tool: ToolRecord) -> ToolRecord:
-    return replace(tool, name=quote(tool.name), skipped=tool.skipped and quote(tool.skipped))
+    skipped = tool.skipped and quote(tool.skipped)
+    return ToolRecord(
+        quote(tool.name),
+        file=tool.file,
+        line=tool.line,
+        called=tool.called,
+        answered=tool.answered,
+        skipped=skipped,
+    )
 
 
 def _quoted_finding(finding: Finding) -> Finding:
+    replay = finding.replay or ""
     return replace(
         finding,
         tool=finding.tool and quote(finding.tool),
         evidence=quote(finding.evidence, 500),
         repair=quote(finding.repair, 1000),
         request=quote_json(finding.request),
-        replay=finding.replay and quote(finding.replay, 4000),
+        # Half of a command would do something else.
+        replay=quote(replay, _LONGEST_REPLAY) if 0 < len(replay) <= _LONGEST_REPLAY else None,
         excerpt=finding.excerpt and quote(finding.excerpt, 200),
         ignored=finding.ignored and quote(finding.ignored),
     )

@@ -1,15 +1,17 @@
 """One audit from start to end: run the checks that a subject allows, and judge what they found."""
 
+import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from vibe_check.audit import changes
 from vibe_check.audit.findings import CHECKS, Check, Finding, OnProgress, Outcome
 from vibe_check.audit.ignoring import Ignore, Known, apply_baseline, apply_ignores
 from vibe_check.audit.live.options import LIVE_CHECKS, LiveOptions, StdioTarget, Target
+from vibe_check.audit.live.redaction import Redactor
 from vibe_check.audit.merging import NOT_LISTED, merge, one_per_rule_and_tool
 from vibe_check.audit.quoting import quote
 from vibe_check.audit.report import Report, judge
@@ -19,7 +21,7 @@ from vibe_check.errors import InputError
 from vibe_check.excerpts import excerpt
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Subject:
     """A server's source, the running server, or both."""
 
@@ -33,14 +35,18 @@ class Subject:
 
     @property
     def label(self) -> str:
-        """Not yet masked. A URL loses its user and its query, which often hold keys."""
+        """A URL loses its user and its query, which often hold keys."""
         parts = [] if self.path is None else [str(self.path)]
         if isinstance(self.target, StdioTarget):
-            parts.append(shlex.join(self.target.command))
+            parts.append(shlex.join(map(self.hide_secrets, self.target.command)))
         elif self.target is not None:
-            url = urlsplit(self.target.url)
-            parts.append(f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}")
+            parts.append(re.sub(r"(?<=//)[^/]*@|[?#].*", "", self.target.url))
         return " -- ".join(parts)
+
+    @cached_property
+    def hide_secrets(self) -> Callable[[str], str]:
+        """Masks what the user gave the server, should it come back."""
+        return str if self.target is None else Redactor(self.target, {}).text
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,23 +64,31 @@ class AuditOptions:
 
 def run_audit(subject: Subject, options: AuditOptions, on_progress: OnProgress | None = None) -> Report:
     outcome = _run_checks(subject, options, on_progress)
+    signatures = tuple(signature_of(tool, subject.hide_secrets) for tool in outcome.tools)
     findings = list(outcome.findings)
     changed = None
     if options.earlier_tools is not None:
-        changed = tuple(
-            changes.compare(options.earlier_tools, _offered(outcome), all_read=_all_read(outcome))
-        )
+        pairs = zip(outcome.tools, signatures, strict=True)
+        offered = [signature for tool, signature in pairs if tool.skipped != NOT_LISTED]
+        changed = tuple(changes.compare(options.earlier_tools, offered, all_read=not outcome.partial))
         if options.fail_on_breaking_change:
-            findings += changes.as_findings(changed, "source" if outcome.revision is None else "protocol")
+            findings += changes.as_findings(changed, outcome)
     if subject.path is not None and "source" in outcome.checks:
         findings = _read_in_place(findings, subject.path)
     if not options.obey_comments:
         findings = [replace(finding, ignored=None) for finding in findings]
     findings = one_per_rule_and_tool(apply_ignores(findings, options.ignores), outcome.tools)
-    outcome = replace(outcome, findings=tuple(apply_baseline(findings, options.baseline)))
-    report = judge(outcome, subject.label, fail_under=options.fail_under, dry_run=options.live.dry_run)
+    outcome = replace(
+        outcome,
+        findings=tuple(apply_baseline(findings, options.baseline)),
+        server=outcome.server and subject.hide_secrets(outcome.server),
+    )
     return replace(
-        report, name=subject.name and quote(subject.name, 100), changes=changed, folder=subject.folder
+        judge(outcome, subject.label, fail_under=options.fail_under, dry_run=options.live.dry_run),
+        name=subject.name and quote(subject.name, 100),
+        signatures=signatures,
+        changes=changed,
+        folder=subject.folder,
     )
 
 
@@ -94,14 +108,6 @@ def _run_checks(subject: Subject, options: AuditOptions, on_progress: OnProgress
     if not outcomes:
         raise InputError(f"none of the chosen checks applies to {excerpt(subject.label)}")
     return merge(*outcomes) if len(outcomes) == 2 else outcomes[0]
-
-
-def _offered(outcome: Outcome) -> list[Signature]:
-    return [signature_of(tool) for tool in outcome.tools if tool.skipped != NOT_LISTED]
-
-
-def _all_read(outcome: Outcome) -> bool:
-    return True
 
 
 def _read_in_place(findings: list[Finding], path: Path) -> list[Finding]:

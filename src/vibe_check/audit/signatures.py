@@ -1,6 +1,6 @@
 """What a caller depends on in a tool, kept in each report so that a later audit can name what changed."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,16 +40,18 @@ class Signature:
     """All of the top-level parameters are listed."""
 
 
-def signature_of(tool: ToolRecord) -> Signature:
-    description = None if tool.description is None else quote(tool.description, 1000)
-    reader = _Reader(tool.input_schema or {})
+def signature_of(tool: ToolRecord, hide: Callable[[str], str] = str) -> Signature:
+    """`hide` masks secrets that no pattern would know."""
+    description = None if tool.description is None else quote(hide(tool.description), 1000)
+    reader = _Reader(tool.input_schema or {}, hide)
     complete = tool.input_schema is not None and reader.read_members("", reader.forms(tool.input_schema), 0)
     parameters = tuple(reader.parameters[name] for name in sorted(reader.parameters))
     return Signature(quote(tool.name), tool.file, description, parameters, complete)
 
 
 class _Reader:
-    def __init__(self, root: Schema) -> None:
+    def __init__(self, root: Schema, hide: Callable[[str], str]) -> None:
+        self._hide = hide
         self._root = root
         self._budget = _MAX_PARAMETERS
         self.parameters: dict[str, Parameter] = {}
@@ -98,17 +100,17 @@ class _Reader:
         return all(read) and not _is_partial(holder)
 
     def _read(self, name: str, schema: Any, required: bool | None, depth: int) -> bool:
-        if (budget := self._budget) == 0:
+        if self._budget == 0:
             return False
-        self._budget = budget - 1
+        self._budget -= 1
         forms = self.forms(schema)
         description = schema.get("description", "") if isinstance(schema, Mapping) else None
         self.parameters[name] = Parameter(
             quote(name),
             required,
             _types(forms),
-            _enum(forms),
-            quote(description) if isinstance(description, str) else None,
+            _enum(forms, self._hide),
+            quote(self._hide(description)) if isinstance(description, str) else None,
             self.read_members(name, forms, depth + 1),
         )
         return True
@@ -138,7 +140,7 @@ def _types(forms: list[Schema] | None) -> tuple[str, ...] | None:
     return tuple(sorted({quote(name, 20) for name in names[:_MAX_BRANCHES]}))
 
 
-def _enum(forms: list[Schema] | None) -> tuple[Any, ...] | None:
+def _enum(forms: list[Schema] | None, hide: Callable[[str], str]) -> tuple[Any, ...] | None:
     values: list[Any] = []
     for form in forms or [{}]:
         if "const" in form:
@@ -149,4 +151,6 @@ def _enum(forms: list[Schema] | None) -> tuple[Any, ...] | None:
             return None
         elif form["type"] != "null":
             return ()
-    return tuple(quote_json(values)) if len(values) <= _MAX_ENUM_VALUES else None
+    if len(values) > _MAX_ENUM_VALUES:
+        return None
+    return tuple(quote(hide(value)) if isinstance(value, str) else quote_json(value) for value in values)

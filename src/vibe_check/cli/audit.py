@@ -17,8 +17,8 @@ from vibe_check.audit.report import exit_code
 from vibe_check.audit.reports.earlier import read_baseline, read_tools
 from vibe_check.audit.runner import AuditOptions, Subject, run_audit
 from vibe_check.audit.source.options import SourceOptions
-from vibe_check.cli import audit_actions
 from vibe_check.cli import audit_flags as flags
+from vibe_check.cli import audit_tasks
 from vibe_check.cli.audit_output import STDOUT, Output, showing_progress
 from vibe_check.cli.confirm import YesFlag
 from vibe_check.cli.terminal import JsonFlag, warn
@@ -97,7 +97,7 @@ def command(
     )
     if replay is not None and target:
         with _unreachable_as_exit_2():
-            return audit_actions.replay(target, replay, timeout)
+            return audit_tasks.replay(target, replay, timeout)
 
     files = [("json", STDOUT if as_json else None), ("json", json_file), ("markdown", markdown)]
     files += [("junit", junit), ("sarif", sarif), ("badge", badge)]
@@ -135,7 +135,7 @@ def command(
         _require_possible(options.checks if only else (), subject)
         options = options if isolated else _with_project_table(options, subject)
         if (fix or diff) and subject.path:
-            audit_actions.repair(subject.path, options.source, apply=fix)
+            audit_tasks.repair(subject.path, options.source, apply=fix)
         if diff:
             return None
         with _unreachable_as_exit_2(), showing_progress() as on_progress:

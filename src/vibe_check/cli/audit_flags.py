@@ -56,7 +56,9 @@ FailOnBreaking = Annotated[
     bool, typer.Option("--fail-on-breaking-change", help="With --diff-against, fail if callers would break.")
 ]
 Installed = Annotated[bool, typer.Option("--installed", help="Audit the servers in your clients' configs.")]
-Servers = Annotated[Path | None, _option("--servers", "FILE", "Audit the servers in this TOML list.")]
+Servers = Annotated[
+    Path | None, _option("--servers", "FILE", "Audit the servers in this list or client config.")
+]
 Leaderboard = Annotated[Path | None, _option("--leaderboard", "FOLDER", "Write a static page, with badges.")]
 JsonFile = Annotated[Path | None, _option("--json-file", "FILE", "Also write the JSON report.")]
 Markdown = Annotated[Path | None, _option("--markdown", "FILE", "Also write Markdown; - for stdout.")]

@@ -9,7 +9,7 @@ from vibe_check.audit import scoring
 from vibe_check.audit.findings import Category, Finding, ToolRecord
 from vibe_check.audit.merging import NOT_LISTED
 from vibe_check.audit.report import Report, overall_verdict
-from vibe_check.audit.signatures import signature_of
+from vibe_check.audit.signatures import Signature
 
 SCHEMA_VERSION = 1
 
@@ -40,7 +40,9 @@ def to_document(report: Report) -> dict[str, Any]:
         "server": report.server,
         "revision": report.revision,
         "checks": list(report.checks),
-        "tools": [_tool(tool, is_live=is_live) for tool in report.tools],
+        "tools": [
+            _tool(*pair, is_live=is_live) for pair in zip(report.tools, report.signatures, strict=True)
+        ],
         "findings": [_finding(finding) for finding in report.findings],
         "notes": list(report.notes),
         "changes": None if report.changes is None else [asdict(change) for change in report.changes],
@@ -53,8 +55,7 @@ def _graded(report: Report, category: Category) -> dict[str, Any]:
     return {"score": points, "grade": scoring.grade(points)}
 
 
-def _tool(tool: ToolRecord, *, is_live: bool) -> dict[str, Any]:
-    signature = signature_of(tool)
+def _tool(tool: ToolRecord, signature: Signature, *, is_live: bool) -> dict[str, Any]:
     return {
         "name": tool.name,
         "file": tool.file,

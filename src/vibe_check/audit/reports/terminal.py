@@ -16,6 +16,7 @@ _STYLES = {"error": "red", "warning": "yellow", "info": "blue"}
 _VERDICT_STYLES = {"pass": "green", "warn": "yellow", "fail": "red", "inconclusive": "magenta"}
 _PLACES_SHOWN = {"error": 10, "warning": 3, "info": 3}
 _NOTES_SHOWN = 20
+_LONGEST_COMMAND = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +63,7 @@ def render_overview(reports: Sequence[Report]) -> Iterator[Line]:
 def _problem(problem: wording.Problem, *, verbose: bool) -> Iterator[Line]:
     first, findings = problem.first, problem.findings
     tools = {finding.tool for finding in findings} - {None}
-    remarks = [first.check]
+    remarks: list[str] = [first.check]
     remarks += [f"{first.confidence} confidence"] if first.confidence != "high" else []
     remarks += [counted(len(tools), "tool")] if len(tools) > 1 else []
     yield _line(
@@ -80,7 +81,9 @@ def _problem(problem: wording.Problem, *, verbose: bool) -> Iterator[Line]:
     if rest := [it.tool or wording.place_of(it) for it in findings if it not in shown]:
         yield _line("  Also    ", (wording.some(rest, 30), ""))
     yield _line("  Repair  ", (first.repair, "green"))
-    if example and example.replay:
+    if example and len(example.replay or json.dumps(example.request)) > _LONGEST_COMMAND and not verbose:
+        yield _line("  Replay  ", ("The request is long; --verbose shows it.", "dim"))
+    elif example and example.replay:
         yield Line(Text("  Replay  ", "dim"), Text(_spaced(example.replay)), wraps=False)
     elif example:
         yield _line("  Request ", (json.dumps(example.request), ""))
