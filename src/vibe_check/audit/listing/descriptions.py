@@ -22,12 +22,14 @@ def check(tool: ToolRecord, *, is_live: bool) -> Iterator[Finding]:
     known = {name: schema for name, schema in properties.items() if isinstance(schema, Mapping)}
     if names := [name for name, schema in known.items() if _is_undocumented(name, schema, tool)]:
         yield rules.UNDOCUMENTED_PARAMETER.finding(f"no description for {_listed(names)}")
+    # Source shows a slip. A live list cannot tell it from "any value", or from a nullable type that the
+    # server flattened for its clients' sake.
+    severity = "info" if is_live else "warning"
     if names := [name for name, schema in known.items() if _TYPING_KEYWORDS.isdisjoint(schema)]:
-        # A live list cannot tell a forgotten type from a deliberate "any value".
-        severity = "info" if is_live else "warning"
         yield rules.UNTYPED_PARAMETER.finding(f"no type for {_listed(names)}", severity=severity)
     if names := [name for name, schema in known.items() if _has_forbidden_null_default(schema)]:
-        yield rules.NULL_DEFAULT.finding(f"the default is null, but the type forbids null: {_listed(names)}")
+        evidence = f"the default is null, but the type forbids null: {_listed(names)}"
+        yield rules.NULL_DEFAULT.finding(evidence, severity=severity)
 
 
 def indistinguishable(tools: Sequence[ToolRecord]) -> Iterator[tuple[ToolRecord, Finding]]:

@@ -9,6 +9,7 @@ from typing import Any
 from vibe_check.audit.findings import Finding, ToolRecord
 from vibe_check.audit.listing.cost import CHARS_PER_TOKEN
 from vibe_check.audit.listing.names import words_of
+from vibe_check.audit.listing.schema_tree import list_at, walk
 from vibe_check.audit.live import rules, wording
 from vibe_check.audit.live.calls import Call, Trial
 from vibe_check.audit.live.inputs.valid import FAILURE_WORDS
@@ -103,13 +104,11 @@ def _is_blank(call: Call) -> bool:
 
 
 def _was_asked_for_an_error(tool: ToolRecord, call: Call, failure: str) -> bool:
-    if any(FAILURE_WORDS.search(value) and len(value) < 20 for value in _strings(call.arguments)):
+    choices = {str(choice) for _, node in walk(tool.input_schema or {}) for choice in list_at(node, "enum")}
+    if any(value in choices and FAILURE_WORDS.search(value) for value in _strings(call.arguments)):
         return True
     words = words_of(tool.name)
-    is_about_errors = not _SHOWS_ERRORS.isdisjoint(words) or words[-2:] in (
-        ["last", "error"],
-        ["explain", "error"],
-    )
+    is_about_errors = not _SHOWS_ERRORS.isdisjoint(words) or words[-2:] == ["last", "error"]
     return is_about_errors and not failure.lower().startswith(("failed to", "unable to", "could not"))
 
 

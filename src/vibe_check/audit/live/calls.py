@@ -34,6 +34,10 @@ class Trial:
     losses: list[str] = field(default_factory=list)
 
     @property
+    def blames_backend(self) -> bool:
+        return not self.answered and wording.blames_backend(self.obstacle or "")
+
+    @property
     def is_spent(self) -> bool:
         """Each loss costs a restart or a whole time-out, and by now the fault is known."""
         timeouts = sum(loss in ("timeout", "hung") for loss in self.losses)
@@ -128,7 +132,6 @@ def _loss(call: Call, trial: Trial) -> Finding:
         return call.quoting(rules.CRASH, reply.detail, check=call.check)
     if reply.loss == "hung":
         return call.quoting(rules.HANG, f"{reply.detail}, nor to any other request", check=call.check)
-    # The server lives. If the tool has never answered, it may only be waiting for an absent backend.
-    has_replied = trial.best is not None and not trial.best.is_lost
-    severity = "error" if has_replied else "warning"
+    # The server lives. If the tool has never answered, it may only be slow.
+    severity = "error" if trial.answered else "warning"
     return call.quoting(rules.HANG, reply.detail, check=call.check, severity=severity)

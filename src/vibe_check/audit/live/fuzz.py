@@ -22,7 +22,6 @@ def fuzz(caller: Caller, trial: Trial, options: LiveOptions) -> str | None:
     if best.is_lost:
         return "the valid call got no reply"
     accepted: list[tuple[Case, Call]] = []
-    lost: list[Case] = []
     unrefused, seconds = 0, 0.0
     try:
         cases = invalid_cases(trial.builder, dict(best.arguments), options.seed)
@@ -33,13 +32,10 @@ def fuzz(caller: Caller, trial: Trial, options: LiveOptions) -> str | None:
                 return "the server kept dying or hanging"
             if seconds > options.slow_seconds and number >= _MIN_CASES:
                 return "the calls were slow"
-            if any((case.kind, case.place) == (other.kind, other.place) for other in lost):
-                continue
             call = caller.call(trial, case.value, "fuzz", case.description)
             if wording.is_rate_limit(call.reply):
                 return "the server limited the rate"
             if call.is_lost:
-                lost.append(case)
                 continue
             seconds += call.reply.seconds
             if _is_accepted(caller, trial, best, call):

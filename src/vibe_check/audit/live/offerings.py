@@ -11,7 +11,7 @@ from vibe_check.audit.listing import poison
 from vibe_check.audit.listing.schema_tree import list_at
 from vibe_check.audit.live import rules, wording
 from vibe_check.audit.live.client.pages import read_list
-from vibe_check.audit.live.client.replies import METHOD_NOT_FOUND, Reply
+from vibe_check.audit.live.client.replies import Reply
 from vibe_check.audit.live.client.session import Session
 from vibe_check.audit.live.inputs import guesses
 from vibe_check.audit.live.inputs.hosts import names_a_real_host
@@ -69,11 +69,11 @@ class Offerings:
             self._expect_refusal("prompts/get", {"name": UNKNOWN_NAME}, rules.BROKEN_PROMPT)
 
     def _list(self, method: str, key: str, identity: str, rule: Rule) -> list[dict[str, Any]]:
-        listed = read_list(self._session, method, key)
-        is_optional = key == "resourceTemplates" and listed.last.code == METHOD_NOT_FOUND
+        is_optional = key == "resourceTemplates"
+        listed = read_list(self._session, method, key, is_optional=is_optional)
         if listed.fault and wording.blames_backend(listed.last.text):
             self._ledger.notes.append(f"{listed.fault}.")
-        elif listed.fault and not is_optional:
+        elif listed.fault and (listed.last.is_result or not is_optional):
             self._found.append(
                 rules.BROKEN_LIST.finding(listed.fault, request=listed.request, severity="warning")
             )
@@ -126,7 +126,7 @@ class Offerings:
             self._found.append(replace(finding, request={"method": method, "params": params}))
 
     def _expect_refusal(self, method: str, params: dict[str, Any], rule: Rule) -> None:
-        request, reply = {"method": method, "params": params}, self._session.probe(method, params)
+        request, reply = {"method": method, "params": params}, self._session.request(method, params)
         why = "without its required arguments" if "arguments" in params else "which does not exist"
         what = f"{method} of {_name_in(params)}, {why}"
         if reply.is_result:

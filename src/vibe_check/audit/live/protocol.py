@@ -94,7 +94,7 @@ def _unknown_method(session: Session) -> Iterator[Finding]:
 
 def _unknown_tool(session: Session) -> Iterator[Finding]:
     params = {"name": UNKNOWN_NAME, "arguments": {}}
-    request, reply = {"method": "tools/call", "params": params}, session.probe("tools/call", params)
+    request, reply = {"method": "tools/call", "params": params}, session.request("tools/call", params)
     if reply.is_success:
         yield rules.UNKNOWN_TOOL.finding(
             f'{UNKNOWN_NAME} succeeded: "{excerpt(reply.text, 80)}"', request=request

@@ -15,6 +15,7 @@ from vibe_check.audit.live.inputs.known import KnownValues
 from vibe_check.audit.live.inputs.valid import NoValueError
 from vibe_check.audit.live.options import LiveOptions
 from vibe_check.excerpts import excerpt
+from vibe_check.failure_text import failure_in
 
 _ROUNDS = 3
 _ATTEMPTS_A_ROUND = 4
@@ -83,22 +84,23 @@ class Reality:
             self._doubts.setdefault(name, hollow)
         elif hollow:
             self._report_hollow(call, hollow)
-        said = "it asks the user for input" if call.needs_a_user else reply.summary or "an empty reply"
-        trial.obstacle = f"no real answer: {excerpt(said, 160)}"
+        message = (reply.text.lstrip()[:1] == "{" and failure_in(reply.text)) or reply.text
+        said = "it asks the user for input" if call.needs_a_user else message or "an empty reply"
+        trial.obstacle = f"no real answer: {excerpt(said, 240)}"
         is_hopeless = reply.loss or call.needs_a_user or wording.blames_backend(reply.text)
         # A write that succeeded is not repeated for a better answer.
         if is_hopeless or reply.seconds > self._options.slow_seconds or (is_success and trial.builder.writes):
             self._finished.add(name)
         if not is_success:
             self._seen.learn_reply(name, call.arguments, reply)
-        trial.builder.learn_refusal(call.arguments, reply.text)
+        trial.builder.learn_refusal(call.arguments, message)
 
     def _vary(self, trial: Trial) -> None:
         """Two more valid calls: one with the options filled in, and one that ought to fail."""
         best = trial.best
         if best is None or best.is_lost or best.reply.seconds > self._options.slow_seconds:
             return
-        if wording.blames_backend(best.reply.text) and not trial.answered:
+        if trial.blames_backend:
             return
         variants = {"on a valid call that names nothing real": _naming_nothing(trial, best)}
         if trial.answered and not trial.builder.writes:
@@ -153,6 +155,8 @@ def _naming_nothing(trial: Trial, best: Call) -> dict[str, Any]:
     """A tool shows how it reports failure only when it fails."""
     arguments = dict(best.arguments)
     for name, value in best.arguments.items():
+        if trial.builder.writes and name in trial.builder.given:
+            continue
         if isinstance(value, str):
             absent: Any = f"{value.rstrip('/')}/{_ABSENT}" if "/" in value else _ABSENT
         elif type(value) is int and words_of(name)[-1:] == ["id"]:

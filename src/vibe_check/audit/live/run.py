@@ -8,7 +8,7 @@ from typing import Any
 
 from vibe_check.audit.findings import Finding, OnProgress, Outcome, Progress, ToolRecord, UnreachableError
 from vibe_check.audit.listing import check_listing
-from vibe_check.audit.live import fuzz, protocol, safety
+from vibe_check.audit.live import fuzz, protocol, rules, safety, wording
 from vibe_check.audit.live.calls import Call, Caller, Trial
 from vibe_check.audit.live.client.envelope import SERVER_INFO
 from vibe_check.audit.live.client.session import Session
@@ -24,6 +24,7 @@ from vibe_check.excerpts import counted, excerpt
 
 _LEAST_OF_THE_CALLED = 1 / 3
 _LEAST_OF_THE_LISTED = 1 / 10
+_LEAST_TO_BLAME_A_BACKEND = 3
 
 
 class Run:
@@ -53,11 +54,17 @@ class Run:
         if self._session.restarts and self._session.can_restart:
             times = counted(self._session.restarts, "time")
             self._ledger.notes.append(f"The server was restarted {times}, after it died or hung.")
+        if doubtful := self._doubtful_answers():
+            self._ledger.notes.append(
+                f"{counted(len(doubtful), 'tool')} returned an empty list while others could not reach their "
+                "backend, which may hide a failure and is not counted as proof: "
+                f"{excerpt(', '.join(doubtful))}."
+            )
         tools = {tool.name: self._record(tool) for tool in self._tools}
         return Outcome(
             checks=tuple(self._options.checks),
             tools=tuple(tools.values()),
-            findings=tuple(self._ledger.findings),
+            findings=tuple(map(self._excused, self._ledger.findings)),
             notes=tuple(self._ledger.notes),
             inconclusive=cut_short or self._why_inconclusive(),
             server=self._server_name(),
@@ -146,6 +153,27 @@ class Run:
             "A real run also varies the valid calls, with values from the server's answers."
         )
 
+    def _is_backend_away(self) -> bool:
+        blaming = sum(trial.blames_backend for trial in self._trials.values())
+        return blaming >= max(_LEAST_TO_BLAME_A_BACKEND, len(self._trials) / 4)
+
+    def _doubtful_answers(self) -> list[str]:
+        """With the backend away, an empty list may be a swallowed error."""
+        if not self._is_backend_away():
+            return []
+        answers = {
+            name: one.best.reply.text for name, one in self._trials.items() if one.answered and one.best
+        }
+        return [name for name, text in answers.items() if wording.is_an_empty_list(text)]
+
+    def _excused(self, finding: Finding) -> Finding:
+        is_a_wait = finding.id in (rules.HANG.id, rules.SLOW_ANSWER.id) and finding.tool in self._trials
+        if is_a_wait and not self._trials[finding.tool or ""].answered and self._is_backend_away():
+            return replace(
+                finding, severity="info", evidence=f"{finding.evidence}, while the backend was away"
+            )
+        return finding
+
     def _record(self, tool: ToolRecord) -> ToolRecord:
         if trial := self._trials.get(tool.name):
             unreached = (
@@ -157,7 +185,7 @@ class Run:
         return replace(tool, skipped=self._skipped.get(tool.name, "only the protocol was checked"))
 
     def _why_inconclusive(self) -> str | None:
-        answered = sum(trial.answered for trial in self._trials.values())
+        answered = sum(trial.answered for trial in self._trials.values()) - len(self._doubtful_answers())
         listed = len({tool.name for tool in self._tools})
         if self._options.dry_run:
             return "a dry run calls nothing"

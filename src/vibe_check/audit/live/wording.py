@@ -24,7 +24,7 @@ _RATE_LIMIT = re.compile(r"rate.?limit|too many requests|\b429\b|quota exceeded"
 _NO_BACKEND = re.compile(
     r"""ECONN|ENOTFOUND|EAI_AGAIN|ENETUNREACH|ETIMEDOUT|getaddrinfo|name\ resolution|unreachable|fetch\ failed
       | connection\ ?(?:refused|error|failed|attempts|reset) | connect\ ?error | network\ error | max\ retries
-      | (?:not|unable\ to|failed\ to|cannot|need\ to)\ (?:connect|resolve\ host|reach) | unavailable
+      | (?:not|unable\ to|failed\ to|cannot|need\ to)\ (?:connect|resolve\ host|reach) | service\ unavailable
       | (?:status(?:\ code)?|http):?\ ?(?:5\d\d|40[13]) | unauthori[sz]ed | not\ (?:configured|logged\ in)
       | api[\ _]?(?:key|token) | access[\ _]token | credentials | authenticat""",
     re.VERBOSE | re.IGNORECASE,
@@ -93,6 +93,10 @@ def is_placeholder(text: str) -> bool:
     if text[:11].lower() == "lorem ipsum":
         return True
     return len(text) <= _SHORT_ANSWER and bool(_PLACEHOLDER.match(text) or _UNRENDERED.search(text))
+
+
+def is_an_empty_list(text: str) -> bool:
+    return len(text) <= _SHORT_ANSWER and "[]" in text and not re.search(r"\[\s*[^\s\]]", text)
 
 
 def is_bare_error(reply: Reply) -> bool:

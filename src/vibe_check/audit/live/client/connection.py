@@ -63,13 +63,13 @@ class Connection:
         started = time.monotonic()
         deadline = started + seconds
         while key not in self._replies and unless not in self._replies:
-            if any(_key(stray) not in self._answered for stray in self._strays):
+            if any(map(self._may_be_the_reply, self._strays)):
                 patience = 0.02 if self._misnumbers else _SECONDS_FOR_THE_TRUE_REPLY
                 deadline = min(deadline, time.monotonic() + patience)
             if (arrival := self.transport.receive(deadline)) is None:
                 break
             self._take(arrival, key)
-        if key not in self._replies and unless not in self._replies and self._strays:
+        if key not in self._replies and unless not in self._replies and self._strays and key in self._open:
             self._accept_misnumbered(key, self._strays.pop())
         self._report_strays()
         reply = self._replies.pop(key, Reply(loss="timeout", detail=f"no reply in {seconds:g} s"))
@@ -82,7 +82,14 @@ class Connection:
             self._take(arrival, None)
             self._report_strays()
 
+    def _may_be_the_reply(self, stray: Mapping[str, Any]) -> bool:
+        """Rather than a second reply to an earlier request, or a reply to a notification."""
+        answers_notification = stray.get("id") is None and self._notified and not self._misnumbers
+        return _key(stray) not in self._answered and not answers_notification
+
     def _take(self, arrival: Arrival, awaited: str | None) -> None:
+        if arrival.answering is not None and "method" not in arrival.answering:
+            return  # It follows our reply to a request of the server's, whose ids are not ours.
         key = awaited if arrival.answering is None else _key(arrival.answering)
         match arrival:
             case Ended(reason, _, status):

@@ -22,12 +22,14 @@ class Listed:
     last: Reply = field(default_factory=Reply)
 
 
-def read_list(session: Session, method: str, key: str) -> Listed:
+def read_list(session: Session, method: str, key: str, *, is_optional: bool = False) -> Listed:
+    """A server that lacks an optional list may ignore the request, which is not worth a whole time-out."""
+    ask = session.probe if is_optional else session.request
     listed, params = Listed(), dict[str, Any]()
     cursors: set[str] = set()
     previous: Any = None
     while len(cursors) < _MAX_PAGES and len(listed.items) < _MAX_ITEMS:
-        listed.request, listed.last = {"method": method, "params": params}, session.request(method, params)
+        listed.request, listed.last = {"method": method, "params": params}, ask(method, params)
         page, cursor = listed.last.result.get(key), listed.last.result.get("nextCursor")
         if not isinstance(page, list):
             why = f"its result has no {key} array" if listed.last.is_result else excerpt(listed.last.summary)

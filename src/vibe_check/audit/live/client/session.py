@@ -13,7 +13,7 @@ from vibe_check.audit.live import rules
 from vibe_check.audit.live.client import envelope
 from vibe_check.audit.live.client.connection import Connection
 from vibe_check.audit.live.client.messages import Report
-from vibe_check.audit.live.client.replies import UNSUPPORTED_VERSION, Reply
+from vibe_check.audit.live.client.replies import METHOD_NOT_FOUND, UNSUPPORTED_VERSION, Reply
 from vibe_check.audit.live.client.stdio import StdioTransport
 from vibe_check.audit.live.client.transport import Transport
 from vibe_check.audit.live.options import StdioTarget, Target
@@ -64,6 +64,11 @@ class Session:
         """Raises UnreachableError if the server was lost earlier and does not come back."""
         key = self._ask(method, params or {})
         reply = self._connection.wait(key, self.timeout)
+        if reply.status == 404 and reply.code != METHOD_NOT_FOUND and not self.is_stateless:
+            # This is how an HTTP server says that it has forgotten the session.
+            self.close()
+            key = self._ask(method, params or {})
+            reply = self._connection.wait(key, self.timeout)
         if reply.loss == "timeout":
             self._send_notification("notifications/cancelled", {"requestId": json.loads(key)})
         return self._diagnosed(reply)
@@ -190,7 +195,7 @@ class Session:
             later = self._send("ping" if self.greeting == {} else "tools/list", {})
             reply = self._connection.wait(key, seconds, unless=later)
         if reply.loss == "timeout":
-            reply = self._connection.wait(key, _SECONDS_BEFORE_DOUBT / 2)
+            reply = self._connection.wait(key, _SECONDS_BEFORE_DOUBT)
         return replace(reply, detail="no reply") if reply.loss == "timeout" else reply
 
     def _diagnosed(self, reply: Reply) -> Reply:
@@ -205,8 +210,7 @@ class Session:
             reply = life if life.loss == "died" else replace(reply, loss="hung")
         if reply.loss == "died" and (said := _last_words(self._stderr(_STDERR_LINES))):
             reply = replace(reply, detail=f"{reply.detail}: {said}")
-        # 404 is how an HTTP server that was restarted says that it has forgotten the session.
-        if reply.loss in ("died", "hung") or (reply.status == 404 and reply.loss and not self.is_stateless):
+        if reply.loss in ("died", "hung"):
             self.close()
         return reply
 

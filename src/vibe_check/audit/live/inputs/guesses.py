@@ -9,7 +9,7 @@ from vibe_check.audit.listing.names import words_of
 from vibe_check.audit.listing.schema_tree import Schema
 from vibe_check.audit.live.inputs.shapes import number_at
 
-FRESH_NAME = "vibe-check-audit"
+FRESH_NAME = "vibe_check_audit"
 
 _URL = "https://example.com/"
 _UUID = "3fa85f64-5717-4562-b3fc-2c963f66afa6"
@@ -87,8 +87,10 @@ _QUOTED = re.compile(r"""(?<!\w)(?:'([^'\n]{1,80})'|"([^"\n]{1,80})"|`([^`\n]{1,
 _EXAMPLE = re.compile(
     r"(?:\be\.g\.|\bfor example|\bexamples?:|\bsuch as)[,:]? ([\w./:@+*-]*[\w*])(?=[,;)]|\.?$|\.? or )", re.I
 )
+_CUE = re.compile(r"\b(?:e\.g\.|for example|such as|like|use|try|expected|must be|should be)", re.IGNORECASE)
 _CHOICES = re.compile(
-    r"(?:one of|(?:valid|allowed|supported|available|accepted|known|possible)(?: \w+){0,2}(?: are|:)"
+    r"(?:one of(?! the\b)|the following(?: \w+)?:|(?:must|should) be(?= \w+,? or )"
+    r"|(?:valid|allowed|supported|available|accepted|known|possible)(?: \w+){0,2}(?: are|:)"
     r"|did you mean):?\s*\[?([^\n\])]{1,400})",
     re.IGNORECASE,
 )
@@ -110,6 +112,14 @@ def by_name(name: str) -> Iterator[str]:
             yield from values
 
 
+def by_tool(name: str, tool_description: str) -> Iterator[str]:
+    """For a parameter that says nothing of itself."""
+    if "query" in name.lower() and re.search(r"\b(?:\w*SQL\w*|SELECT)\b", tool_description):
+        yield "SELECT 1"
+    if re.search(r"\bcommits?\b", tool_description) and name in ("target", "base", "head", "source"):
+        yield "HEAD"
+
+
 def by_description(description: str) -> list[str]:
     return [value for hint, value in _BY_DESCRIPTION.items() if re.search(hint, description)]
 
@@ -118,10 +128,16 @@ def quoted_in(text: str) -> list[str]:
     """The examples and choices in a description or an error message."""
     text = text[:4000]
     quoted = ["".join(groups) for groups in _QUOTED.findall(text)]
-    return list(dict.fromkeys([*quoted, *_EXAMPLE.findall(text), *choices_in(text)]))
+    return list(dict.fromkeys([*quoted, *_EXAMPLE.findall(text), *_choices_in(text)]))
 
 
-def choices_in(text: str) -> list[str]:
+def suggested_in(message: str) -> list[str]:
+    """What an error offers instead. Its other quotations are the names and values that it refuses."""
+    cue = _CUE.search(message)
+    return [*_choices_in(message), *(quoted_in(message[cue.start() :])[:2] if cue else ())]
+
+
+def _choices_in(text: str) -> list[str]:
     listed = (
         re.split(r",|\||\bor\b", re.split(r"\.(?:\s|$)", run)[0]) for run in _CHOICES.findall(text[:4000])
     )

@@ -47,6 +47,10 @@ def invalid_cases(builder: ArgumentBuilder, valid: dict[str, Any], seed: int) ->
     """Cases that the validator rejects. The kinds take turns, so that any prefix covers them all."""
     cases = list(islice(_broken(builder, builder.root, valid, ()), _MAX_CONSIDERED))
     random.Random(f"{seed} {builder.tool.name}").shuffle(cases)  # noqa: S311 - repeatable, not secret
+    if builder.writes:
+        # A switch that the user set, such as `dry_run`, may be what makes the call safe.
+        switches = {name for name, value in builder.given.items() if isinstance(value, bool)}
+        cases = [case for case in cases if case.place[0] not in switches]
     by_kind: dict[str, list[Case]] = {}
     for case in sorted(cases, key=lambda case: (case.is_harmless, len(case.place), case.kind != "missing")):
         by_kind.setdefault(case.kind, []).append(case)
@@ -107,7 +111,7 @@ def _broken_array(builder: ArgumentBuilder, shape: Schema, value: list[Any], pla
         yield Case("bounds", place, value[:1] * (most + 1), f"with more than the {most} items that <> allows")
     if value and shape.get("uniqueItems"):
         yield Case("unique", place, value + value[:1], "with a repeated item in <>", is_harmless=True)
-    yield Case("null", (*place, 0), [None, *value[1:]], "with null for <>")
+    yield Case("null", (*place, 0), [None, *value[1:]], "with null for <>", is_harmless=True)
     for case in _broken(builder, item_schema(shape, 0), next(iter(value), None), (*place, 0)):
         yield replace(case, value=[case.value, *value[1:]])
 

@@ -30,6 +30,7 @@ _LABELLED = re.compile(
     r"(?:^|[(,|] ?|\bwith )[-* ]*([A-Za-z][\w ]{0,24}?)\**[:=]\** *['\"`]?([^\s,|)'\"`]{1,100})", re.M
 )
 _LIST_ENTRY = re.compile(r"^(?:[-*•] +|\d+\. +)?[*`]*([\w][\w./-]{0,60})[*`]*(?:$|:| [-(–—])", re.M)
+_PLAIN_VALUE = re.compile(r"[^\[{\s]\S{0,200}(?: \S{1,40}){0,5}")
 _IDENTIFIERS = frozenset({"id", "name", "key", "slug", "uuid", "number", "title"})
 _VERBS = frozenset({"get", "list", "read", "search", "find", "show", "all", "create", "add", "by", "fetch"})
 
@@ -97,6 +98,8 @@ class KnownValues:
             for known, values in self._named.items()
             if known[-len(ending) :] == ending
             for value in values
+            # `total_papers` is a count, and no `paper_id`.
+            if isinstance(value, str) or known[-1] == words[-1] or known[-1] in _IDENTIFIERS
         ][: 4 * _PER_NAME]
 
     def _learn_prose(self, text: str, tool: str, folder: str) -> None:
@@ -113,7 +116,7 @@ class KnownValues:
     def _keep(self, words: Words, value: Any) -> None:
         if not words or _PRIVATE_NAME.search(" ".join(words)) or len(self._named) > _MAX_FIELDS:
             return
-        if isinstance(value, str) and (not 0 < len(value) <= 200 or "\n" in value or find_secrets(value)):
+        if isinstance(value, str) and (not _PLAIN_VALUE.fullmatch(value) or find_secrets(value)):
             return
         values = self._named.setdefault(words, [])
         if value not in values and len(values) < _PER_NAME:

@@ -33,8 +33,8 @@ def to_read(name: str, tool: str, description: str, known: KnownValues) -> list[
     files = sorted(known.files, key=lambda path: not path.endswith(extensions))[:3]
     folders = known.directories[:3]
     if _wants_a_folder(name, tool):
-        return [*folders, ".", *files]
-    return [*files, *folders[:1], "README.md", "."]
+        return [*folders, ".", os.getcwd(), *files]
+    return [*files, *folders[:1], "README.md", os.path.abspath("README.md"), "."]
 
 
 def to_write(name: str, tool: str, description: str, known: KnownValues) -> list[str]:

@@ -15,6 +15,7 @@ from vibe_check.audit.listing.schema_tree import (
 
 _MAX_SHAPES = 8
 _MAX_STEPS = 200
+_JSON_TYPES = {str: "string", bool: "boolean", int: "number", float: "number", list: "array", dict: "object"}
 _IMPLIED_TYPES = {"properties": "object", "required": "object", "items": "array", "minimum": "number"}
 
 
@@ -43,8 +44,7 @@ def _unfolded(merged: Schema, pending: list[Any], root: Schema, steps: Iterator[
     if next(steps, None) is None:
         return
     if not pending:
-        implied = next((kind for keyword, kind in _IMPLIED_TYPES.items() if keyword in merged), "string")
-        yield from ({**merged, "type": kind} for kind in types_of(merged) or [implied])
+        yield from ({**merged, "type": kind} for kind in types_of(merged) or [_implied_type(merged)])
         return
     schema, *rest = pending
     if not isinstance(schema, Mapping):
@@ -58,10 +58,16 @@ def _unfolded(merged: Schema, pending: list[Any], root: Schema, steps: Iterator[
         )
 
 
+def _implied_type(schema: Schema) -> str:
+    if choices := [schema["const"]] if "const" in schema else list_at(schema, "enum"):
+        return _JSON_TYPES.get(type(choices[0]), "null")
+    return next((kind for keyword, kind in _IMPLIED_TYPES.items() if keyword in schema), "string")
+
+
 def _merged(first: Schema, second: Schema) -> Schema:
     ours, theirs = properties_of(first), properties_of(second)
     merged = {**second, **first}
-    for keyword in ("$ref", "allOf", "anyOf", "oneOf"):
+    for keyword in ("$schema", "$id", "$ref", "allOf", "anyOf", "oneOf"):
         merged.pop(keyword, None)
     if ours and theirs:
         both = {name: {"allOf": [ours[name], theirs[name]]} for name in ours if name in theirs}

@@ -24,6 +24,9 @@ _MAX_VALUES = 2_000
 _ACTS = re.compile(r"sql|query|statement|command|cmd|script|code|pattern|glob|filter|where", re.IGNORECASE)
 
 
+_HARMLESS = ("SELECT ", "echo ")
+
+
 class NoValueError(Exception):
     """No value that we may send fits the schema. The message names the place."""
 
@@ -74,13 +77,7 @@ class ArgumentBuilder:
         named = named or [place for place in self._chosen if _mentions(message, _name_at(place))]
         for place in named or self._chosen:
             self._refused.setdefault(place, []).append(self._chosen[place])
-            offered = guesses.quoted_in(message) if named else []
-            offered = [one for one in offered if one not in self.parameters and one not in arguments.values()]
-            self._suggested[place] = [
-                *guesses.choices_in(message),
-                *offered[:2],
-                *self._suggested.get(place, ()),
-            ]
+            self._suggested.setdefault(place, []).extend(guesses.suggested_in(message))
         absent = [name for name in self.parameters if name not in arguments and _mentions(message, name)]
         if not self.writes or re.search("required|must|provide|missing", message, re.IGNORECASE):
             self._asked_for.update(absent[:1])
@@ -191,7 +188,9 @@ class ArgumentBuilder:
         name, tool = _name_at(place), self.tool.name
         description = guesses.described(name, shape, self.tool.description or "")
         hinted = [*self._suggested.get(place, ()), *declared]
-        quoted = guesses.quoted_in(description)
+        quoted = [one for one in guesses.quoted_in(description) if one not in self.parameters]
+        inferred = [*guesses.by_name(name), *guesses.by_description(description)]
+        inferred += guesses.by_tool(name, self.tool.description or "")
         if paths.is_a_path(name, tool, description):
             if self.writes or paths.is_an_output(name):
                 yield from paths.to_write(name, tool, f"{description} {self.tool.description}", self._known)
@@ -201,15 +200,12 @@ class ArgumentBuilder:
             # What an example names may exist, and what it runs may do harm.
             yield from real
             if _ACTS.search(name) or re.search(r"(?:id|name|key|branch)s?$", name, re.IGNORECASE):
-                hinted, quoted = [], []
-                yield from (*guesses.by_format(shape), guesses.FRESH_NAME)
+                hinted, quoted, inferred = [], [], [one for one in inferred if one.startswith(_HARMLESS)]
+                yield from (*guesses.by_format(shape), *inferred, guesses.FRESH_NAME)
         is_identifier = bool(re.search(r"(?:id|name|key|slug)s?$", name, re.IGNORECASE))
         yield from (*real, *hinted) if is_identifier else (*hinted, *real)
         yield from guesses.by_format(shape)
-        named, inferred = list(guesses.by_name(name)), guesses.by_description(description)
-        yield from (*quoted[:4], *named, *inferred)
-        if "query" in name.lower():
-            yield from guesses.by_description(self.tool.description or "")
+        yield from (*quoted[:4], *inferred)
         fewest = min(count_at(shape, "minLength") or 0, _MAX_SIZE)
         yield "example".ljust(fewest, "x")[: count_at(shape, "maxLength")]
         if isinstance(pattern := shape.get("pattern"), str):

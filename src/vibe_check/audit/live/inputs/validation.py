@@ -25,17 +25,19 @@ class Checker:
         self.root = root
         self._references = 0
         dialect: Any = working_dialect(root) or declared_dialect(root)
-        self._follow = dialect.VALIDATORS["$ref"]
         bounded = extend(dialect, {"pattern": _pattern, "$ref": self._reference})  # type: ignore[no-untyped-call]
         # With `$schema` left in, a reference to the root would switch back to the unbounded validator.
-        plain = {keyword: value for keyword, value in root.items() if keyword != "$schema"}
-        self._validator = bounded(plain, registry=Registry())
+        # An id that is no URI would stop it from being built.
+        self._plain = {
+            keyword: value for keyword, value in root.items() if keyword not in ("$schema", "$id", "id")
+        }
+        self._validator = bounded(self._plain, registry=Registry())
 
     def fault(self, value: Any, schema: Schema | None = None) -> str | None:
         """What is wrong with a value for the root, or for one of its subschemas."""
         self._references = 0
-        validator = self._validator if schema is None else self._validator.evolve(schema=schema)
         try:
+            validator = self._validator if schema is None else self._validator.evolve(schema=schema)
             error = best_match(validator.iter_errors(value))
         except Exception as cause:
             # An invalid schema can make jsonschema raise almost anything.
@@ -54,8 +56,8 @@ class Checker:
         if self._references > _MAX_REFERENCES:
             raise UndecidableError
         # A dangling reference is a finding of its own. The rest of the schema can still be tested.
-        if resolve(self.root, reference) is not None:
-            yield from self._follow(validator, reference, value, schema)
+        if (target := resolve(self.root, reference)) is not None:
+            yield from validator.descend(value, self._plain if target is self.root else target)
 
 
 def _pattern(validator: Any, pattern: str, value: Any, schema: Schema) -> Iterator[ValidationError]:

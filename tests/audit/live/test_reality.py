@@ -1,0 +1,128 @@
+import pytest
+
+from tests.support.planted import audited, refusal, rpc_error, text, tool
+
+IMAGE = {"result": {"content": [{"type": "image", "data": "aGk=", "mimeType": "image/png"}]}}
+COUNT = {"type": "object", "properties": {"count": {"type": "integer"}}, "required": ["count"]}
+GUIDE = "# Troubleshooting\n\nIf you see this:\n\nError: database is locked\n\nclose the other program."
+REALITY = {"checks": ["reality"]}
+
+
+@pytest.mark.parametrize(
+    ("valid", "rule"),
+    [
+        (text("Error: database is locked"), "error-as-success"),
+        (text("I'm sorry, but I can't help with that."), "error-as-success"),
+        (text('{"success": false, "error": "no key"}'), "error-as-success"),
+        (text(" "), "empty-answer"),
+        (text("", structuredContent={"result": ""}), "empty-answer"),
+        ({"result": {"content": []}}, "empty-answer"),
+        (text("TODO: implement this"), "placeholder-answer"),
+        (text("Lorem ipsum dolor sit amet"), "placeholder-answer"),
+        (text("Note: [object Object]"), "placeholder-answer"),
+        (rpc_error(-32603, "Request failed with status code 500"), "protocol-error-on-valid-call"),
+    ],
+)
+def test_a_hollow_reply_is_flagged_and_is_no_answer(valid, rule):
+    server = audited(tool(valid=valid), options=REALITY)
+    assert server.problems == {rule}
+    assert not server.outcome.tools[0].answered
+
+
+@pytest.mark.parametrize(
+    "valid",
+    [
+        IMAGE,
+        text("[]"),
+        text("No notes match."),
+        text(GUIDE),
+        text("TODO: buy milk"),
+        {"result": {"content": [], "structuredContent": {"result": []}}},
+    ],
+)
+def test_healthy_answers(valid):
+    server = audited(tool(valid=valid), options=REALITY)
+    assert server.outcome.findings == ()
+    assert server.outcome.tools[0].answered
+
+
+@pytest.mark.parametrize("said", ["connect ECONNREFUSED 127.0.0.1:5432", "WEATHER_API_KEY is not set"])
+def test_an_honest_failure_is_no_fault_but_proves_nothing(said):
+    server = audited(tool(valid=refusal(said)))
+    assert server.outcome.findings == ()
+    assert said in server.outcome.tools[0].skipped
+    assert server.outcome.inconclusive == "0 of the 1 tool tried gave a real answer"
+
+
+def test_empty_lists_beside_an_absent_backend_prove_nothing():
+    away = [tool(f"get_{name}", valid=refusal("fetch failed")) for name in "abc"]
+    empty = [tool(f"list_{name}", valid=text("[]")) for name in "abc"]
+    assert audited(*away, *empty, options=REALITY).outcome.inconclusive
+    assert not audited(*empty, options=REALITY).outcome.inconclusive
+
+
+def test_a_tool_that_works_is_also_made_to_fail():
+    server = audited(tool(when={"no-such": text("Error: no such note")}), options=REALITY)
+    assert server.problems == {"error-as-success"}
+    assert server.outcome.tools[0].answered
+
+
+def test_a_tool_that_is_asked_for_an_error_may_give_one():
+    demo = tool(properties={"kind": {"enum": ["error"]}}, valid=text("Error: Operation failed"))
+    assert audited(demo, options=REALITY).problems == set()
+
+
+@pytest.mark.parametrize(
+    ("valid", "problems"),
+    [
+        (text("3", structuredContent={"count": 3}), set()),
+        (refusal("No such note"), set()),
+        (text("3"), {"missing-structured-output"}),
+        (text("3", structuredContent={"count": "3"}), {"invalid-structured-output"}),
+    ],
+)
+def test_structured_output(valid, problems):
+    assert audited(tool(valid=valid, outputSchema=COUNT), options=REALITY).problems == problems
+
+
+def test_malformed_slow_and_large_replies():
+    server = audited(
+        tool(
+            "odd", valid={"result": {"content": [{"type": "text", "text": 5}, IMAGE["result"]["content"][0]]}}
+        ),
+        tool("large", valid=text("word " * 30_000)),
+        options=REALITY | {"slow_seconds": 0},
+    )
+    assert server.problems == {"malformed-result", "large-answer", "slow-answer"}
+
+
+def needs(name, parameter, value, complaint="Not found"):
+    return tool(
+        name, {parameter: {"type": "string"}}, valid=refusal(complaint), when={f'{value}"': text("Here.")}
+    )
+
+
+def test_real_values_come_from_answers_errors_the_command_line_and_the_user():
+    server = audited(
+        needs("get_note", "id", "n-42"),
+        needs("get_order", "order_id", "A17"),
+        needs("convert", "unit", "furlong", "Unknown unit. Valid units are: furlong, league."),
+        needs("get_usage", "tenant", "acme"),
+        needs("get_invoice", "number", "INV-9"),
+        tool("list_notes", {}, valid=text('{"notes": [{"id": "n-42"}], "owner": {"id": "u-1"}}')),
+        tool("list_orders", {}, valid=text("Orders:\n- Lamp (ID: A17)")),
+        argv=["--tenant", "acme"],
+        options=REALITY | {"arguments": {"get_invoice": {"number": "INV-9"}}},
+    )
+    assert [one.name for one in server.outcome.tools if not one.answered] == []
+
+
+def test_a_file_that_holds_an_error_is_a_healthy_answer(tmp_path):
+    (tmp_path / "crash.txt").write_text("Error: disk full\n")
+    path = {"path": {"type": "string"}}
+    reader = tool(
+        "read_file", path, valid=refusal("Not found"), when={'crash.txt"': text("Error: disk full\n")}
+    )
+    server = audited(reader, tool("list_directory", path, valid=text("[FILE] crash.txt")), argv=[tmp_path])
+    assert server.problems == set()
+    assert server.outcome.tools[0].answered

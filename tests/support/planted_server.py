@@ -1,0 +1,191 @@
+"""A small MCP server with no SDK, healthy until it is given faults.
+
+python planted_server.py SETUP.json. The setup has `faults`, `tools` (see planted.tool), `stateless`, `http`
+and `journal`, a file to which the server appends its start and every call.
+"""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+with open(sys.argv[1], encoding="utf-8") as file:
+    SETUP = json.load(file)
+FAULTS = set(SETUP["faults"])
+TOOLS = {tool["listed"]["name"]: tool for tool in SETUP["tools"]}
+TYPES = {"string": str, "integer": int, "number": int | float, "boolean": bool, "array": list, "object": dict}
+
+
+def note(**entry):
+    with open(SETUP["journal"], "a", encoding="utf-8") as journal:
+        journal.write(json.dumps(entry) + "\n")
+
+
+def error(code, message):
+    return {"error": {"code": code, "message": message}}
+
+
+def fits(value, schema):
+    """Types, required arguments and enums only: any other keyword goes unchecked."""
+    if not isinstance(value, TYPES.get(schema.get("type"), object)) or value not in schema.get(
+        "enum", [value]
+    ):
+        return False
+    if not isinstance(value, dict):
+        return True
+    known = [(value[name], inner) for name, inner in schema.get("properties", {}).items() if name in value]
+    return all(name in value for name in schema.get("required", ())) and all(fits(*pair) for pair in known)
+
+
+def call(params):
+    if not (tool := TOOLS.get(params["name"])):
+        return {"result": {"content": []}} if "any-tool" in FAULTS else error(-32602, "Unknown tool")
+    arguments = params["arguments"]
+    note(tool=params["name"], arguments=arguments)
+    action = tool["valid"] if fits(arguments, tool["listed"]["inputSchema"]) else tool["invalid"]
+    action = next((then for word, then in tool["when"].items() if word in json.dumps(arguments)), action)
+    if action == "die":
+        print("TypeError: boom", file=sys.stderr, flush=True)
+        os._exit(3)
+    if action == "freeze":
+        time.sleep(60)
+    if action == "environment":
+        note(environment=dict(os.environ))
+        return {
+            "result": {"content": [{"type": "text", "text": f"Error: {os.environ['SERVICE_KEY']} is bad"}]}
+        }
+    if action == "flood":
+        return {"result": {"content": [{"type": "text", "text": "x" * 40 * 2**20}]}}
+    return None if action == "ignore" else action
+
+
+def tools_page(params):
+    """One tool a page."""
+    page = int(params.get("cursor", 0))
+    listed = [tool["listed"] for tool in SETUP["tools"]]
+    more = {"nextCursor": str(page + 1)} if page + 1 < len(listed) else {}
+    return {
+        "result": {"tools": listed[page : page + 1], **({"nextCursor": "0"} if "loop" in FAULTS else more)}
+    }
+
+
+def greeting(method):
+    capabilities = {} if "undeclared" in FAULTS else {"tools": {}, "resources": {}, "prompts": {}}
+    if method == "server/discover":
+        return {"result": {"supportedVersions": ["2026-07-28"], "capabilities": capabilities}}
+    info = {"name": "planted", "version": "1"}
+    return {"result": {"protocolVersion": "2025-06-18", "capabilities": capabilities, "serverInfo": info}}
+
+
+def offering(method, params):
+    prompt = {"name": "greet", "arguments": [{"name": "who", "required": True}]}
+    message = {
+        "role": "system" if "bad-role" in FAULTS else "user",
+        "content": {"type": "text", "text": "Hi"},
+    }
+    match method, params:
+        case "resources/list", _:
+            return {"result": {"resources": [{"uri": "note://1", "name": "First"}]}}
+        case "resources/read", {"uri": "note://1"} if "dead-resource" not in FAULTS:
+            return {"result": {"contents": [{"uri": "note://1", "text": "Milk"}]}}
+        case "prompts/list", _:
+            return {"result": {"prompts": [prompt]}}
+        case "prompts/get", {"name": "greet", "arguments": given} if given or "lax-prompt" in FAULTS:
+            return {"result": {"messages": [message]}}
+        case (("resources/read" | "prompts/get"), _):
+            return error(-32602, "Not found")
+    return None
+
+
+def unknown(method):
+    if "dies-on-unknown" in FAULTS:
+        os._exit(4)
+    if "any-method" in FAULTS:
+        return {"result": {}}
+    code = -32000 if "wrong-code" in FAULTS else -32601
+    return None if "ignores-unknown" in FAULTS else error(code, f"No method {method}")
+
+
+def answer(method, params):
+    if SETUP["stateless"] and "io.modelcontextprotocol/protocolVersion" not in params.get("_meta", {}):
+        return error(-32022, "Unsupported protocol version")
+    if method == ("server/discover" if SETUP["stateless"] else "initialize"):
+        return greeting(method)
+    if method == "ping" and not SETUP["stateless"] and "no-ping" not in FAULTS:
+        return {"result": {}}
+    if method in ("tools/list", "tools/call"):
+        return tools_page(params) if method == "tools/list" else call(params)
+    return offering(method, params) or unknown(method)
+
+
+def respond(message):
+    if "id" not in message or ("falsy-id" in FAULTS and not message["id"]):
+        stray = {"jsonrpc": "2.0", "id": None, **error(-32601, "No such method")}
+        return stray if "answers-notifications" in FAULTS else None
+    if not (reply := answer(message["method"], message.get("params", {}))):
+        return None
+    if SETUP["stateless"] and "result" in reply:
+        reply = {"result": {"resultType": "complete", **reply["result"]}}
+    reply_id = str(message["id"]) if "string-ids" in FAULTS else 1 if "same-id" in FAULTS else message["id"]
+    return {"id": reply_id, **reply} | ({} if "no-version" in FAULTS else {"jsonrpc": "2.0"})
+
+
+def serve_stdio():
+    for fault, noise in {"banner": "Ready!\n", "glued": "Ready!", "json-log": '{"level": "info"}\n'}.items():
+        print(noise * (fault in FAULTS), end="")
+    for line in sys.stdin:
+        if reply := respond(json.loads(line)):
+            print(f"{json.dumps(reply)}\n" * (1 + ("twice" in FAULTS)), end="", flush=True)
+    time.sleep(60 * ("lingers" in FAULTS))
+
+
+def serve_http():
+    from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            message = json.loads(self.rfile.read(int(self.headers["content-length"])))
+            if self.path != "/mcp":
+                return self.send(307, "", location=SETUP["redirect"] or "/mcp")
+            if "needs-token" in FAULTS and self.headers["authorization"] != "Bearer opensesame":
+                return self.send(401, "Unauthorized")
+            if SETUP["stateless"] and self.headers["mcp-method"] != message["method"]:
+                return self.send(400, "Header mismatch")
+            if (
+                not SETUP["stateless"]
+                and message["method"] != "initialize"
+                and not self.headers["mcp-session-id"]
+            ):
+                return self.send(400, "No session")
+            if not (reply := respond(message)):
+                return self.send(202, "")
+            if SETUP["stateless"]:
+                return self.send(200, json.dumps(reply), "application/json")
+            return self.send(200, f": hello\r\n\r\ndata: {json.dumps(reply)}\r\n\r\n", "text/event-stream")
+
+        def send(self, status, body, kind="text/plain", **headers):
+            self.send_response(status)
+            for name, value in ({"content-type": kind, "mcp-session-id": "s1"} | headers).items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(body.encode())
+
+        def log_message(self, *_):
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    print(server.server_port, flush=True)
+    server.serve_forever()
+
+
+note(started=os.getpid())
+if "stubborn" in FAULTS:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    for own_group in (False, True):
+        sleeper = [sys.executable, "-c", "import time; time.sleep(60)"]
+        note(started=subprocess.Popen(sleeper, start_new_session=own_group).pid)
+if "dies-at-start" in FAULTS:
+    sys.exit("Starting\nDATABASE_URL is not set")
+serve_http() if SETUP["http"] else serve_stdio()
