@@ -1,0 +1,1 @@
+"""Follow a tool's arguments through its handler, and note what the handler does."""

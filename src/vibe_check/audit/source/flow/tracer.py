@@ -1,0 +1,234 @@
+"""Go through one tool's handler with its arguments marked."""
+
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+from vibe_check.audit.source.flow.sinks import Kind, Sink, sinks_of
+from vibe_check.audit.source.resolver.frames import Budget, Exit, Frame, Invocation
+from vibe_check.audit.source.resolver.interpreter import Interpreter
+from vibe_check.audit.source.resolver.lookup import Lookup
+from vibe_check.audit.source.resolver.operators import operate
+from vibe_check.audit.source.resolver.values import (
+    CONSTANTS,
+    UNKNOWN,
+    Closure,
+    Place,
+    Text,
+    Unknown,
+    Value,
+    derived,
+    is_tainted,
+    origins,
+)
+from vibe_check.audit.source.syntax import nodes as n
+
+_GUARD = re.compile(
+    r"valid(?:ate|_|[A-Z]|$)|[sS]aniti[sz]e|Valid|[eE]scape|^(?:check|ensure|assert|verify|guard|confine)(?:_|[A-Z])"
+    r"|[sS]afe_?(?!_?(?:[pP]arse|load|json|Json|get|Get|str|Str))|[aA]llowed|[wW]ithin|[iI]nside"
+    r"|^(?:(?:is_)?relative_to|relative|Rel|commonpath|[sS]tarts_?[wW]ith|HasPrefix|IsLocal|strip_prefix"
+    r"|(?:full|is_)?match|MatchString|test|is(?:alnum|alpha|digit|identifier))$"
+)
+_MEMBERSHIP = frozenset({"includes", "has", "contains", "Contains"})
+_NOT_A_GUARD = re.compile(
+    r"model_validate|check_(?:output|call)|[uU]nsafe|[iI]nvalidate|[uU]nescape|[eE]xists|_dir$|Dir$"
+)
+_FILLS_ARGUMENT = frozenset({"BindArguments", "Unmarshal", "Decode"})
+_STDOUT = re.compile(
+    r"print|pprint\.pprint|rich\.print|sys\.stdout\.write|console\.(?:log|info|debug|table|dir)"
+    r"|process\.stdout\.write|fmt\.Print(?:f|ln)?|os\.Stdout\.Write\w*|println?!|print!"
+)
+_STEPS_PER_TOOL = 1_500
+_MAX_UNMARKED_DEPTH = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    """An argument that arrives at a sink."""
+
+    kind: Kind
+    parameter: str | None
+    route: tuple[tuple[str, Place], ...]
+    """Each call and variable on the way, and last the sink."""
+    is_whole: bool
+    """The argument is the whole value, not spliced into one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Act:
+    what: str
+    place: Place
+    span: n.Span = (0, 0)
+
+
+@dataclass(slots=True)
+class Behaviour:
+    reaches: list[Reach] = field(default_factory=list)
+    changes: list[Act] = field(default_factory=list)
+    prints: list[Act] = field(default_factory=list)
+    swallows: list[Act] = field(default_factory=list)
+    exits: list[Exit] = field(default_factory=list)
+
+
+class Tracer(Interpreter):
+    """One for each tool. It is also the mark on that tool's arguments."""
+
+    def __init__(self, loader: Lookup) -> None:
+        super().__init__(loader.program, loader)
+        self.behaviour = Behaviour()
+        self._checked: set[str | None] = set()
+        self._variables: dict[int, tuple[Value, str, Place]] = {}
+        self._results: dict[Hashable, tuple[Value, list[Exit]]] = {}
+        self._own_depth = 1
+
+    def trace(
+        self, handler: Closure, args: list[Value], keywords: dict[str, Value], own_depth: int = 1
+    ) -> None:
+        """Functions down to `own_depth` count as the tool's own body."""
+        self._own_depth = own_depth
+        frame = Frame(handler.scope, Budget(_STEPS_PER_TOOL))
+        self.enter(handler, Invocation(handler, args, keywords, frame))
+        self.behaviour.exits += frame.callee_exits
+
+    def should_enter(self, closure: Closure, call: Invocation) -> bool:
+        if call.frame.depth < self._own_depth + _MAX_UNMARKED_DEPTH - 1 or closure.scope.parent:
+            return True
+        given = (*call.args, *call.keywords.values(), closure.receiver)
+        return any(isinstance(value, Closure) or is_tainted(value) for value in given)
+
+    def enter(self, closure: Closure, call: Invocation) -> Value:
+        given = (*call.args, *call.keywords.values(), closure.receiver)
+        key = closure.function, id(closure.scope), *call.keywords, *map(_shape, given)
+        if key not in self._results:
+            self._results[key] = super().enter(closure, call), list(call.frame.callee_exits)
+        result, call.frame.callee_exits = self._results[key]
+        return result
+
+    def on_assign(self, name: str, value: Value, frame: Frame, line: int) -> None:
+        if line and isinstance(value, Text) and name.isidentifier():
+            self._variables.setdefault(id(value), (value, name, frame.place(line)))
+
+    def operation(self, node: n.Operation, frame: Frame) -> Value:
+        values = [self.evaluate(operand, frame) for operand in node.operands]
+        if node.operator == "in" and values:
+            self._check(values[0])
+        return operate(node.operator, values)
+
+    def attempt(self, node: n.Try, frame: Frame) -> Value:
+        if frame.depth <= self._own_depth:
+            self.behaviour.swallows += [
+                Act(what, frame.place(catch.line))
+                for catch in node.catches
+                if (what := _swallowed(catch, node))
+            ]
+        return super().attempt(node, frame)
+
+    def invoke(self, call: Invocation) -> Value:
+        name = call.name
+        if name in _MEMBERSHIP:
+            self._check(call.argument(len(call.args) - 1))
+        elif _GUARD.search(name) and not _NOT_A_GUARD.search(name):
+            self._check(call.receiver if isinstance(call.receiver, Unknown | Text) else None, *call.args)
+            self._check(*call.keywords.values())
+        if isinstance(call.callee, Unknown):
+            self._watch(call)
+        result = super().invoke(call)
+        if isinstance(call.callee, Unknown) and isinstance(result, Unknown) and result.args is call.args:
+            self._run_callbacks(call)
+        return result
+
+    def call(self, node: n.Call, frame: Frame, is_statement: bool = False) -> Value:
+        result = super().call(node, frame, is_statement)
+        if isinstance(result, Unknown) and result.name in _FILLS_ARGUMENT and result.args and node.args:
+            source = derived(result, result.args[0])
+            self.bind(node.args[-1], source, frame)
+        return result
+
+    def _run_callbacks(self, call: Invocation) -> None:
+        """A library is taken to call a function that it is given, as `new Promise` and `to_thread` do."""
+        for position, value in enumerate(call.args):
+            if isinstance(value, Closure):
+                self.invoke(call.of(value, *call.args[position + 1 :], UNKNOWN, UNKNOWN))
+        call.frame.callee_exits = ()
+
+    def _check(self, *values: Value) -> None:
+        self._checked |= {
+            origin.parameter for value in values for origin in origins(value, 0) if origin.parameter
+        }
+
+    def _watch(self, call: Invocation) -> None:
+        frame = call.frame
+        if writes_to_stdout(call):
+            # A helper that prints only on some condition is likely a logger that knows the transport.
+            if frame.depth <= self._own_depth or (
+                frame.caller and frame.branches == frame.caller.branches and not frame.exits
+            ):
+                self.behaviour.prints.append(Act(call.path, call.place, call.span))
+            return
+        for sink in sinks_of(call):
+            # Deeper down, an unmarked write is likely a cache, a log or a refreshed token.
+            if sink.changes and (
+                frame.depth <= self._own_depth or is_tainted(sink.value) or "HTTP" in sink.changes
+            ):
+                self.behaviour.changes.append(Act(sink.changes, call.place))
+            for origin in origins(sink.value):
+                if origin.tool is self and origin.parameter not in self._checked:
+                    is_whole = isinstance(sink.value, Unknown)
+                    self.behaviour.reaches.append(
+                        Reach(sink.kind, origin.parameter, self._route(call, sink), is_whole)
+                    )
+
+    def _route(self, call: Invocation, sink: Sink) -> tuple[tuple[str, Place], ...]:
+        route = [
+            (f"{frame.closure.function.name}()", frame.caller.place(frame.called_at))
+            for frame in reversed(list(call.frame.stack()))
+            if frame.closure and frame.closure.function.name and frame.caller and frame.depth > 1
+        ]
+        if variable := self._variables.get(id(sink.value)):
+            _, name, place = variable
+            later = [
+                at
+                for at, (_, step) in enumerate(route)
+                if step.file is place.file and 0 <= step.line - place.line < 50
+            ]
+            route.insert(later[0] if later else len(route), (name, place))
+        is_plain = "(" not in call.path and not call.path.startswith("?")
+        return (*route, (f"{call.path if is_plain else call.name}()", call.place))
+
+
+def writes_to_stdout(call: Invocation) -> bool:
+    if not _STDOUT.fullmatch(call.path):
+        return False
+    stream = call.keywords.get("file")
+    return stream is None or (isinstance(stream, Unknown) and stream.path == "sys.stdout")
+
+
+def _shape(value: Value) -> Hashable:
+    """Calls with the same shapes are gone through once."""
+    if isinstance(value, CONSTANTS):
+        return value
+    return value if isinstance(value, Closure) else (type(value), *dict.fromkeys(origins(value)))
+
+
+def _swallowed(catch: n.Catch, attempt: n.Try) -> str | None:
+    if not catch.catches_all or catch.has_comment:
+        return None
+    match catch.body.body:
+        case [] if not _is_incidental(attempt):
+            return "every exception is caught and nothing is done"
+        case [n.Return(n.Constant(None | "") | n.Items([]) | n.Template([]) | n.Fields([]))]:
+            return "every exception is caught and an empty result is returned"
+    return None
+
+
+def _is_incidental(attempt: n.Try) -> bool:
+    """Tidying up, or trying to parse something, may fail without the tool having failed."""
+    match attempt.body.body:
+        case [
+            n.Call(n.Member(_, name) | n.Name(name)) | n.Assign(_, n.Call(n.Member(_, name) | n.Name(name)))
+        ]:
+            return (
+                re.search(r"close|unlink|remove|^rm|kill|clean|parse|loads|progress|^(?:int|float)$", name)
+                is not None
+            )
+    return False

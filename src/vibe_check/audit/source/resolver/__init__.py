@@ -1,0 +1,1 @@
+"""Work out values without running anything, the same way for every language."""

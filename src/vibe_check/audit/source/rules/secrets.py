@@ -1,0 +1,85 @@
+"""Secrets that are written down, as opposed to placeholders, fixtures and identifiers."""
+
+import math
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from vibe_check.audit.findings import Finding
+from vibe_check.audit.source.rules import catalogue
+from vibe_check.audit.source.syntax import SourceFile
+from vibe_check.audit.source.syntax.rust import is_test_code
+from vibe_check.masking import Secret, find_secrets
+
+_SETTINGS_FILE = re.compile(
+    r"\.env(?:\.\w+)?|.*\.(?:env|json|ya?ml|toml|ini|cfg|pem|key|sh)|Dockerfile|\.npmrc|README\.md"
+)
+_NOT_SETTINGS = re.compile(r"example|sample|template|lock\b|\.dist\b", re.IGNORECASE)
+_PLACEHOLDER = re.compile(
+    r"example|your|xxxx|dummy|fake|sample|placeholder|redacted|changeme|_test_|^test", re.I
+)
+_WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]{2,}|[A-Z]{2,})\d{0,4}|\d{1,4}|[vV]\d)(?:[-_.:/ ]+|$|(?=[A-Z]))")
+_PUBLIC = re.compile(r"phc_|pk[._]|pub[-_]|0x[0-9a-fA-F]{40}$|https?:")
+_LOCAL_HOST = re.compile(r"@(?:localhost|127\.|host\b|[\w.-]*example\b|[\w-]+[:/\s\"']|[{$<])")
+
+
+def holds_settings(path: str) -> bool:
+    name = posixpath.basename(path)
+    return _SETTINGS_FILE.fullmatch(name) is not None and not _NOT_SETTINGS.search(name)
+
+
+def check(path: str, text: str, source: SourceFile | None = None) -> Iterator[Finding]:
+    line, position, offset = 1, 0, 0
+    for secret in find_secrets(text):
+        if not _looks_real(secret, text):
+            continue
+        line += text.count("\n", position, secret.start)
+        offset += len(text[position : secret.start].encode())
+        position = secret.start
+        if not (
+            _is_live_code(source, offset, secret) if source else secret.certain or not path.endswith(".md")
+        ):
+            continue
+        size = secret.end - secret.start
+        what = (
+            "a key in a vendor's format" if secret.certain else "a random-looking value under a secret's name"
+        )
+        confidence = "high" if secret.certain else "medium"
+        evidence = f"{what}, {size} characters long"
+        yield catalogue.HARD_CODED_SECRET.finding(evidence, file=path, line=line, confidence=confidence)
+
+
+def _looks_real(secret: Secret, text: str) -> bool:
+    value = text[secret.start : secret.end]
+    if value.startswith("-----"):
+        return len(value) > 100
+    in_order = sum(0 <= ord(after) - ord(before) <= 1 for before, after in pairwise(value))
+    if _PLACEHOLDER.search(value) or in_order > len(value) / 2 or _entropy(value) < 3:
+        return False
+    if secret.certain:
+        return len(_WORDS.sub("", value)) > 4
+    is_in_url = text[secret.end : secret.end + 1] == "@"
+    if _PUBLIC.match(value) or _LOCAL_HOST.match(text, secret.end) or not value.isascii():
+        return False
+    before = text[max(0, secret.start - 40) : secret.start].lower()
+    is_password = is_in_url or "pass" in before
+    is_mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
+    return is_mixed and len(value) >= (10 if is_password else 16) and len(_WORDS.sub("", value)) > 2
+
+
+def _entropy(value: str) -> float:
+    return -sum(count / len(value) * math.log2(count / len(value)) for count in Counter(value).values())
+
+
+def _is_live_code(source: SourceFile, offset: int, secret: Secret) -> bool:
+    node = source.root.descendant_for_byte_range(offset, offset + 1)
+    # A vendor's key is leaked wherever it stands. Anything less must be in a short string of the code.
+    is_literal = node is not None and "string" in node.type and node.end_byte - node.start_byte < 300
+    is_literal = is_literal and node is not None and b"\n" not in source.data[node.start_byte : node.end_byte]
+    while node is not None and source.language == "rust":
+        if node.type.endswith("_item") and is_test_code(node):
+            return False
+        node = node.parent
+    return secret.certain or is_literal

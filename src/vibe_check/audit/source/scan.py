@@ -1,0 +1,153 @@
+"""One pass over a tree: read its files, find the tools of each project, and apply the rules."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from vibe_check.audit.findings import Finding, OnProgress, Progress
+from vibe_check.audit.listing import check_listing
+from vibe_check.audit.listing.rules import DUPLICATE_NAME
+from vibe_check.audit.source import ignores
+from vibe_check.audit.source.files import Tree
+from vibe_check.audit.source.flow import start_up
+from vibe_check.audit.source.flow.handlers import trace_tool
+from vibe_check.audit.source.flow.tracer import Act, Behaviour
+from vibe_check.audit.source.projects import Project, Projects
+from vibe_check.audit.source.resolver.modules import Module, Program
+from vibe_check.audit.source.rules import behaviour, catalogue, dependencies, secrets
+from vibe_check.audit.source.rules import project as project_rules
+from vibe_check.audit.source.syntax import SourceFile
+from vibe_check.audit.source.syntax.grammars import GRAMMAR_BY_SUFFIX
+from vibe_check.audit.source.tools.discovery import Discovery, mentions_tools
+from vibe_check.audit.source.tools.inventory import Tool, take_inventory
+from vibe_check.audit.source.tools.model import Definition
+from vibe_check.excerpts import counted, excerpt
+
+_GENERATED = re.compile(
+    rb"^\W{1,6}(?:code generated .*do not edit|@generated|(?:this file (?:is|was) )?auto-?generated.*do not (?:edit|modify))",
+    re.IGNORECASE | re.MULTILINE,
+)
+_SPEAKS_MCP = re.compile(rb"mcp|MCP|Mcp|modelcontextprotocol|tools/list")
+_MINIFIED_LINE_BYTES = 2_000
+
+
+class Scan:
+    def __init__(self, tree: Tree, on_progress: OnProgress) -> None:
+        self.tree = tree
+        self.tools: list[Tool] = []
+        self.findings: list[Finding] = []
+        self.prints: list[Act] = []
+        """Every write to stdout that is a fault, where a finding names only a tool's first."""
+        self._on_progress = on_progress
+        self.projects = Projects(tree)
+        self._generated: list[str] = []
+        self.discovery = Discovery(Program(list(self._read_sources()), self.projects.packages()))
+
+    def run(self) -> None:
+        self.discovery.run()
+        modules: dict[Project, list[Module]] = defaultdict(list)
+        for module in self.discovery.program.modules:
+            modules[self.projects.of(module.file.path)].append(module)
+        defined, decorated = map(self._by_project, (self.discovery.definitions, self.discovery.decorated))
+        for project, own in modules.items():
+            texts = [*(module.file.data for module in own), *map(str.encode, project.manifests.values())]
+            if not any(map(_SPEAKS_MCP.search, texts)):
+                continue
+            inventory = take_inventory(defined[project], decorated[project], self.discovery)
+            self.tree.notes += [
+                f"The name of a tool at {excerpt(place.file.path, 200)}:{place.line} is only known at run time."
+                for place in inventory.unnamed
+            ]
+            self.tools += inventory.tools
+            if inventory.tools:
+                self.findings += self._check_project(project, inventory.tools, own)
+        too_deep = {module.file.path for module in self.discovery.program.modules if module.is_too_deep}
+        for path in sorted(too_deep | self.discovery.too_deep):
+            self.tree.skip(path, "some of its code is nested too deeply to follow")
+        if self._generated:
+            listed = excerpt(", ".join(self._generated), 200)
+            self.tree.notes.append(f"Skipped {counted(len(self._generated), 'generated file')}: {listed}")
+
+    def _by_project(self, definitions: Sequence[Definition]) -> dict[Project, list[Definition]]:
+        found = defaultdict(list)
+        for definition in definitions:
+            found[self.projects.of(definition.place.file.path)].append(definition)
+        return found
+
+    def _read_sources(self) -> Iterator[SourceFile]:
+        for done, path in enumerate(self.tree.files):
+            self._on_progress(Progress("source", done, len(self.tree.files), path))
+            if grammar := GRAMMAR_BY_SUFFIX.get(posixpath.splitext(path)[1]):
+                data = self.tree.read(path)
+                if data is not None and (source := self._read_source(SourceFile(path, data, grammar))):
+                    yield source
+            elif secrets.holds_settings(path):
+                self.findings += secrets.check(path, self.tree.text(path))
+
+    def _read_source(self, source: SourceFile) -> SourceFile | None:
+        path, data = source.path, source.data
+        if not self.tree.is_one_file and _GENERATED.search(data, 0, 1_000):
+            self._generated.append(path)
+            return None
+        if source.language == "javascript" and len(data) > _MINIFIED_LINE_BYTES * (data.count(b"\n") + 10):
+            self.tree.skip(path, "it is minified")
+            return None
+        if line := source.first_error_line():
+            self.tree.skip(f"part of {path}", f"it could not be parsed at line {line}")
+        text = data.decode()
+        self.findings += [*secrets.check(path, text, source), *ignores.malformed(path, text)]
+        if not mentions_tools(source):
+            source.forget_tree()
+        return source
+
+    def _check_project(
+        self, project: Project, tools: Sequence[Tool], modules: Sequence[Module]
+    ) -> Iterator[Finding]:
+        listed = check_listing([tool.record for tool in tools], "source")
+        # Here a name may be used twice without harm, by two servers.
+        yield from (finding for finding in listed if finding.id != DUPLICATE_NAME.id)
+        is_stdio = start_up.stdout_is_protocol(modules)
+        for done, tool in enumerate(tools):
+            self._on_progress(Progress("source", done, len(tools), tool.record.name))
+            yield from _duplicated(tool)
+            seen = self._trace(tool, project)
+            self.prints += seen.prints if is_stdio else ()
+            yield from behaviour.check(tool, seen, is_stdio=is_stdio)
+        for act in self._banners(modules) if is_stdio else ():
+            self.prints.append(act)
+            evidence = f"{act.what} writes to stdout as the server starts"
+            yield catalogue.WRITES_TO_STDOUT.finding(evidence, file=act.place.file.path, line=act.place.line)
+        sources = [module.file for module in modules]
+        yield from dependencies.check(project, sources)
+        if not self.tree.is_one_file:
+            yield from project_rules.check(project, tools, sources, self.tree, self.projects)
+
+    def _trace(self, tool: Tool, project: Project) -> Behaviour:
+        dispatchers = {
+            each.function: each
+            for each in self.discovery.endpoints.dispatchers
+            if self.projects.of(each.place.file.path) is project
+        }
+        beside = [each for each in dispatchers.values() if each.place.file.path == tool.record.file]
+        try:
+            return trace_tool(tool, beside or list(dispatchers.values()), self.discovery)
+        except RecursionError:
+            self.discovery.too_deep.add(tool.definition.place.file.path)
+            return Behaviour()
+
+    def _banners(self, modules: Sequence[Module]) -> Iterator[Act]:
+        for module in modules:
+            try:
+                yield from start_up.banners(module, self.discovery)
+            except RecursionError:
+                self.discovery.too_deep.add(module.file.path)
+
+
+def _duplicated(tool: Tool) -> Iterator[Finding]:
+    if other := tool.duplicate:
+        record = tool.record
+        evidence = excerpt(f"{record.name} is also defined at {other.file.path}:{other.line}", 200)
+        finding = DUPLICATE_NAME.finding(evidence, tool=record.name, file=record.file, line=record.line)
+        yield replace(finding, check="source")

@@ -1,0 +1,31 @@
+"""The tree-sitter grammars, each loaded on first use."""
+
+from functools import cache
+from importlib import import_module
+
+from tree_sitter import Language, Parser, Tree
+
+GRAMMAR_BY_SUFFIX = {
+    ".py": "python",
+    ".ts": "typescript",
+    ".mts": "typescript",
+    ".cts": "typescript",
+    ".tsx": "tsx",
+    ".js": "javascript",
+    ".mjs": "javascript",
+    ".cjs": "javascript",
+    ".jsx": "javascript",
+    ".go": "go",
+    ".rs": "rust",
+}
+
+
+def parse(grammar: str, data: bytes) -> Tree:
+    return Parser(_language(grammar)).parse(data)
+
+
+@cache
+def _language(grammar: str) -> Language:
+    if grammar in ("typescript", "tsx"):
+        return Language(getattr(import_module("tree_sitter_typescript"), f"language_{grammar}")())
+    return Language(import_module(f"tree_sitter_{grammar}").language())

@@ -1,0 +1,98 @@
+"""Objects and classes that define a tool by their shape."""
+
+import re
+from collections.abc import Mapping
+
+from vibe_check.audit.source.resolver.frames import Frame
+from vibe_check.audit.source.resolver.lookup import Lookup
+from vibe_check.audit.source.resolver.values import (
+    UNKNOWN,
+    Closure,
+    Place,
+    Record,
+    Text,
+    Type,
+    Unknown,
+    Value,
+)
+from vibe_check.audit.source.tools.model import Definition, closure_in
+
+_SCHEMA_KEYS = ("inputSchema", "input_schema", "InputSchema", "RawInputSchema", "parameters", "schema")
+_SCHEMA_KEYS_IN_CLASSES = (*_SCHEMA_KEYS, "argsShape", "args_schema")
+_HANDLER_KEYS = ("handler", "execute", "handle", "run", "callback", "cb", "invoke", "call", "Handler", "fn")
+_TOOL_CLASS = re.compile(r"Tool(?:Base|Handler|Definition)?$")
+_OTHER_FRAMEWORKS = re.compile(
+    r"langchain|llama_?index|crewai|smolagents|pydantic_ai|autogen|agno|strands|openai|anthropic|genkit"
+    r"|^(?:agents|ai|google|mastra|@mastra)\b"
+)
+
+
+def is_from_mcp(value: Unknown) -> bool:
+    """False for what is known to come from another library, such as LangChain's `tool`."""
+    return not _OTHER_FRAMEWORKS.search(value.path) and (
+        value.path[0] == "?" or "mcp" in value.path.lower().replace("modelcontextprotocol", "mcp")
+    )
+
+
+def from_fields(record: Record, place: Place) -> Definition:
+    fields, absent = record.fields, None if record.is_complete else UNKNOWN
+    return Definition(
+        _first(fields, ("name", "Name"), UNKNOWN),
+        record.place or place,
+        _first(fields, ("description", "Description"), absent),
+        _first(fields, _SCHEMA_KEYS, absent),
+        _first(fields, ("annotations", "Annotations"), absent),
+        _first(fields, _HANDLER_KEYS, None),
+        source=record,
+    )
+
+
+def read_object(record: Record, place: Place) -> Definition | None:
+    fields = record.fields
+    name = _first(fields, ("name", "Name"), None)
+    if not isinstance(name, str | Text | Unknown):
+        return None
+    if isinstance(record.type, Unknown):
+        is_tool = record.type.name == "Tool" and (record.type.path == "Tool" or is_from_mcp(record.type))
+        return from_fields(record, place) if is_tool else None
+    has_handler = closure_in(_first(fields, _HANDLER_KEYS, None)) is not None
+    has_schema = not fields.keys().isdisjoint(_SCHEMA_KEYS)
+    if (
+        "inputSchema" in fields
+        or "InputSchema" in fields
+        or (has_handler and has_schema and "description" in fields)
+    ):
+        definition = from_fields(record, place)
+        definition.is_certain = False
+        # Whatever registers the object may yet add to it.
+        definition.annotations = definition.annotations or UNKNOWN
+        return definition
+    return None
+
+
+def is_tool_class(kind: Type) -> bool:
+    parents = [base.node.name for base in kind.lineage()[1:]] + [base.name for base in kind.outside_bases()]
+    is_foreign = any(_OTHER_FRAMEWORKS.search(base.path) for base in kind.outside_bases())
+    return not is_foreign and any(map(_TOOL_CLASS.search, [kind.node.name, *parents]))
+
+
+def read_class(kind: Type, lookup: Lookup) -> Definition | None:
+    instance, frame = lookup.specimen(kind), Frame(kind.scope)
+
+    def first(*names: str) -> Value:
+        members = (lookup.member(instance, name, frame) for name in names)
+        return next(
+            (each for each in members if not (isinstance(each, Unknown) and each.base is instance)), None
+        )
+
+    name, description = first("name", "toolName", "tool_name"), first("description")
+    handler = first(*_HANDLER_KEYS)
+    if not isinstance(name, str) or not name or description is None or not isinstance(handler, Closure):
+        return None
+    schema = first(*_SCHEMA_KEYS_IN_CLASSES) or UNKNOWN
+    place = frame.place(kind.node.line)
+    return Definition(name, place, description or UNKNOWN, schema, UNKNOWN, handler, is_certain=False)
+
+
+def _first(fields: Mapping[str, Value], keys: tuple[str, ...], absent: Value) -> Value:
+    return next((fields[key] for key in keys if key in fields), absent)
