@@ -1,6 +1,7 @@
 PYTHON ?= python3
 CACHE ?= .cache
 NODE_VERSION := 22.22.3
+POSTGRES_VERSION := 17.10
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
@@ -34,7 +35,7 @@ test-real: setup downloads
 
 PYTHON_SETS := $(patsubst tests/real/requirements-%.txt,$(CACHE)/venv-%/.installed,$(wildcard tests/real/requirements-*.txt))
 
-downloads: $(CACHE)/npm/.installed $(PYTHON_SETS)
+downloads: $(CACHE)/npm/.installed $(CACHE)/postgres/bin/postgres $(PYTHON_SETS)
 
 # Wheels only, so that no downloaded code runs outside the namespace.
 $(CACHE)/venv-%/.installed: tests/real/requirements-%.txt
@@ -48,6 +49,16 @@ $(CACHE)/node/bin/node:
 		mkdir -p $(@D) && ln -s "$$(command -v node)" "$$(command -v npm)" $(@D); \
 	else \
 		micromamba create --quiet --yes --prefix $(abspath $(CACHE))/node --channel conda-forge nodejs=$(NODE_VERSION); \
+	fi
+
+# Without micromamba, the system's PostgreSQL serves.
+$(CACHE)/postgres/bin/postgres:
+	@if command -v micromamba >/dev/null; then \
+		micromamba create --quiet --yes --prefix $(abspath $(CACHE))/postgres --channel conda-forge postgresql=$(POSTGRES_VERSION); \
+	else \
+		server=$$(ls /usr/lib/postgresql/*/bin/postgres 2>/dev/null | tail -1); \
+		[ -n "$$server" ] || { echo "Install micromamba, or Debian's postgresql package" >&2; exit 1; }; \
+		mkdir -p $(CACHE)/postgres && ln -s "$$(dirname "$$server")" $(@D); \
 	fi
 
 $(CACHE)/npm/.installed: tests/real/package.json | $(CACHE)/node/bin/node

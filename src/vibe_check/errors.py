@@ -9,5 +9,13 @@ class InputError(VibeCheckError, ValueError):
     """An argument, setting or file is not acceptable."""
 
 
+class NotAllowedError(VibeCheckError):
+    """The caller is known, but may not do this."""
+
+
 class StoreError(VibeCheckError):
     """The store cannot be read or written."""
+
+
+class StoreUnavailableError(StoreError):
+    """The database server cannot be reached just now."""

@@ -31,6 +31,11 @@ class Settings:
     def user_home(self) -> Path:
         return _user_home(self.process_variables)
 
+    @property
+    def database_url(self) -> str | None:
+        """Selects PostgreSQL. It may hold a password, so it is never shown."""
+        return self.trusted("VIBE_CHECK_DATABASE_URL")
+
     def trusted(self, name: str) -> str | None:
         """A variable that the user set, in the environment or in their own `.env`."""
         return self.process_variables.get(name) or self.home_variables.get(name)

@@ -23,7 +23,7 @@ DROPS_DATA = Signal("drops-data", "irreversible", "DROP TABLE users", "pause")
 
 @pytest.fixture
 def database(settings):
-    with closing(Database(settings.home)) as database:
+    with closing(Database(settings)) as database:
         yield database
 
 
@@ -34,7 +34,7 @@ def attempt(project):
     def run(*signals, command="rm notes", session="one"):
         settings = load_settings()
         verdict = Verdict(signals[0].decision, 0.8, "Think again.", signals=signals)
-        with closing(Database(settings.home)) as database:
+        with closing(Database(settings)) as database:
             event = Event("shell", session, str(project), command=command)
             return SecondLook(settings, database).apply(Scope(str(project), session), event, verdict)
 

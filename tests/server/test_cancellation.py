@@ -12,7 +12,7 @@ from anyio.abc import SocketListener
 from tests.support.server import SOUND_PLAN, in_memory, tool_call
 from vibe_check.server.access import Access
 from vibe_check.server.app import MentorServer
-from vibe_check.server.http import http_app
+from vibe_check.server.routes import http_app
 from vibe_check.settings import load_settings
 
 pytestmark = pytest.mark.anyio
@@ -60,7 +60,7 @@ async def test_an_http_caller_that_hangs_up_cancels_its_call(accept):
     async with silent_model() as (settings, model), to_app, from_caller:
         with closing(MentorServer(settings, local=False)) as server:
             access = Access.from_settings(settings, "127.0.0.1")
-            async with http_app(server.mcp, access) as app, anyio.create_task_group() as tasks:
+            async with http_app(server, access) as app, anyio.create_task_group() as tasks:
                 tasks.start_soon(app, scope, from_caller.receive, discard)
                 await to_app.send({"type": "http.request", "body": body})
                 connection = await model.accept()

@@ -130,6 +130,7 @@ async def test_a_remote_callers_project_is_only_a_name(client, settings, project
         assert "rule-violation" not in checked.structured_content["traits"]
 
 
+@pytest.mark.sqlite_only
 async def test_a_damaged_store_is_named_and_left_alone(settings):
     settings.home.mkdir()
     store = settings.home / FILE_NAME
@@ -143,6 +144,7 @@ async def test_a_damaged_store_is_named_and_left_alone(settings):
     assert store.read_bytes() == b"not a database" * 100
 
 
+@pytest.mark.sqlite_only
 async def test_a_write_that_waits_for_another_process_does_not_stall_the_server(client, settings):
     await rules_of(client)
     results = []

@@ -51,6 +51,7 @@ def test_an_acknowledged_write_survives_a_kill():
     assert {f"writer w lesson {int(number)}" for number in acknowledged} <= stored().keys()
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize(
     "damage", [lambda whole: b"not a database" * 99, lambda whole: whole[:5000], lambda whole: b"x"]
 )
@@ -75,6 +76,7 @@ def test_a_store_from_a_newer_release_is_refused():
         mentor.lessons.all()
 
 
+@pytest.mark.sqlite_only
 def test_another_programs_database_is_left_alone(settings):
     settings.home.mkdir()
     path = settings.home / "vibe-check.db"
@@ -86,6 +88,7 @@ def test_another_programs_database_is_left_alone(settings):
     assert path.read_bytes() == before
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.skipif(os.name == "nt", reason="POSIX modes")
 def test_the_store_is_private(settings):
     check("Fix it", "Fix it")

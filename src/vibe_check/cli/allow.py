@@ -35,7 +35,7 @@ def command(
     if as_json and not is_listing:
         raise InputError("--json is for the list; leave out the ID and --accept-file")
     settings = load_settings()
-    with closing(Database(settings.home)) as database:
+    with closing(Database(settings)) as database:
         allowance = Allowance(database, project_root(settings.cwd))
         if given_id is not None:
             say((allowance.withdraw if withdraw else allowance.allow)(given_id.strip().lower()))

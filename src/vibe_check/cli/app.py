@@ -24,6 +24,8 @@ COMMANDS = {
     "allow": "Let a held action through, or exempt a signal.",
     "undo": "List, preview and restore checkpoints.",
     "purge": "Delete stored events and checkpoints.",
+    "team": "Join a team server, and share rules and lessons with it.",
+    "tokens": "Create, list and revoke the HTTP server's named tokens.",
     "audit": "Audit an MCP server: its source, its protocol, and whether it really works.",
     "hook": "Answer one hook payload from a coding client.",
 }

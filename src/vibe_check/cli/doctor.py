@@ -4,6 +4,7 @@ import asyncio
 import platform
 import sqlite3
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import asdict, dataclass
 from typing import Annotated, Literal
 
@@ -16,12 +17,14 @@ from vibe_check.errors import VibeCheckError
 from vibe_check.excerpts import counted
 from vibe_check.hook.health import recent_faults, resident_state
 from vibe_check.mentor.legacy import past_imports
+from vibe_check.mentor.model_loop.health import describe_loop
 from vibe_check.mentor.project_file import FILE_NAME, load_project_file
 from vibe_check.mentor.review import Mentor
 from vibe_check.models.health import describe, live_call
 from vibe_check.scope import project_root
 from vibe_check.server.options import DEFAULT_HOST, port_state, resolve_port, resolve_transport
 from vibe_check.settings import Settings, load_settings
+from vibe_check.store.database import Database
 from vibe_check.store.events import EventLog
 
 Status = Literal["ok", "warn", "fail"]
@@ -49,6 +52,7 @@ def command(
         "settings": lambda: _settings(settings),
         "keys": lambda: _keys(settings),
         "model": lambda: _model(settings, live=live),
+        "model loop": lambda: _model_loop(settings),
         "store": lambda: _store(settings),
         "port": lambda: _port(settings, port, http=http),
         "clients": lambda: _clients(settings),
@@ -112,13 +116,19 @@ def _model(settings: Settings, *, live: bool) -> Outcomes:
         yield "ok" if call.ok else "fail", f"live call: {call.detail}"
 
 
+def _model_loop(settings: Settings) -> Outcomes:
+    with closing(Database(settings)) as database:
+        health = describe_loop(settings, database)
+    yield health.status, health.detail
+
+
 def _store(settings: Settings) -> Outcomes:
     reports: list[str] = []
     with Mentor(settings, notify=reports.append) as mentor:
         database = mentor.database
         database.verify()
         sessions = counted(len(EventLog(database).sessions()), "session")
-        yield "ok", f"{database.path}: {counted(mentor.lessons.size(), 'lesson')}, {sessions}"
+        yield "ok", f"{database.name}: {counted(mentor.lessons.size(), 'lesson')}, {sessions}"
         imports = {str(done): done.problem for done in past_imports(database)}
     for report in dict.fromkeys([*imports, *reports]):
         yield "ok" if imports.get(report) == "" else "warn", report

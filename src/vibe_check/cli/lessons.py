@@ -90,7 +90,7 @@ def export(
     """Write every lesson as JSON."""
     with open_mentor() as mentor:
         records = [lesson_to_dict(lesson) for lesson in mentor.lessons.all()]
-        if file.resolve() == mentor.database.path.resolve():
+        if (store := mentor.database.path) and file.resolve() == store.resolve():
             raise InputError(f"{file} is the store itself; name another file")
     if file == _STANDARD_STREAM:
         print_json(records)

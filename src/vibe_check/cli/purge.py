@@ -23,11 +23,9 @@ def command(yes: YesFlag = False) -> None:
     clear_faults(settings)
     # First, so that a damaged database cannot keep copies of the user's files around.
     say(f"Deleted {counted(Checkpoints(settings).purge(), 'checkpoint')}.")
-    with closing(Database(settings.home)) as database:
+    with closing(Database(settings)) as database:
         with database.transaction():
             events, holds = EventLog(database).purge(), Holds(database).purge()
             HookStore(database).purge()
-        # Deleted rows stay readable in free pages and in the log until these have run.
-        database.execute("VACUUM")
-        database.query("PRAGMA wal_checkpoint(TRUNCATE)")
+        database.compact()
     say(f"Deleted {counted(events, 'event')} and {counted(holds, 'held action')}.")

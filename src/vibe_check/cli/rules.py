@@ -139,7 +139,7 @@ def import_rules(
 
 @contextmanager
 def _constitution() -> Iterator[Constitution]:
-    with closing(Database(load_settings().home)) as database:
+    with closing(Database(load_settings())) as database:
         yield Constitution(database)
 
 

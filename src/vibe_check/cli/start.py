@@ -52,6 +52,7 @@ def _run_stdio(settings: Settings) -> None:
 
 
 def _run_http(settings: Settings, host: str, port: int) -> None:
+    from vibe_check import web
     from vibe_check.server.access import Access
 
     access = Access.from_settings(settings, host)
@@ -60,7 +61,9 @@ def _run_http(settings: Settings, host: str, port: int) -> None:
         server = _load_server(settings, cleanup, local=False)
         from vibe_check.server.http import serve_http
 
-        serve_http(server.mcp, access, listener)
+        dashboard = web.build_app(settings, local=False)
+        cleanup.callback(dashboard.close)
+        serve_http(server, access, listener, {web.PREFIX: dashboard})
 
 
 def _load_server(settings: Settings, cleanup: ExitStack, *, local: bool) -> "MentorServer":

@@ -1,9 +1,8 @@
 """A hook that found no resident: it starts one for the next event, and reviews this one itself."""
 
 import os
-import subprocess
-import sys
 
+from vibe_check.detached import start_detached
 from vibe_check.hook import channel
 from vibe_check.hook.deadline import within
 from vibe_check.hook.faults import private_folder, report_fault
@@ -42,19 +41,6 @@ def review_here(request: channel.Request, home: str) -> bytes:
 
 
 def _start_resident(home: str) -> None:
-    """Detached, with none of the client's pipes: a client waits until they are all closed."""
     private_folder(home)
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-    else:
-        flags = 0
-    subprocess.Popen(  # noqa: S603 - this interpreter, and our own module
-        [sys.executable, "-P", "-m", "vibe_check.hook.resident", home],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        cwd=os.path.abspath(os.sep),
-        env={name: value for name, value in os.environ.items() if name not in _CALLERS_VARIABLES},
-        start_new_session=True,
-        creationflags=flags,
-    )
+    environment = {name: value for name, value in os.environ.items() if name not in _CALLERS_VARIABLES}
+    start_detached(["vibe_check.hook.resident", home], environment)

@@ -34,7 +34,9 @@ class Exemptions:
 
     def grant(self, project: str, signal_id: str, rule: str = "") -> None:
         self._database.execute(
-            "INSERT OR REPLACE INTO exemptions VALUES (?, ?, ?)", (project, signal_id, rule)
+            "INSERT INTO exemptions VALUES (?, ?, ?)"
+            " ON CONFLICT (project, id) DO UPDATE SET subject = excluded.subject",
+            (project, signal_id, rule),
         )
 
     def withdraw(self, project: str, signal_id: str) -> bool:
@@ -53,7 +55,9 @@ class Exemptions:
 
     def accept_file(self, project: str, digest: str) -> None:
         self._database.execute(
-            "INSERT OR REPLACE INTO accepted_project_files VALUES (?, ?)", (project, digest)
+            "INSERT INTO accepted_project_files VALUES (?, ?)"
+            " ON CONFLICT (project) DO UPDATE SET digest = excluded.digest",
+            (project, digest),
         )
 
     def withdraw_file(self, project: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from vibe_check import limits
-from vibe_check.errors import InputError, StoreError
+from vibe_check.errors import InputError, StoreError, StoreUnavailableError
 from vibe_check.mentor.events import Plan
 from vibe_check.mentor.lessons.book import LessonBook
 from vibe_check.mentor.opinion import offline_reason, second_opinion
@@ -57,6 +57,7 @@ class PlanChecks:
         try:
             case = self._informed(scope, case)
         except StoreError as error:
+            self._refuse_if_shared(error)
             problem = f"stored rules, lessons and history were not used: {error}"
         return case, judge(case, with_starter_lessons=self._uses_lessons).noted(problem or "")
 
@@ -81,10 +82,16 @@ class PlanChecks:
             record = replace(verdict, lessons=()).to_dict()
             EventLog(self._database()).append(scope, plan_to_dict(plan), record)
         except StoreError as error:
+            self._refuse_if_shared(error)
             return (
                 verdict if str(error) in verdict.note else verdict.noted(f"this check was not saved: {error}")
             )
         return verdict
+
+    def _refuse_if_shared(self, error: StoreError) -> None:
+        """A team's server does not answer without the team's rules. Its callers can try again."""
+        if isinstance(error, StoreUnavailableError) and not self._local:
+            raise error
 
 
 def _validate(plan: Plan) -> None:

@@ -1,30 +1,27 @@
 """The one review that every entry point calls."""
 
+import copy
 import logging
 import threading
-import time
 from collections.abc import Callable
 from functools import cached_property
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
-from vibe_check.errors import StoreError
 from vibe_check.mentor.events import Event
-from vibe_check.mentor.legacy import import_legacy_files
+from vibe_check.mentor.housekeeping import Housekeeping
 from vibe_check.mentor.lessons.book import LessonBook
 from vibe_check.mentor.rules.constitution import Constitution
+from vibe_check.mentor.team.refresh import Refresher
 from vibe_check.mentor.verdict import Verdict
 from vibe_check.scope import Scope, project_root
 from vibe_check.settings import Settings, load_settings
-from vibe_check.store.database import Database
-from vibe_check.store.events import EventLog
+from vibe_check.store.database import OPERATOR, Database
 
 if TYPE_CHECKING:
     from vibe_check.mentor.live import LiveSessions
     from vibe_check.mentor.plan_checks import PlanChecks
 
-DEFAULT_RETENTION_DAYS = 30
-_DAY = 24 * 60 * 60
 _logger = logging.getLogger("vibe_check")
 
 
@@ -32,6 +29,7 @@ class Mentor:
     """Reviews plans and actions against the stored rules, lessons and history. Safe to share between threads.
 
     With `local=False` a project is only a name, and nothing but the store is read from the disk.
+    With `long_lived=True` the process outlasts an event, so a model may review sessions in the background.
     `notify` is told of things that happen once, such as an import of the old server's files.
     """
 
@@ -40,21 +38,20 @@ class Mentor:
         settings: Settings | None = None,
         *,
         local: bool = True,
+        long_lived: bool = False,
         notify: Callable[[str], None] = _logger.warning,
     ) -> None:
         self.settings = settings or load_settings()
         self._local = local
-        self._notify = notify
-        self._retention = (
-            self.settings.number("VIBE_CHECK_RETENTION_DAYS", default=DEFAULT_RETENTION_DAYS) * _DAY
-        )
-        self._database = Database(self.settings.home)
-        self._housekeeping = threading.Lock()
-        self._next_housekeeping = 0.0
+        self._long_lived = long_lived
+        self._database = Database(self.settings)
+        self._housekeeping = Housekeeping(self.settings, self._database, notify)
+        self._refresher = Refresher(self.settings)
         self._sessions_lock = threading.Lock()
 
     def review(self, event: Event) -> Verdict:
         """Judge an event offline, and remember it."""
+        self._refresh_team()
         scope = self.scope_of(event)
         if event.plan is not None:
             return self._plan_checks.offline(scope, event.plan)
@@ -65,10 +62,19 @@ class Mentor:
     async def review_with_model(self, event: Event) -> Verdict:
         """As `review`, without blocking the event loop. A plan also goes to the configured model, if any."""
         if event.plan is not None:
+            self._refresh_team()
             return await self._plan_checks.with_model(self.scope_of(event), event.plan)
         import anyio.to_thread
 
         return await anyio.to_thread.run_sync(self.review, event)
+
+    def for_member(self, member: str) -> Self:
+        """For the owner of a named token, whose sessions, lessons and agent rules are private. Plans only."""
+        mentor = copy.copy(self)
+        mentor._database = self._database.seen_by(member)
+        for cached in ("_plan_checks", "_live_sessions"):
+            vars(mentor).pop(cached, None)
+        return mentor
 
     def scope_of(self, event: Event) -> Scope:
         if event.project is not None or not (event.cwd and self._local):
@@ -77,9 +83,7 @@ class Mentor:
 
     @property
     def database(self) -> Database:
-        if time.monotonic() >= self._next_housekeeping:
-            with self._housekeeping:
-                self._keep_house()
+        self._housekeeping.run_if_due()
         return self._database
 
     @property
@@ -101,18 +105,9 @@ class Mentor:
     ) -> None:
         self.close()
 
-    def _keep_house(self) -> None:
-        if time.monotonic() < self._next_housekeeping:
-            return
-        try:
-            for report in import_legacy_files(self.settings.home, self._database):
-                self._notify(report)
-            if self._retention:
-                EventLog(self._database).expire(time.time() - self._retention)
-        except StoreError:
-            # Whoever uses the store next meets the same error, and knows how to report it.
-            return
-        self._next_housekeeping = time.monotonic() + _DAY / 24
+    def _refresh_team(self) -> None:
+        if self._local:
+            self._refresher.start_if_due()
 
     # A process usually reviews either plans or actions, and should not pay to import the other.
     @cached_property
@@ -125,4 +120,8 @@ class Mentor:
     def _live_sessions(self) -> "LiveSessions":
         from vibe_check.mentor.live import LiveSessions
 
-        return LiveSessions(self.settings, self.database, self.constitution, local=self._local)
+        if self._database.member != OPERATOR:
+            raise TypeError("holds, exemptions and candidates are not kept apart by member")
+        return LiveSessions(
+            self.settings, self.database, self.constitution, local=self._local, long_lived=self._long_lived
+        )

@@ -1,8 +1,8 @@
 """Who may call the HTTP server, and with how large a request."""
 
-import hmac
+import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 from vibe_check.excerpts import excerpt
@@ -21,7 +21,9 @@ class Access:
     bound_host: str
     listed_hosts: frozenset[str]
     listed_origins: frozenset[str]
-    token: str | None
+    token: str | None = field(repr=False)
+    calls_per_minute: int
+    """For each token; 0 for no limit."""
     max_body_bytes: int
     warnings: tuple[str, ...]
 
@@ -38,6 +40,7 @@ class Access:
             listed_hosts=frozenset(_host_name(entry) or entry for entry in hosts),
             listed_origins=frozenset(entry.rstrip("/") for entry in origins),
             token=settings.trusted("VIBE_CHECK_TOKEN"),
+            calls_per_minute=math.ceil(settings.number("VIBE_CHECK_RATE_LIMIT", default=6000, high=1e9)),
             max_body_bytes=_bytes_in(size) or _bytes_in(DEFAULT_MAX_BODY_SIZE),
             warnings=() if _bytes_in(size) else (unreadable,),
         )
@@ -53,14 +56,6 @@ class Access:
         if self.listed_origins:
             return "*" in self.listed_origins or origin.lower() in self.listed_origins
         return _LOOPBACK_ORIGIN.fullmatch(origin.lower()) is not None
-
-    def allows_credentials(self, authorization: str) -> bool:
-        if self.token is None:
-            return True
-        scheme, _, offered = authorization.partition(" ")
-        # Header bytes are handed over as Latin-1.
-        matches = hmac.compare_digest(offered.strip().encode("latin-1"), self.token.encode())
-        return matches and scheme.lower() == "bearer"
 
 
 def _entries(comma_list: str | None) -> list[str]:

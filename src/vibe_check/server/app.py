@@ -11,11 +11,12 @@ from mcp.server import Server, ServerRequestContext
 from pydantic import ValidationError
 
 from vibe_check import __version__
-from vibe_check.errors import InputError, VibeCheckError
+from vibe_check.errors import InputError, StoreError, VibeCheckError
 from vibe_check.excerpts import excerpt
 from vibe_check.masking import mask
 from vibe_check.server.arguments import Arguments
 from vibe_check.server.tools import INSTRUCTIONS, TOOLS, Tool
+from vibe_check.server.visit import VISIT_KEY, Caller, Visit
 from vibe_check.settings import Settings
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ class MentorServer:
     """`local` is true when the caller shares this machine's working directory, as over stdio."""
 
     def __init__(self, settings: Settings, *, local: bool) -> None:
-        self._settings = settings
+        self.settings = settings
         self._local = local
         self._calls: Calls | None = None
         self._loading = anyio.Lock(fast_acquire=True)
@@ -62,10 +63,17 @@ class MentorServer:
         if tool is None:
             message = f"Unknown tool: {excerpt(params.name, 80)}. The tools are {', '.join(TOOLS)}."
             raise MCPError(code=types.INVALID_PARAMS, message=message)
+        visit: Visit = Visit(caller=Caller()) if context.request is None else context.request.scope[VISIT_KEY]
+        visit.tool, visit.outcome = params.name, "error"
         try:
+            if visit.caller is None:
+                raise TypeError("a call has gone round the gate")
             arguments = _parse(tool.arguments, params.arguments or {})
-            return await (await self._loaded()).answer(arguments)
+            result = await (await self.loaded()).answer(arguments, visit.caller.member)
+            visit.outcome = result.structured_content.get("decision", "ok")
+            return result
         except VibeCheckError as error:
+            visit.problem = str(error) if isinstance(error, StoreError) else ""
             return _failure(tool, str(error))
         except Exception as error:  # noqa: BLE001
             # Left to the SDK, this would reach the log unmasked, and the agent would learn nothing.
@@ -73,7 +81,7 @@ class MentorServer:
             cause = f"{type(error).__name__}: {excerpt(str(error))}"
             return _failure(tool, f"Vibe Check has a bug ({cause}). The server's stderr has the traceback.")
 
-    async def _loaded(self) -> "Calls":
+    async def loaded(self) -> "Calls":
         """The mentor is imported on the first call, so that listing the tools does not wait for it."""
         async with self._loading:
             if self._calls is None:
@@ -83,7 +91,7 @@ class MentorServer:
     def _load(self) -> "Calls":
         from vibe_check.server.calls import Calls
 
-        return Calls(self._settings, local=self._local)
+        return Calls(self.settings, local=self._local)
 
 
 def _parse(model: type[Arguments], given: dict[str, Any]) -> Arguments:

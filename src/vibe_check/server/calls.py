@@ -1,6 +1,7 @@
 """What each tool does: turn its arguments into a call on the mentor."""
 
 import os
+from contextlib import nullcontext
 from pathlib import Path
 
 import anyio
@@ -18,32 +19,44 @@ from vibe_check.server.arguments import (
     VibeCheck,
     VibeLearn,
 )
+from vibe_check.server.model_list import ModelList
 from vibe_check.settings import Settings
+from vibe_check.store.database import OPERATOR
 
 
 class Calls:
     def __init__(self, settings: Settings, *, local: bool) -> None:
         self._settings = settings
         self._local = local
-        self._mentor = Mentor(settings, local=local)
+        self._mentors = {OPERATOR: Mentor(settings, local=local)}
+        self._models = ModelList(settings)
         # Keeps the order of calls that were sent without waiting: a rule, then a check against it.
-        self._turn = anyio.Lock(fast_acquire=True)
+        # Over HTTP calls have no order, and one caller must not wait for another.
+        self._turn = anyio.Lock(fast_acquire=True) if local else nullcontext()
 
-    async def answer(self, arguments: Arguments) -> CallToolResult:
+    def mentor_of(self, member: str) -> Mentor:
+        if member not in self._mentors:
+            self._mentors[member] = self._mentors[OPERATOR].for_member(member)
+        return self._mentors[member]
+
+    async def answer(self, arguments: Arguments, member: str) -> CallToolResult:
+        mentor = self.mentor_of(member)
         scope = Scope(self._project(arguments.project), arguments.session_id)
         async with self._turn:
             if not isinstance(arguments, VibeCheck):
                 return await anyio.to_thread.run_sync(
-                    self._use_store, scope, arguments, abandon_on_cancel=True
+                    self._use_store, mentor, scope, arguments, abandon_on_cancel=True
                 )
-        event = Event("plan", session=scope.session, project=scope.project, plan=arguments.to_plan())
-        return answers.reviewed(await self._mentor.review_with_model(event))
+        plan = arguments.to_plan()
+        self._models.require(plan.provider, plan.model)
+        event = Event("plan", session=scope.session, project=scope.project, plan=plan)
+        return answers.reviewed(await mentor.review_with_model(event))
 
     def close(self) -> None:
-        self._mentor.close()
+        self._mentors[OPERATOR].close()
 
-    def _use_store(self, scope: Scope, arguments: Arguments) -> CallToolResult:
-        lessons, constitution = self._mentor.lessons, self._mentor.constitution
+    def _use_store(self, mentor: Mentor, scope: Scope, arguments: Arguments) -> CallToolResult:
+        lessons, constitution = mentor.lessons, mentor.constitution
         match arguments:
             case VibeLearn(mistake=mistake, solution=solution, category=category, type=kind):
                 learned = lessons.learn(

@@ -52,7 +52,7 @@ _ENFORCEMENT = _array(
         mode={"type": "string", "enum": ["block", "pause", "reflect", "advisory"]},
         explanation=_STRING,
         owner={"type": "string", "enum": ["user", "agent"]},
-        scope={"type": "string", "enum": ["session", "project", "user"]},
+        scope={"type": "string", "enum": ["session", "project", "user", "team"]},
         expiresAt=_OPTIONAL_STRING,
     )
 )

@@ -1,14 +1,13 @@
 """What was learned without being asked, and whether notes were followed."""
 
 import json
-import sqlite3
 import time
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 from vibe_check.scope import Scope
-from vibe_check.store.database import Database
+from vibe_check.store.database import Database, Row
 
 MAX_CANDIDATES = 200
 """For each project."""
@@ -28,7 +27,7 @@ class Candidate:
     attempt: str = ""
     """A digest of the command that is about to make this mistake, if one can tell beforehand."""
     remedy: str = ""
-    """The command that helped."""
+    """A digest of the command that helped."""
     project: str = ""
     session: str = ""
     last_seen_at: float = 0
@@ -47,14 +46,12 @@ class CandidateTable:
 
     def save(self, candidate: Candidate) -> Candidate:
         """Replaces the one with its identity, and drops the project's oldest beyond the limits."""
-        row = asdict(candidate) | {"id": candidate.id or None, "evidence": json.dumps(candidate.evidence)}
+        row = asdict(candidate) | {"evidence": json.dumps(candidate.evidence)}
         with self._database.transaction():
-            saved = self._database.query(
-                """INSERT OR REPLACE INTO candidates VALUES (:id, :project, :session, :kind, :identity,
-                    :attempt, :remedy, :mistake, :solution, :evidence, :last_seen_at, :is_doubted, :lesson_id)
-                RETURNING id""",
-                row,
+            self._database.execute(
+                "DELETE FROM candidates WHERE id = :id OR (project = :project AND identity = :identity)", row
             )
+            saved_id = self._database.insert("candidates", row)
             self._database.execute(
                 """DELETE FROM candidates WHERE project = :project AND lesson_id IS NULL AND id NOT IN (
                     SELECT id FROM candidates
@@ -62,7 +59,7 @@ class CandidateTable:
                     ORDER BY last_seen_at DESC LIMIT :limit)""",
                 {"project": candidate.project, "cutoff": _cutoff(), "limit": MAX_CANDIDATES},
             )
-        return replace(candidate, id=saved[0]["id"])
+        return replace(candidate, id=saved_id)
 
     def find(self, project: str, identity: str) -> Candidate | None:
         found = self._select("project = :project AND identity = :it", project=project, it=identity)
@@ -71,6 +68,10 @@ class CandidateTable:
     def attempted_by(self, project: str, attempts: Collection[str]) -> list[Candidate]:
         condition = "project = :project AND attempt IN (SELECT value FROM json_each(:attempts))"
         return self._select(condition, project=project, attempts=json.dumps(list(attempts)))
+
+    def promoted(self, project: str) -> list[Candidate]:
+        """Those whose mistake can be seen coming."""
+        return self._select("project = :project AND attempt != '' AND lesson_id IS NOT NULL", project=project)
 
     def behind(self, lesson_id: int) -> Candidate | None:
         return next(iter(self._select("lesson_id = :id", id=lesson_id)), None)
@@ -93,7 +94,8 @@ class NoteOutcomes:
 
     def record(self, event_id: int, *, followed: bool) -> None:
         self._database.execute(
-            "INSERT OR REPLACE INTO note_outcomes SELECT id, project, session, ? FROM events WHERE id = ?",
+            """INSERT INTO note_outcomes SELECT id, project, session, ? FROM events WHERE id = ?
+            ON CONFLICT (event_id) DO UPDATE SET followed = excluded.followed""",
             (followed, event_id),
         )
 
@@ -110,7 +112,7 @@ def _cutoff() -> float:
     return time.time() - MAX_AGE_SECONDS
 
 
-def _candidate(row: sqlite3.Row) -> Candidate:
+def _candidate(row: Row) -> Candidate:
     fields = dict(zip(row.keys(), row, strict=True))
     fields["evidence"] = tuple(json.loads(row["evidence"]))
     fields["is_doubted"] = bool(row["is_doubted"])

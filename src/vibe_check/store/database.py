@@ -1,125 +1,86 @@
-"""The SQLite file: opening, transactions, and errors that name their cause."""
+"""The store, on whichever engine the settings select, as one member sees it."""
 
-import os
-import sqlite3
-import threading
-import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
-from pathlib import Path
-from typing import Any
+import copy
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from typing import Any, Self
 
 from vibe_check.errors import StoreError
-from vibe_check.store.schema import migrate
+from vibe_check.settings import Settings
+from vibe_check.store.engine import Engine, Parameters, Row
+from vibe_check.store.sqlite import FILE_NAME, Sqlite
 
-Parameters = Sequence[Any] | Mapping[str, Any]
-LOCK_WAIT_SECONDS = 30
-FILE_NAME = "vibe-check.db"
+__all__ = ["CACHED", "FILE_NAME", "OPERATOR", "PUBLISHED", "Database", "Row"]
+
+# Values of the column `member` besides the names of tokens, none of which can be spelled like these.
+OPERATOR = ""
+"""Whoever can open the store, and whoever holds VIBE_CHECK_TOKEN."""
+PUBLISHED = "*"
+"""Lessons that were published to this store's team."""
+CACHED = "~"
+"""Copies from the team server that this machine has joined."""
 
 
 class Database:
-    """One connection, opened on first use and shared by the threads of a process."""
+    """Queries are written once, with `?` or `:name`, in the SQL that both engines accept.
 
-    def __init__(self, home: Path) -> None:
-        self.path = home / FILE_NAME
-        self._lock = threading.RLock()
-        self._connection: sqlite3.Connection | None = None
+    Every query on sessions, events, rules or lessons must name `member`: that is what keeps them private.
+    """
 
-    def query(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
-        with self._connected() as connection:
-            return connection.execute(sql, parameters).fetchall()
+    def __init__(self, settings: Settings) -> None:
+        self._engine = _engine(settings)
+        self.member = OPERATOR
+        self.dialect = self._engine.dialect
+        self.name = self._engine.name
+        self.path = self._engine.path
+
+    def seen_by(self, member: str) -> Self:
+        """Shares this one's connections and transactions."""
+        view = copy.copy(self)
+        view.member = member
+        return view
+
+    def query(self, sql: str, parameters: Parameters = ()) -> list[Row]:
+        return self._engine.query(sql, parameters)
 
     def execute(self, sql: str, parameters: Parameters = ()) -> int:
         """Run one write, and return the number of rows that it changed."""
-        with self._connected() as connection:
-            return connection.execute(sql, parameters).rowcount
+        return self._engine.execute(sql, parameters)
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """All or nothing, with other writers held off from the start. May be nested."""
-        with self._connected() as connection:
-            if connection.in_transaction:
-                yield
-                return
-            connection.execute("BEGIN IMMEDIATE")
-            with connection:
-                yield
+    def insert(self, table: str, row: Mapping[str, Any]) -> int:
+        """Returns the row's id, which is a new one unless `row` has an id above 0."""
+        columns = [name for name in row if name != "id" or row[name]]
+        values = ", ".join(f":{name}" for name in columns)
+        sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({values}) RETURNING id"  # noqa: S608 - our names
+        return int(self.query(sql, row)[0][0])
+
+    def transaction(self, *, exclusive: bool = True) -> AbstractContextManager[None]:
+        """All or nothing, with the member's other writers held off from the start. May be nested.
+
+        Writes that depend on no earlier read need not be `exclusive`, and PostgreSQL then runs them together.
+        """
+        return self._engine.transaction(self.member if exclusive else None)
 
     def verify(self) -> None:
-        """Read every page, and raise StoreError if one is damaged."""
-        outcome = self.query("PRAGMA quick_check(1)")[0][0]
-        if outcome != "ok":
-            raise StoreError(self._damaged(" ".join(outcome.split())))
+        """Raise StoreError if the store is damaged or out of reach."""
+        self._engine.verify()
+
+    def compact(self) -> None:
+        """Make deleted rows unreadable, as far as the engine can."""
+        self._engine.compact()
 
     def close(self) -> None:
-        with self._lock:
-            if self._connection is not None:
-                self._connection.close()
-                self._connection = None
-
-    @contextmanager
-    def _connected(self) -> Iterator[sqlite3.Connection]:
-        with self._lock:
-            try:
-                if self._connection is None:
-                    self._connection = self._open()
-                yield self._connection
-            except sqlite3.DatabaseError as error:
-                raise StoreError(self._explain(error)) from error
-
-    def _open(self) -> sqlite3.Connection:
-        self._create_private_file()
-        connection = sqlite3.connect(
-            self.path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
-        )
-        try:
-            connection.row_factory = sqlite3.Row
-            # First, so that a file which is not ours to open is not changed at all.
-            migrate(connection, self.path)
-            _enter_wal_mode(connection)
-            # In WAL mode this survives a killed process without paying for an fsync on every commit.
-            connection.execute("PRAGMA synchronous = NORMAL")
-            connection.execute("PRAGMA foreign_keys = ON")
-        except BaseException:
-            connection.close()
-            raise
-        return connection
-
-    def _create_private_file(self) -> None:
-        try:
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # Exclusive, because closing any handle to an existing file drops this process's locks on it.
-            os.close(os.open(self.path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
-        except OSError as error:
-            if not os.path.isfile(self.path):
-                raise StoreError(
-                    f"cannot create the store {self.path}: {error.strerror}. "
-                    "Set VIBE_CHECK_HOME to a folder that you can write to."
-                ) from error
-        # SQLite takes a file of one byte for an empty database, and would write over it.
-        if self.path.stat().st_size == 1:
-            raise StoreError(self._damaged("file is not a database"))
-
-    def _explain(self, error: sqlite3.DatabaseError) -> str:
-        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            return self._damaged(str(error))
-        return f"the store {self.path} failed: {error}"
-
-    def _damaged(self, cause: str) -> str:
-        return (
-            f"the store {self.path} is damaged ({cause}) and was left as it is. Restore a backup, "
-            "salvage it with the sqlite3 program's .recover, or move it aside to start afresh."
-        )
+        self._engine.close()
 
 
-def _enter_wal_mode(connection: sqlite3.Connection) -> None:
-    """Changing the mode ignores the busy timeout, so processes that start together must retry."""
-    deadline = time.monotonic() + LOCK_WAIT_SECONDS
-    while True:
-        try:
-            with closing(connection.execute("PRAGMA journal_mode = WAL")):
-                return
-        except sqlite3.OperationalError as error:
-            if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
-                raise
-            time.sleep(0.01)
+def _engine(settings: Settings) -> Engine:
+    if settings.database_url is None:
+        return Sqlite(settings.home / FILE_NAME)
+    try:
+        from vibe_check.store.postgres import Postgres
+    except ImportError as error:
+        raise StoreError(
+            "VIBE_CHECK_DATABASE_URL is set, but PostgreSQL support is not installed. Install Vibe Check "
+            "again with its extra; in a checkout: pip install '.[postgres]'"
+        ) from error
+    return Postgres(settings.database_url)

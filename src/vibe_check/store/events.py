@@ -1,17 +1,16 @@
 """Sessions, and the events in them."""
 
 import json
-import sqlite3
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from vibe_check.scope import Scope
-from vibe_check.store.database import Database
+from vibe_check.store.database import Database, Row
 
 _PAGE = 500
-_IN_SESSION = "project = :project AND session = :session"
+_IN_SESSION = "member = :member AND project = :project AND session = :session"
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,28 +45,36 @@ class EventLog:
         *,
         state: dict[str, Any] | None = None,
         at: float | None = None,
+        step: int | None = None,
+        risk: float | None = None,
     ) -> int:
         """Returns the event's id. With no `state`, the session keeps the one that it has."""
-        row = _named(scope) | {
+        row = self._named(scope) | {
             "type": body["type"],
             "now": time.time(),
             "at": time.time() if at is None else at,
             "body": json.dumps(body),
             "verdict": verdict and json.dumps(verdict),
             "interrupts": int(bool(verdict and verdict.get("decision", "proceed") != "proceed")),
+            "step": step,
+            "risk": risk,
             "state": state and json.dumps(state),
         }
-        with self._database.transaction():
+        # The session's row is locked first, so its events are committed in the order of their ids.
+        with self._database.transaction(exclusive=False):
             self._database.execute(
-                """INSERT INTO sessions VALUES (:project, :session, :at, :at, :now, 1, :interrupts, :state)
-                ON CONFLICT DO UPDATE SET last_at = max(last_at, :at), touched_at = :now,
-                    events = events + 1,
-                    interrupts = interrupts + :interrupts, state = coalesce(:state, state)""",
+                """INSERT INTO sessions
+                VALUES (:project, :session, :at, :at, :now, 1, :interrupts, :state, :member)
+                ON CONFLICT (member, project, session) DO UPDATE SET
+                    last_at = CASE WHEN sessions.last_at > :at THEN sessions.last_at ELSE :at END,
+                    touched_at = :now, events = sessions.events + 1,
+                    interrupts = sessions.interrupts + :interrupts,
+                    state = coalesce(excluded.state, sessions.state)""",
                 row,
             )
             inserted = self._database.query(
-                """INSERT INTO events (project, session, type, at, body, verdict)
-                VALUES (:project, :session, :type, :at, :body, :verdict) RETURNING id""",
+                """INSERT INTO events (member, project, session, type, at, body, verdict, step, risk)
+                VALUES (:member, :project, :session, :type, :at, :body, :verdict, :step, :risk) RETURNING id""",
                 row,
             )
         return int(inserted[0]["id"])
@@ -84,42 +91,35 @@ class EventLog:
         after = 0
         while rows := self._database.query(
             f"SELECT * FROM events WHERE {_IN_SESSION} AND id > :after ORDER BY id LIMIT {_PAGE}",  # noqa: S608
-            _named(scope) | {"after": after},
+            self._named(scope) | {"after": after},
         ):
-            yield from map(_event, rows)
+            yield from map(stored_event, rows)
             after = rows[-1]["id"]
 
     def state(self, scope: Scope) -> dict[str, Any]:
-        rows = self._database.query(f"SELECT state FROM sessions WHERE {_IN_SESSION}", _named(scope))  # noqa: S608
+        rows = self._database.query(f"SELECT state FROM sessions WHERE {_IN_SESSION}", self._named(scope))  # noqa: S608
         return dict(json.loads(rows[0]["state"])) if rows and rows[0]["state"] else {}
 
     def sessions(self) -> list[SessionSummary]:
         """The most recent first."""
-        return [
-            SessionSummary(
-                Scope(row["project"], row["session"]),
-                row["started_at"],
-                row["last_at"],
-                row["events"],
-                row["interrupts"],
-            )
-            for row in self._database.query("SELECT * FROM sessions ORDER BY last_at DESC")
-        ]
+        sql = "SELECT * FROM sessions WHERE member = ? ORDER BY last_at DESC"
+        return [summary_of(row) for row in self._database.query(sql, (self._database.member,))]
 
     def purge(self) -> int:
-        """Delete every session. Returns the number of events."""
+        """Delete every session, of every member. Returns the number of events."""
         with self._database.transaction():
             self._database.execute("DELETE FROM sessions")
             return self._database.execute("DELETE FROM events")
 
     def expire(self, cutoff: float) -> None:
-        """Delete the sessions to which nothing has been added since `cutoff`."""
+        """Delete every member's sessions to which nothing has been added since `cutoff`."""
         idle = "FROM sessions WHERE touched_at < ?"
         # Looking first spares a write lock, since there is seldom anything to do.
         if self._database.query(f"SELECT 1 {idle} LIMIT 1", (cutoff,)):
             with self._database.transaction():
                 self._database.execute(
-                    f"DELETE FROM events WHERE (project, session) IN (SELECT project, session {idle})",  # noqa: S608
+                    "DELETE FROM events WHERE (member, project, session)"  # noqa: S608
+                    f" IN (SELECT member, project, session {idle})",
                     (cutoff,),
                 )
                 self._database.execute(f"DELETE {idle}", (cutoff,))
@@ -127,15 +127,19 @@ class EventLog:
     def _newest(self, scope: Scope, condition: str, limit: int, **values: Any) -> list[StoredEvent]:
         rows = self._database.query(
             f"SELECT * FROM events WHERE {_IN_SESSION} AND {condition} ORDER BY id DESC LIMIT :limit",  # noqa: S608
-            _named(scope) | values | {"limit": limit},
+            self._named(scope) | values | {"limit": limit},
         )
-        return [_event(row) for row in reversed(rows)]
+        return [stored_event(row) for row in reversed(rows)]
+
+    def _named(self, scope: Scope) -> dict[str, Any]:
+        return {"member": self._database.member, "project": scope.project, "session": scope.session}
 
 
-def _named(scope: Scope) -> dict[str, Any]:
-    return {"project": scope.project, "session": scope.session}
-
-
-def _event(row: sqlite3.Row) -> StoredEvent:
+def stored_event(row: Row) -> StoredEvent:
     verdict = json.loads(row["verdict"]) if row["verdict"] else None
     return StoredEvent(row["id"], row["type"], row["at"], json.loads(row["body"]), verdict)
+
+
+def summary_of(row: Row) -> SessionSummary:
+    scope = Scope(row["project"], row["session"])
+    return SessionSummary(scope, row["started_at"], row["last_at"], row["events"], row["interrupts"])

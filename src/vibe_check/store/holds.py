@@ -2,14 +2,13 @@
 
 import json
 import secrets
-import sqlite3
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from vibe_check.masking import mask_json
 from vibe_check.scope import Scope
-from vibe_check.store.database import Database
+from vibe_check.store.database import Database, Row
 
 HOLD_SECONDS = 24 * 60 * 60
 
@@ -47,9 +46,10 @@ class Holds:
             self._database.execute("DELETE FROM holds WHERE held_at < ?", (time.time() - HOLD_SECONDS,))
             earlier = self.find(scope, fingerprint)
             hold_id = earlier.id if earlier else secrets.token_hex(4)
+            self.release(hold_id)
             details = json.dumps(mask_json([asdict(concern) for concern in concerns]))
             self._database.execute(
-                "INSERT OR REPLACE INTO holds VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?)",
+                "INSERT INTO holds VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?)",
                 (hold_id, scope.project, scope.session, fingerprint, action, decision, details, time.time()),
             )
         return hold_id
@@ -86,7 +86,7 @@ class Holds:
         return [_held_action(row) for row in rows]
 
 
-def _held_action(row: sqlite3.Row) -> HeldAction:
+def _held_action(row: Row) -> HeldAction:
     return HeldAction(
         id=row["id"],
         scope=Scope(row["project"], row["session"]),

@@ -1,12 +1,11 @@
 """What hook processes must tell each other. All of it is short-lived."""
 
-import sqlite3
 import time
 from dataclasses import dataclass
 
 from vibe_check.masking import mask
 from vibe_check.scope import Scope
-from vibe_check.store.database import Database
+from vibe_check.store.database import Database, Row
 
 _DELIVERY_SECONDS = 30
 _TOGETHER_SECONDS = 1
@@ -96,7 +95,7 @@ class HookStore:
             self._database.execute("DELETE FROM hook_memos")
 
 
-def _is_same_event(earlier: sqlite3.Row, delivery: Delivery) -> bool:
+def _is_same_event(earlier: Row, delivery: Delivery) -> bool:
     """A retry comes through an entry that has fired already, and only after the agent has had the answer."""
     if delivery.source not in earlier["sources"].split():
         return True

@@ -1,13 +1,13 @@
 """Lesson rows and their search index."""
 
 import json
-import sqlite3
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any
 
-from vibe_check.store.database import Database
+from vibe_check.store.database import CACHED, OPERATOR, PUBLISHED, Database, Row
+from vibe_check.store.lesson_search import SEARCHES
 
 _CANDIDATES = 16
 
@@ -34,6 +34,13 @@ class Lesson:
     terms: tuple[str, ...] = ()
     id: int = 0
     """0 until it is stored."""
+    member: str = OPERATOR
+    author: str = ""
+    """Who published it, for a lesson of the team's."""
+
+    @property
+    def is_teams(self) -> bool:
+        return self.member in (PUBLISHED, CACHED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,13 +51,18 @@ class CategoryTally:
 
 
 class LessonTable:
+    """The member's own lessons. Searches also find the team's."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._search = SEARCHES[database.dialect]
+        cached = CACHED if database.member == OPERATOR else PUBLISHED
+        self._members = {"member": database.member, "published": PUBLISHED, "cached": cached}
 
     def save(self, lesson: Lesson) -> Lesson:
         """Insert it, or replace the lesson that has its id."""
         row = {name: getattr(lesson, name) for name in Lesson.__dataclass_fields__} | {
-            "id": lesson.id or None,
+            "member": self._database.member,
             "earlier_solutions": json.dumps(lesson.earlier_solutions),
             "evidence": json.dumps(lesson.evidence),
             "terms": " ".join(lesson.terms),
@@ -58,121 +70,114 @@ class LessonTable:
         with self._database.transaction():
             if lesson.id:
                 self.remove(lesson.id)
-            inserted = self._database.query(
-                """INSERT INTO lessons (id, project, is_global, type, category, mistake, solution,
-                    earlier_solutions, count, created_at, last_seen_at, fingerprint, terms,
-                    evidence, followed, ignored)
-                VALUES (:id, :project, :is_global, :type, :category, :mistake, :solution,
-                    :earlier_solutions, :count, :created_at, :last_seen_at, :fingerprint, :terms,
-                    :evidence, :followed, :ignored)
-                RETURNING id""",
-                row,
-            )
-            saved = replace(lesson, id=inserted[0]["id"])
-            self._database.execute(
-                "INSERT INTO lesson_search (rowid, terms) VALUES (?, ?)", (saved.id, row["terms"])
-            )
-            self._count(saved, +1)
+            saved = replace(lesson, id=self._database.insert("lessons", row), member=self._database.member)
+            self._index(saved, +1)
         return saved
 
     def remove(self, lesson_id: int) -> Lesson | None:
         with self._database.transaction():
-            removed = self._select("DELETE FROM lessons WHERE id = ? RETURNING *", lesson_id)
+            sql = "DELETE FROM lessons WHERE member = :member AND id = :id RETURNING *"
+            removed = self._select(sql, id=lesson_id)
             for lesson in removed:
-                self._database.execute(
-                    "INSERT INTO lesson_search (lesson_search, rowid, terms) VALUES ('delete', ?, ?)",
-                    (lesson.id, " ".join(lesson.terms)),
-                )
-                self._count(lesson, -1)
+                self._index(lesson, -1)
         return removed[0] if removed else None
 
     def record_outcome(self, lesson_id: int, *, followed: bool) -> None:
         self._database.execute(
-            "UPDATE lessons SET followed = followed + ?, ignored = ignored + ? WHERE id = ?",
-            (followed, not followed, lesson_id),
+            "UPDATE lessons SET followed = followed + ?, ignored = ignored + ? WHERE member = ? AND id = ?",
+            (followed, not followed, self._database.member, lesson_id),
         )
 
     def get(self, lesson_id: int) -> Lesson | None:
-        return next(iter(self._select("SELECT * FROM lessons WHERE id = ?", lesson_id)), None)
+        sql = "SELECT * FROM lessons WHERE member = :member AND id = :id"
+        return next(iter(self._select(sql, id=lesson_id)), None) if 0 < lesson_id < 2**63 else None
 
     def all(self) -> list[Lesson]:
-        return self._select("SELECT * FROM lessons ORDER BY id")
+        return self._select("SELECT * FROM lessons WHERE member = :member ORDER BY id")
 
     def size(self) -> int:
-        return int(self._database.query("SELECT count(*) FROM lessons")[0][0])
+        return int(self._query("SELECT count(*) FROM lessons WHERE member = :member")[0][0])
 
     def with_fingerprint(self, fingerprint: str) -> list[Lesson]:
-        return self._select("SELECT * FROM lessons WHERE fingerprint = ?", fingerprint)
+        sql = "SELECT * FROM lessons WHERE member = :member AND fingerprint = :fingerprint ORDER BY id"
+        return self._select(sql, fingerprint=fingerprint)
 
     def term_counts(self, terms: Collection[str]) -> dict[str, int]:
         """How many lessons hold each term. Terms that none holds are left out."""
-        rows = self._database.query(
-            "SELECT term, lessons FROM json_each(?) JOIN lesson_terms ON term = value WHERE lessons > 0",
-            (json.dumps(list(terms)),),
+        rows = self._query(
+            "SELECT term, member, lessons FROM json_each(:terms) JOIN lesson_terms ON term = value",
+            terms=json.dumps(list(terms)),
         )
-        return {term: lessons for term, lessons in rows}  # noqa: C416 - a Row is no tuple to mypy
+        # Not in the query, where SQLite would look every term up once for each member.
+        visible = set(self._members.values())
+        counts: dict[str, int] = {}
+        for term, member, lessons in rows:
+            if lessons and member in visible:
+                counts[term] = counts.get(term, 0) + lessons
+        return counts
 
     def best_with_any(self, terms: Sequence[str], project: str, limit: int = _CANDIDATES) -> list[Lesson]:
         """Costs time for every lesson that holds one of the terms."""
-        return self._select(
-            """SELECT * FROM lessons WHERE id IN (
-                SELECT id FROM lesson_search JOIN lessons ON id = lesson_search.rowid
-                WHERE lesson_search MATCH ?
-                ORDER BY rank * (2 - 1.0 / count) * iif(project = ? OR is_global, 1.5, 1) LIMIT ?)""",
-            " OR ".join(f'"{term}"' for term in terms),
-            project,
-            limit,
-        )
+        query = self._search.query([term] for term in terms)
+        return self._found(self._search.best_ids, query=query, project=project, limit=limit)
 
     def newest_with_most(self, terms: Sequence[str]) -> list[Lesson]:
         """Lessons that lack at most one of the terms. Stops early, so it suits terms that are everywhere."""
-        groups = combinations([f'"{term}"' for term in terms], max(len(terms) - 1, min(len(terms), 2)))
-        return self._select(
-            """SELECT * FROM lessons WHERE id IN (
-                SELECT rowid FROM lesson_search WHERE lesson_search MATCH ? ORDER BY rowid DESC LIMIT ?)""",
-            " OR ".join(f"({' AND '.join(group)})" for group in groups),
-            _CANDIDATES // 2,
-        )
+        query = self._search.query(combinations(terms, max(len(terms) - 1, min(len(terms), 2))))
+        return self._found(self._search.newest_ids, query=query, limit=_CANDIDATES // 2)
 
     def tally(self, project: str, category: str) -> int:
         """Tallies cover the project's lessons and those that have no project."""
-        rows = self._database.query(
-            "SELECT total(count) FROM lesson_tallies WHERE project IN (?, '') AND category = ?",
-            (project, category),
+        rows = self._query(
+            """SELECT coalesce(sum(count), 0) FROM lesson_tallies
+            WHERE member = :member AND project IN (:project, '') AND category = :category""",
+            project=project,
+            category=category,
         )
         return int(rows[0][0])
 
     def top_categories(self, project: str, limit: int) -> list[CategoryTally]:
         with self._database.transaction():
-            rows = self._database.query(
-                """SELECT category, sum(count) AS total FROM lesson_tallies WHERE project IN (?, '')
-                GROUP BY category HAVING total > 0 ORDER BY total DESC, category LIMIT ?""",
-                (project, limit),
+            rows = self._query(
+                """SELECT category, sum(count) AS total FROM lesson_tallies
+                WHERE member = :member AND project IN (:project, '')
+                GROUP BY category HAVING sum(count) > 0 ORDER BY total DESC, category LIMIT :limit""",
+                project=project,
+                limit=limit,
             )
             return [CategoryTally(name, total, self._latest(project, name)) for name, total in rows]
 
     def _latest(self, project: str, category: str) -> Lesson:
-        sql = "SELECT * FROM lessons WHERE project = ? AND category = ? ORDER BY last_seen_at DESC LIMIT 1"
-        newest = [lesson for owner in {project, ""} for lesson in self._select(sql, owner, category)]
-        return max(newest, key=lambda lesson: lesson.last_seen_at)
+        sql = """SELECT * FROM lessons WHERE member = :member AND project = :project AND category = :category
+            ORDER BY last_seen_at DESC LIMIT 1"""
+        newest = [self._select(sql, project=name, category=category) for name in {project, ""}]
+        return max(chain(*newest), key=lambda lesson: lesson.last_seen_at)
 
-    def _count(self, lesson: Lesson, sign: int) -> None:
+    def _index(self, lesson: Lesson, sign: int) -> None:
+        if sql := self._search.on_insert if sign > 0 else self._search.on_delete:
+            self._database.execute(sql, (lesson.id, " ".join(lesson.terms)))
         self._database.execute(
-            """INSERT INTO lesson_terms SELECT value, :sign FROM json_each(:terms) WHERE true
-            ON CONFLICT DO UPDATE SET lessons = lessons + :sign""",
-            {"sign": sign, "terms": json.dumps(lesson.terms)},
+            """INSERT INTO lesson_terms SELECT value, ?, ? FROM json_each(?) WHERE true
+            ON CONFLICT (term, member) DO UPDATE SET lessons = lesson_terms.lessons + excluded.lessons""",
+            (lesson.member, sign, json.dumps(lesson.terms)),
         )
         self._database.execute(
-            """INSERT INTO lesson_tallies VALUES (?, ?, ?)
-            ON CONFLICT DO UPDATE SET count = count + excluded.count""",
-            (lesson.project, lesson.category, sign * lesson.count),
+            """INSERT INTO lesson_tallies VALUES (?, ?, ?, ?) ON CONFLICT (member, project, category)
+            DO UPDATE SET count = lesson_tallies.count + excluded.count""",
+            (lesson.member, lesson.project, lesson.category, sign * lesson.count),
         )
 
-    def _select(self, sql: str, *parameters: Any) -> list[Lesson]:
-        return [_lesson(row) for row in self._database.query(sql, parameters)]
+    def _found(self, ids: str, **values: Any) -> list[Lesson]:
+        return self._select(f"SELECT * FROM lessons WHERE id IN ({ids})", **values)  # noqa: S608 - our own constants
+
+    def _select(self, sql: str, **values: Any) -> list[Lesson]:
+        return [_lesson(row) for row in self._query(sql, **values)]
+
+    def _query(self, sql: str, **values: Any) -> list[Row]:
+        return self._database.query(sql, self._members | values)
 
 
-def _lesson(row: sqlite3.Row) -> Lesson:
+def _lesson(row: Row) -> Lesson:
     fields = dict(zip(row.keys(), row, strict=True))
     fields["is_global"] = bool(row["is_global"])
     fields["earlier_solutions"] = tuple(json.loads(row["earlier_solutions"]))

@@ -1,13 +1,12 @@
 """Each time that a model was asked about a session's actions: what it cost, and what came of it."""
 
 import json
-import sqlite3
 import time
 from dataclasses import dataclass, replace
 from typing import Any
 
 from vibe_check.scope import Scope
-from vibe_check.store.database import Database
+from vibe_check.store.database import Database, Row
 
 _ABANDONED = "no answer was recorded: the process that asked has ended"
 
@@ -48,21 +47,22 @@ class ModelReviews:
 
     def begin(self, scope: Scope, model: str, *, seconds: float, budget: int) -> int | None:
         """The review's id, or None if the session has spent its budget, in whichever processes."""
-        rows = self._database.query(
-            """INSERT INTO model_reviews (project, session, started_at, deadline, model)
-            SELECT :project, :session, :now, :now + :seconds, :model
-            WHERE :budget > (
-                SELECT count(*) FROM model_reviews WHERE project = :project AND session = :session)
-            RETURNING id""",
-            {
-                "project": scope.project,
-                "session": scope.session,
-                "now": time.time(),
-                "seconds": seconds,
-                "model": model,
-                "budget": budget,
-            },
-        )
+        with self._database.transaction():
+            rows = self._database.query(
+                """INSERT INTO model_reviews (project, session, started_at, deadline, model)
+                SELECT :project, :session, :now, :now + :seconds, :model
+                WHERE :budget > (
+                    SELECT count(*) FROM model_reviews WHERE project = :project AND session = :session)
+                RETURNING id""",
+                {
+                    "project": scope.project,
+                    "session": scope.session,
+                    "now": time.time(),
+                    "seconds": seconds,
+                    "model": model,
+                    "budget": budget,
+                },
+            )
         return int(rows[0]["id"]) if rows else None
 
     def finish(self, review_id: int, review: ModelReview) -> None:
@@ -90,7 +90,7 @@ class ModelReviews:
         return totals
 
 
-def _review(row: sqlite3.Row) -> ModelReview:
+def _review(row: Row) -> ModelReview:
     review = ModelReview(
         row["model"],
         row["started_at"],

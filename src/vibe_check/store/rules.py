@@ -1,21 +1,34 @@
 """Queries over rules, and over the bindings between a hook's session and an agent's own."""
 
-from collections.abc import Iterable
-from sqlite3 import Row
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from vibe_check.scope import Scope
-from vibe_check.store.database import Database
+from vibe_check.store.database import CACHED, Database, Row
 
-_APPLYING = """
-    SELECT * FROM rules
-    WHERE project = :project AND session = :session AND (expires_at IS NULL OR expires_at > :now)
+_FROM_TEAM = f"SELECT id, '', '', 'user', text, 0, NULL, '{CACHED}' FROM team_rules WHERE :member = ''"  # noqa: S608
+_UNEXPIRED = "(expires_at IS NULL OR expires_at > :now)"
+_IN_SESSION = "member = :member AND project = :project AND session = :session"
+# What the operator sets for a project, or for all, binds every member.
+_APPLYING = f"""
+    SELECT * FROM rules WHERE {_IN_SESSION} AND {_UNEXPIRED}
     UNION ALL
     SELECT rules.* FROM session_bindings AS bound JOIN rules USING (project, session)
-    WHERE project = :project AND hook_session = :session AND (expires_at IS NULL OR expires_at > :now)
+    WHERE member = :member AND project = :project AND hook_session = :session AND {_UNEXPIRED}
     UNION ALL
-    SELECT * FROM rules WHERE project IN (:project, '') AND session = '' AND owner = 'user'
+    SELECT * FROM rules WHERE member = '' AND project IN (:project, '') AND session = '' AND owner = 'user'
+    UNION ALL
+    {_FROM_TEAM}
     ORDER BY id
-"""
+"""  # noqa: S608
+_OF_PROJECT = f"""
+    SELECT * FROM rules WHERE member = :member AND project = :project AND {_UNEXPIRED}
+    UNION ALL
+    SELECT * FROM rules WHERE member = '' AND project IN (:project, '') AND session = '' AND owner = 'user'
+    UNION ALL
+    {_FROM_TEAM}
+    ORDER BY id
+"""  # noqa: S608
 
 
 class RuleStore:
@@ -24,53 +37,40 @@ class RuleStore:
 
     def applying(self, scope: Scope, now: float) -> list[Row]:
         """Oldest first. A rule that applies for two reasons comes twice."""
-        return self._database.query(
-            _APPLYING, {"project": scope.project, "session": scope.session, "now": now}
-        )
+        return self._query(_APPLYING, scope, now=now)
 
     def of_project(self, project: str, now: float) -> list[Row]:
-        return self._database.query(
-            """SELECT * FROM rules
-               WHERE (project = ? OR (project = '' AND session = '' AND owner = 'user'))
-                 AND (expires_at IS NULL OR expires_at > ?)
-               ORDER BY id""",
-            (project, now),
-        )
+        return self._query(_OF_PROJECT, Scope(project), now=now)
 
     def owned(self, scope: Scope, owner: str) -> list[Row]:
-        return self._database.query(
-            "SELECT * FROM rules WHERE project = ? AND session = ? AND owner = ? ORDER BY id",
-            (scope.project, scope.session, owner),
-        )
-
-    def find(self, rule_id: int) -> Row | None:
-        return next(iter(self._database.query("SELECT * FROM rules WHERE id = ?", (rule_id,))), None)
+        sql = f"SELECT * FROM rules WHERE {_IN_SESSION} AND owner = :owner ORDER BY id"  # noqa: S608
+        return self._query(sql, scope, owner=owner)
 
     def insert(self, scope: Scope, owner: str, text: str, now: float, expires_at: float | None) -> Row:
-        return self._database.query(
-            """INSERT INTO rules (project, session, owner, text, created_at, expires_at)
-               VALUES (?, ?, ?, ?, ?, ?) RETURNING *""",
-            (scope.project, scope.session, owner, text, now, expires_at),
-        )[0]
+        sql = """INSERT INTO rules (member, project, session, owner, text, created_at, expires_at)
+            VALUES (:member, :project, :session, :owner, :text, :now, :expires_at) RETURNING *"""
+        return self._query(sql, scope, owner=owner, text=text, now=now, expires_at=expires_at)[0]
 
     def extend(self, scopes: Iterable[Scope], now: float, expires_at: float) -> None:
+        sql = f"UPDATE rules SET expires_at = :expires_at WHERE {_IN_SESSION} AND expires_at > :now"  # noqa: S608
         for scope in scopes:
-            self._database.execute(
-                "UPDATE rules SET expires_at = ? WHERE project = ? AND session = ? AND expires_at > ?",
-                (expires_at, scope.project, scope.session, now),
-            )
+            self._query(sql, scope, now=now, expires_at=expires_at)
 
-    def delete(self, rule_id: int) -> None:
-        self._database.execute("DELETE FROM rules WHERE id = ?", (rule_id,))
+    def delete(self, rule_id: int) -> Row | None:
+        sql = "DELETE FROM rules WHERE member = ? AND id = ? RETURNING *"
+        return next(iter(self._database.query(sql, (self._database.member, rule_id))), None)
 
     def delete_agent_rules(self, scope: Scope) -> None:
-        self._database.execute(
-            "DELETE FROM rules WHERE project = ? AND session = ? AND owner = 'agent'",
-            (scope.project, scope.session),
-        )
+        self._query(f"DELETE FROM rules WHERE {_IN_SESSION} AND owner = 'agent'", scope)  # noqa: S608
 
     def delete_expired(self, now: float) -> None:
         self._database.execute("DELETE FROM rules WHERE expires_at <= ?", (now,))
+
+    def cache_team_rules(self, texts_by_id: Mapping[int, str]) -> None:
+        with self._database.transaction():
+            self._database.execute("DELETE FROM team_rules")
+            for row in texts_by_id.items():
+                self._database.execute("INSERT INTO team_rules VALUES (?, ?)", row)
 
     def bind(self, hook_scope: Scope, session: str, now: float) -> None:
         self._database.execute(
@@ -82,8 +82,12 @@ class RuleStore:
     def delete_empty_bindings(self, bound_before: float) -> None:
         self._database.execute(
             """DELETE FROM session_bindings WHERE bound_at < ? AND NOT EXISTS (
-                   SELECT 1 FROM rules
-                   WHERE rules.project = session_bindings.project AND rules.session = session_bindings.session
+                   SELECT 1 FROM rules WHERE member = ''
+                   AND rules.project = session_bindings.project AND rules.session = session_bindings.session
                )""",
             (bound_before,),
         )
+
+    def _query(self, sql: str, scope: Scope, **values: Any) -> list[Row]:
+        named = {"member": self._database.member, "project": scope.project, "session": scope.session}
+        return self._database.query(sql, named | values)

@@ -1,46 +1,42 @@
-"""Ordered, named migrations: the `.sql` files beside this module. A released one is never edited."""
+"""Ordered, named migrations: the `.sql` files beside this module. A released one is never edited.
 
-import sqlite3
+`NAME.sql` serves both engines. `NAME.sqlite.sql` and `NAME.postgres.sql` hold what only one understands.
+"""
+
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 from vibe_check.errors import StoreError
+from vibe_check.store.engine import Dialect
 
 MIGRATIONS = Path(__file__).with_name("migrations")
+_LEDGER = "CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY, applied_at REAL);"
+_LIST_TABLES = {
+    "sqlite": "SELECT name FROM sqlite_master WHERE type = 'table'",
+    "postgres": "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()",
+}
 
 
-def migrate(connection: sqlite3.Connection, path: Path) -> None:
-    known = {file.stem: file for file in sorted(MIGRATIONS.glob("*.sql"))}
-    applied = _applied(connection, path)
-    if applied - known.keys():
-        raise StoreError(f"the store {path} was written by a newer Vibe Check; upgrade to open it")
-    if applied == known.keys():
-        return
-    connection.execute("BEGIN IMMEDIATE")
-    with connection:
-        connection.execute("CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY, applied_at REAL)")
-        # Another process may have migrated while this one waited for the lock.
-        for name in sorted(known.keys() - _applied(connection, path)):
-            for statement in _statements(known[name].read_text(encoding="utf-8")):
-                connection.execute(statement)
-            connection.execute("INSERT INTO migrations VALUES (?, ?)", (name, time.time()))
+def pending_migrations(query: Callable[[str], Any], dialect: Dialect, store: str) -> list[str]:
+    """Refuses a database that is not ours to change."""
+    tables = {row[0] for row in query(_LIST_TABLES[dialect])}
+    if tables and "migrations" not in tables:
+        remedy = "move it, or set VIBE_CHECK_HOME" if dialect == "sqlite" else "name an empty one"
+        raise StoreError(f"{store} is another program's database; {remedy}")
+    applied = {row[0] for row in query("SELECT name FROM migrations")} if tables else set()
+    known = {file.name.partition(".")[0] for file in MIGRATIONS.glob("*.sql")}
+    if applied - known:
+        raise StoreError(f"the store {store} was written by a newer Vibe Check; upgrade to open it")
+    return sorted(known - applied)
 
 
-def _applied(connection: sqlite3.Connection, path: Path) -> set[str]:
-    tables = {row[0] for row in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
-    if "migrations" in tables:
-        return {row[0] for row in connection.execute("SELECT name FROM migrations")}
-    if tables:
-        raise StoreError(f"{path} is another program's database; move it, or set VIBE_CHECK_HOME")
-    return set()
-
-
-def _statements(script: str) -> Iterator[str]:
-    """`executescript` would commit the transaction that makes a migration atomic."""
-    statement = ""
-    for line in script.splitlines(keepends=True):
-        statement += line
-        if sqlite3.complete_statement(statement):
-            yield statement
-            statement = ""
+def migration_scripts(names: list[str], dialect: Dialect) -> Iterator[str]:
+    """To be run in one transaction. Column types are spelled as SQLite spells them."""
+    for name in names:
+        yield _LEDGER
+        for file in (MIGRATIONS / f"{name}.sql", MIGRATIONS / f"{name}.{dialect}.sql"):
+            if file.exists():
+                yield file.read_text(encoding="utf-8")
+        yield f"INSERT INTO migrations VALUES ('{name}', {time.time()});"  # noqa: S608 - our own file's name

@@ -10,6 +10,6 @@ from vibe_check.store.database import Database
 def save_state(database: Database, scope: Scope, state: dict[str, Any]) -> None:
     """After the session's latest event has been appended, so that the state can refer to it."""
     database.execute(
-        "UPDATE sessions SET state = ? WHERE project = ? AND session = ?",
-        (json.dumps(state), scope.project, scope.session),
+        "UPDATE sessions SET state = ? WHERE member = ? AND project = ? AND session = ?",
+        (json.dumps(state), database.member, scope.project, scope.session),
     )

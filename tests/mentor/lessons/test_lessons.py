@@ -85,6 +85,7 @@ def test_categories_match_by_whole_words(book, here, typed, stored):
     assert book.learn(here, mistake="m", category=typed).lesson.category == stored
 
 
+@pytest.mark.sqlite_only
 def test_secrets_are_masked_before_they_are_stored(book, here, settings):
     key = "sk-ant-" + "a1B2" * 8
     book.learn(here, mistake=f"Pasted {key} into a log", solution="Rotate it")

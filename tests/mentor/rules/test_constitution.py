@@ -28,7 +28,7 @@ def clock():
 
 @pytest.fixture
 def database(settings):
-    with closing(Database(settings.home)) as database:
+    with closing(Database(settings)) as database:
         yield database
 
 
@@ -128,6 +128,7 @@ def test_an_agents_rules_expire_after_a_day_of_disuse(constitution, clock):
     assert texts(constitution) == ["user's"]
 
 
+@pytest.mark.sqlite_only
 def test_reading_again_soon_writes_nothing(constitution, clock, database):
     constitution.add(SESSION, ["agent's"], "agent")
     changes = database.query("SELECT total_changes()")[0][0]
@@ -145,17 +146,15 @@ def test_a_projects_file_counts_unless_files_are_off(database, project):
     assert Constitution(database).rules(Scope(".")) == []
 
 
-def test_processes_that_write_at_once_lose_nothing(database, settings):
+def test_processes_that_write_at_once_lose_nothing(database):
     script = """
 import sys
-from pathlib import Path
 from vibe_check.mentor.rules.constitution import Constitution, Database, Scope
-constitution = Constitution(Database(Path(sys.argv[1])))
+from vibe_check.settings import load_settings
+constitution = Constitution(Database(load_settings()))
 for number in range(10):
-    constitution.add(Scope("shop", "s1"), [f"rule {sys.argv[2]} {number}", "shared"], "agent")
+    constitution.add(Scope("shop", "s1"), [f"rule {sys.argv[1]} {number}", "shared"], "agent")
 """
-    writers = [
-        subprocess.Popen([sys.executable, "-c", script, str(settings.home), str(name)]) for name in range(4)
-    ]
+    writers = [subprocess.Popen([sys.executable, "-c", script, str(name)]) for name in range(4)]
     assert [writer.wait(60) for writer in writers] == [0] * 4
     assert len(database.query("SELECT * FROM rules")) == 41

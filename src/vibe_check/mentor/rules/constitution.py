@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from sqlite3 import Row
 from typing import Literal
 
 from vibe_check import limits
@@ -13,22 +12,23 @@ from vibe_check.excerpts import excerpt, strip_control_codes
 from vibe_check.masking import mask
 from vibe_check.mentor.project_file import FILE_NAME, load_project_file
 from vibe_check.scope import Scope
-from vibe_check.store.database import Database
+from vibe_check.store.database import CACHED, Database, Row
 from vibe_check.store.rules import RuleStore
 
 Owner = Literal["user", "agent"]
-Level = Literal["session", "project", "user"]
+Level = Literal["session", "project", "user", "team"]
 AGENT_RULE_LIFETIME_SECONDS = 24 * 60 * 60
 # Use is recorded this often at most, so that reading rules is seldom a write.
 _RENEWAL_SECONDS = 60
 _FILE_ID_PREFIX = "file-"
+_TEAM_ID_PREFIX = "team-"
 _MAX_ID_DIGITS = 18
 
 
 @dataclass(frozen=True, slots=True)
 class Rule:
     id: str
-    """A number, or `file-N` for the Nth rule of the project's file."""
+    """A number, `file-N` for the Nth rule of the project's file, or `team-N` for a team server's rule N."""
     text: str
     owner: Owner
     scope: Level
@@ -66,7 +66,7 @@ class Constitution:
             expires_at = now + AGENT_RULE_LIFETIME_SECONDS if owner == "agent" else None
             if expires_at:
                 self._store.extend([scope], now, expires_at)
-            return [_rule(self._store.insert(scope, owner, text, now, expires_at)) for text in new]
+            return [self._rule(self._store.insert(scope, owner, text, now, expires_at)) for text in new]
 
     def replace(self, scope: Scope, texts: Iterable[str]) -> list[Rule]:
         """An agent's reset of its own rules. The user's are never touched."""
@@ -89,7 +89,7 @@ class Constitution:
             self._store.extend(due, now, expires_at)
             rows = self._store.applying(scope, now)
         distinct: dict[str, Rule] = {}
-        found = [*map(_rule, rows), *self._file_rules(scope.project)]
+        found = [*map(self._rule, rows), *self._file_rules(scope.project)]
         for rule in sorted(found, key=lambda rule: rule.owner != "user"):
             distinct.setdefault(_identity(rule.text), rule)
         return list(distinct.values())
@@ -101,19 +101,21 @@ class Constitution:
             rows = self._store.of_project(project, now)
         else:
             rows = self._store.applying(Scope(project, session), now)
-        return [*dict.fromkeys(map(_rule, rows)), *self._file_rules(project)]
+        return [*dict.fromkeys(map(self._rule, rows)), *self._file_rules(project)]
 
     def remove(self, rule_id: str) -> Rule:
         """The user's removal of any stored rule. No tool of the agent's leads here."""
         if rule_id.startswith(_FILE_ID_PREFIX):
             raise InputError(f"rule {excerpt(rule_id)} would be in {FILE_NAME}; edit that file to remove it")
+        if rule_id.startswith(_TEAM_ID_PREFIX):
+            raise InputError(
+                f"rule {excerpt(rule_id)} is the team's; an admin can run `vibe-check team rules remove`"
+            )
         is_number = rule_id.isdecimal() and len(rule_id) <= _MAX_ID_DIGITS
-        with self._database.transaction():
-            row = self._store.find(int(rule_id)) if is_number else None
-            if row is None:
-                raise InputError(f"no rule has the id {excerpt(rule_id)!r}; see `vibe-check rules list`")
-            self._store.delete(row["id"])
-        return _rule(row)
+        row = self._store.delete(int(rule_id)) if is_number else None
+        if row is None:
+            raise InputError(f"no rule has the id {excerpt(rule_id)!r}; see `vibe-check rules list`")
+        return self._rule(row)
 
     def bind(self, hook_scope: Scope, session_id: str) -> None:
         """Make the rules of an agent's own `sessionId` apply to the hook's session too."""
@@ -123,6 +125,16 @@ class Constitution:
             now = self._clock()
             self._store.delete_empty_bindings(bound_before=now - AGENT_RULE_LIFETIME_SECONDS)
             self._store.bind(hook_scope, session_id, now)
+
+    def _rule(self, row: Row) -> Rule:
+        if row["member"] == CACHED:
+            return Rule(f"{_TEAM_ID_PREFIX}{row['id']}", row["text"], "user", "team")
+        level: Level = "project" if row["project"] else "user"
+        if row["member"] != self._database.member:
+            level = "team"
+        elif row["session"] or row["owner"] == "agent":
+            level = "session"
+        return Rule(str(row["id"]), row["text"], row["owner"], level, row["expires_at"], row["session"])
 
     def _file_rules(self, project: str) -> tuple[Rule, ...]:
         if not (project and self._read_project_files):
@@ -161,10 +173,3 @@ def _numbered(texts: tuple[str, ...]) -> tuple[Rule, ...]:
         Rule(f"{_FILE_ID_PREFIX}{number}", _cleaned(text), "user", "project")
         for number, text in enumerate(texts, 1)
     )
-
-
-def _rule(row: Row) -> Rule:
-    level: Level = "project" if row["project"] else "user"
-    if row["session"] or row["owner"] == "agent":
-        level = "session"
-    return Rule(str(row["id"]), row["text"], row["owner"], level, row["expires_at"], row["session"])

@@ -1,5 +1,7 @@
 CREATE TABLE lessons (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
+    member TEXT NOT NULL,
+    author TEXT NOT NULL, -- who published it to the team
     project TEXT NOT NULL,
     is_global INTEGER NOT NULL,
     type TEXT NOT NULL,
@@ -13,21 +15,23 @@ CREATE TABLE lessons (
     fingerprint TEXT NOT NULL,
     terms TEXT NOT NULL -- search terms, separated by spaces
 );
-CREATE INDEX lessons_by_fingerprint ON lessons (fingerprint);
-CREATE INDEX lessons_by_category ON lessons (project, category, last_seen_at);
+CREATE INDEX lessons_by_fingerprint ON lessons (fingerprint, member);
+CREATE INDEX lessons_by_category ON lessons (member, project, category, last_seen_at);
 
-CREATE VIRTUAL TABLE lesson_search USING fts5 (
-    terms, content = 'lessons', content_rowid = 'id', tokenize = 'ascii'
-);
-
--- FTS5 counts a term's documents by reading them all, which is too slow for every review.
-CREATE TABLE lesson_terms (term TEXT PRIMARY KEY, lessons INTEGER NOT NULL) WITHOUT ROWID;
+-- A search index counts a term's documents by reading them all, which is too slow for every review.
+CREATE TABLE lesson_terms (
+    term TEXT NOT NULL,
+    member TEXT NOT NULL,
+    lessons INTEGER NOT NULL,
+    PRIMARY KEY (term, member)
+) WITHOUT ROWID;
 
 CREATE TABLE lesson_tallies (
+    member TEXT NOT NULL,
     project TEXT NOT NULL,
     category TEXT NOT NULL,
     count INTEGER NOT NULL,
-    PRIMARY KEY (project, category)
+    PRIMARY KEY (member, project, category)
 ) WITHOUT ROWID;
 
 CREATE TABLE legacy_imports (file TEXT PRIMARY KEY, imported INTEGER NOT NULL, problem TEXT NOT NULL);

@@ -6,9 +6,10 @@ CREATE TABLE rules (
     owner TEXT NOT NULL CHECK (owner IN ('user', 'agent')),
     text TEXT NOT NULL,
     created_at REAL NOT NULL,
-    expires_at REAL
+    expires_at REAL,
+    member TEXT NOT NULL DEFAULT ''
 );
-CREATE INDEX rules_by_scope ON rules (project, session);
+CREATE INDEX rules_by_scope ON rules (member, project, session);
 CREATE INDEX rules_by_expiry ON rules (expires_at) WHERE expires_at IS NOT NULL;
 
 -- The rules of `session` also apply to `hook_session`.

@@ -5,10 +5,11 @@ CREATE TABLE events (
     type TEXT NOT NULL,
     at REAL NOT NULL,
     body TEXT NOT NULL, -- JSON, masked
-    verdict TEXT -- JSON; null where there was nothing to say
+    verdict TEXT, -- JSON; null where there was nothing to say
+    member TEXT NOT NULL DEFAULT ''
 );
-CREATE INDEX events_by_session ON events (project, session);
-CREATE INDEX events_of_intent ON events (project, session, type) WHERE type IN ('plan', 'prompt');
+CREATE INDEX events_by_session ON events (member, project, session, id);
+CREATE INDEX events_of_intent ON events (member, project, session, type, id) WHERE type IN ('plan', 'prompt');
 
 CREATE TABLE sessions (
     project TEXT NOT NULL,
@@ -19,5 +20,6 @@ CREATE TABLE sessions (
     events INTEGER NOT NULL,
     interrupts INTEGER NOT NULL,
     state TEXT, -- JSON: what a new process needs to carry on that the events do not say
-    PRIMARY KEY (project, session)
+    member TEXT NOT NULL DEFAULT '',
+    PRIMARY KEY (member, project, session)
 ) WITHOUT ROWID;

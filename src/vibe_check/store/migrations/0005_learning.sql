@@ -22,11 +22,6 @@ CREATE TABLE candidates (
 CREATE INDEX candidates_by_attempt ON candidates (project, attempt);
 CREATE INDEX candidates_by_lesson ON candidates (lesson_id) WHERE lesson_id IS NOT NULL;
 
--- A candidate quotes its session's events, so it is purged and expired with them.
-CREATE TRIGGER candidates_end_with_their_session AFTER DELETE ON sessions BEGIN
-    DELETE FROM candidates WHERE project = old.project AND session = old.session AND lesson_id IS NULL;
-END;
-
 CREATE TABLE note_outcomes (
     event_id INTEGER PRIMARY KEY REFERENCES events ON DELETE CASCADE,
     project TEXT NOT NULL,

@@ -11,6 +11,7 @@ CREATE TABLE model_reviews (
     output_tokens INTEGER NOT NULL DEFAULT 0,
     failure TEXT,
     note TEXT, -- JSON, masked; null if the model had no concern
-    FOREIGN KEY (project, session) REFERENCES sessions ON DELETE CASCADE
+    member TEXT NOT NULL DEFAULT '',
+    FOREIGN KEY (member, project, session) REFERENCES sessions ON DELETE CASCADE
 );
 CREATE INDEX model_reviews_by_session ON model_reviews (project, session);

@@ -76,6 +76,12 @@ def _by_our_command(args: tuple[str, ...]) -> str | None:
             return f"runs `vibe-check {name}`"
         case ["rules" | "lessons" as name, "remove" | "rm" | "clear", *_]:
             return f"removes {name}"
+        case ["team", "join" | "leave" | "withdraw" as verb, *_]:
+            return f"runs `vibe-check team {verb}`, which takes away a team's rules or lessons"
+        case ["team", "rules", "remove", *_]:
+            return "removes a team rule"
+        case ["tokens", "create" | "revoke", *_]:
+            return "changes who may use the team server"
         case ["install", *_] if options.has("--no-hooks"):
             return "takes Vibe Check's hooks out of the client"
     return None

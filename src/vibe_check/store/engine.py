@@ -1,0 +1,35 @@
+"""What SQLite and PostgreSQL must both offer."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+Parameters = Sequence[Any] | Mapping[str, Any]
+Dialect = Literal["sqlite", "postgres"]
+LOCK_WAIT_SECONDS = 30
+
+
+class Row(Protocol):
+    """Read by a column's name or position."""
+
+    def __getitem__(self, column: int | str, /) -> Any: ...
+    def __iter__(self) -> Iterator[Any]: ...
+    def keys(self) -> list[str]: ...
+
+
+class Engine(Protocol):
+    """Connects and migrates on first use, is safe to share between threads, and raises only StoreError."""
+
+    dialect: Dialect
+    name: str
+    """Holds no password."""
+
+    @property
+    def path(self) -> Path | None: ...
+    def query(self, sql: str, parameters: Parameters = ()) -> list[Row]: ...
+    def execute(self, sql: str, parameters: Parameters = ()) -> int: ...
+    def transaction(self, lock: str | None) -> AbstractContextManager[None]: ...
+    def verify(self) -> None: ...
+    def compact(self) -> None: ...
+    def close(self) -> None: ...

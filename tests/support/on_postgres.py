@@ -1,0 +1,18 @@
+"""A pytest plugin, `-p tests.support.on_postgres`, that gives every test an empty PostgreSQL database."""
+
+import pytest
+
+from tests.support.postgres import running_postgres
+
+
+@pytest.fixture(scope="session")
+def postgres_for_all():
+    with running_postgres() as server:
+        yield server
+
+
+@pytest.fixture(autouse=True)
+def store_on_postgres(home, monkeypatch, postgres_for_all):
+    monkeypatch.setenv("VIBE_CHECK_DATABASE_URL", postgres_for_all.new_database())
+    yield
+    assert not (home / ".vibe-check" / "vibe-check.db").exists(), "something still used SQLite"
