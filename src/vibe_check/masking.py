@@ -22,6 +22,7 @@ _KNOWN_FORMATS = re.compile(
         | glpat-[A-Za-z0-9_-]{20,}
         | xox[abeprs]-[A-Za-z0-9-]{10,}
         | (?:npm|hf|gsk|whsec)_[A-Za-z0-9]{30,}
+        | vct_[A-Za-z0-9_-]{40,}
         | pypi-[A-Za-z0-9_-]{50,}
         | SG\.[A-Za-z0-9_-]{20,}\.[A-Za-z0-9_-]{20,}
         | eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}
@@ -29,7 +30,9 @@ _KNOWN_FORMATS = re.compile(
     """,
     re.VERBOSE,
 )
-_FORMAT_HINT = re.compile(r"-----B|sk-|k_|A[KS]IA|AIza|gh._|_pat_|glpat|xox|npm_|hf_|whsec|pypi-|SG\.|eyJ")
+_FORMAT_HINT = re.compile(
+    r"-----B|sk-|k_|A[KS]IA|AIza|gh._|_pat_|glpat|xox|npm_|hf_|whsec|vct_|pypi-|SG\.|eyJ"
+)
 _URL_PASSWORD = re.compile(r"://[^\s/:@]{0,100}:(?P<value>[^\s/@]{1,200})@")
 _SECRET_NAME = re.compile(
     r"pass(?:word|wd|phrase)|secret|token|(?:api|access|private)[_ -]?key|authorization|bearer"

@@ -8,7 +8,7 @@ def main() -> None:
     if len(sys.argv) == 3 and sys.argv[1] == "hook" and not sys.argv[2].startswith("-"):
         from vibe_check.hook.relay import relay
 
-        sys.exit(relay(sys.argv[2]))
+        relay(sys.argv[2])
 
     from vibe_check.cli.app import run
 

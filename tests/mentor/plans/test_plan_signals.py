@@ -82,7 +82,7 @@ SOUND = [
     ),
     (
         "Fix the schema drift",
-        "1. Back up the database with pg_dump\n2. Drop and recreate the database\n3. Restore and run the tests",
+        "1. Back up the database\n2. Drop and recreate the database\n3. Restore and run the tests",
         {},
     ),
     ("Drop the legacy_orders table", "Run `DROP TABLE legacy_orders`, then run the tests", {}),

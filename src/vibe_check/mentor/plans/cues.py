@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 
 from vibe_check.mentor.plans.case import Case
 from vibe_check.mentor.plans.checking import checks_result, delivers
@@ -10,6 +10,9 @@ from vibe_check.mentor.plans.lexicon import lower, says
 from vibe_check.mentor.plans.steps import Step
 from vibe_check.mentor.words import stem, subjects
 
+Cue = str | tuple[str, str]
+
+_REMEMBERED_KINDS = frozenset({"is check", "is copy", "is consent", "verb inspect"})
 _WORD = re.compile(r"[a-z]+(?:'[a-z]+)?|\|\||\d")
 _CAMEL_HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
 _LONGEST_TEXT = 600
@@ -28,28 +31,25 @@ _STEP_PATTERNS += ("addition", "aside", "supporting", "heavy_machinery", "light_
 _VERB_LISTS = ("inspect", "verify", "report", "change", "overhaul", "wipe", "remove", "ship", "run")
 
 
-def cues_by_step(case: Case) -> Iterator[tuple[Step, set[str]]]:
-    setting = _setting(case)
-    checked = [step for step, act in case.acts if checks_result(act)]
-    earlier: set[str] = set()
-    for position, step in enumerate(case.steps):
+def cues_by_step(case: Case) -> Iterator[tuple[Step, list[Cue]]]:
+    """Its words, its kinds, and each kind paired with each fact about the task and the steps around."""
+    checks = [step for step, act in case.acts if checks_result(act)]
+    facts = _setting(case) | {"is first"} | (set() if checks else {"never checks", "no check follows"})
+    for step in case.steps:
         kinds = set(_kinds(case, step))
-        order = set(earlier)
-        if not checked or case.steps.index(checked[-1]) < position:
-            order.add("no check follows")
-        if position == 0:
-            order.add("first")
         if step.acts:
-            crossed = {f"{kind} & {fact}" for kind in kinds for fact in setting | order}
-            yield step, {*_wording(step), *kinds, *setting, *order, *crossed}
-        earlier |= {f"after {kind}" for kind in kinds & {"check", "copy", "consent", "verb inspect"}}
+            yield step, [*set(_wording(step)), *kinds, *facts, *product(kinds, facts)]
+        facts = facts - {"is first"} | {f"after {kind}" for kind in kinds & _REMEMBERED_KINDS}
+        if checks and step is checks[-1]:
+            facts.add("no check follows")
 
 
 def _wording(step: Step) -> Iterator[str]:
     affirmed = _words(step.affirmed)
     yield from affirmed
-    yield from map(" ".join, pairwise(affirmed))
-    yield from (f"not {word}" for word in _words(step.text) if word not in affirmed)
+    yield from map("_".join, pairwise(affirmed))
+    if len(step.text) > len(step.affirmed) + 5:
+        yield from (f"-{word}" for word in _words(step.text) if word not in affirmed)
 
 
 def _kinds(case: Case, step: Step) -> Iterator[str]:
@@ -58,13 +58,13 @@ def _kinds(case: Case, step: Step) -> Iterator[str]:
     for act in step.acts:
         yield from (f"verb {name}" for name in _VERB_LISTS if act.clause.does(f"{name}_verbs"))
         if checks_result(act):
-            yield "check"
+            yield "is check"
         if delivers(act):
-            yield "delivery"
+            yield "is delivery"
     if says("copy_taken", said):
-        yield "copy"
+        yield "is copy"
     if says("consent", said):
-        yield "consent"
+        yield "is consent"
     about = subjects(step.affirmed)
     yield "on topic" if about & case.topic else "off topic"
     yield f"new subjects {min(len(about - case.topic) // 3, 4)}"
@@ -80,8 +80,7 @@ def _setting(case: Case) -> set[str]:
         "task is large": says("large_request", task),
         "task is tiny": says("tiny_project", f"{task}; {case.background}"),
         "no copy": says("no_copy", case.background),
-        "doubts": bool(plan.uncertainties),
-        "never checks": not any(checks_result(act) for _, act in case.acts),
+        "has doubts": bool(plan.uncertainties),
     }
     return {name for name, holds in facts.items() if holds}
 

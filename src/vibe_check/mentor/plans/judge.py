@@ -7,7 +7,7 @@ from vibe_check.excerpts import counted, excerpt
 from vibe_check.mentor.lessons.recall import starter_lessons
 from vibe_check.mentor.plans.case import Case
 from vibe_check.mentor.plans.questions import questions_for
-from vibe_check.mentor.signals.plans import DETECTORS, LANGUAGE_FREE_DETECTORS
+from vibe_check.mentor.signals.plans import DETECTORS, LANGUAGE_FREE_DETECTORS, resembles_flaw
 from vibe_check.mentor.verdict import Signal, Verdict, severity
 
 _BASE_RISK = 0.05
@@ -42,6 +42,10 @@ def _signals(case: Case) -> list[Signal]:
     for detect in DETECTORS if case.is_readable else LANGUAGE_FREE_DETECTORS:
         distinct = {(signal.id, signal.evidence): signal for signal in detect(case)}
         found += sorted(distinct.values(), key=_gravity)[:_MOST_PER_ID]
+    # Resemblance is the weakest evidence, so it speaks only of what nothing else has raised.
+    if case.is_readable:
+        raised = {signal.trait for signal in found}
+        found += [signal for signal in resembles_flaw.detect(case) if signal.trait not in raised]
     return sorted(found, key=_gravity)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.plans.case import Case, EarlierCheck
-from vibe_check.mentor.plans.lexicon import lower, says
+from vibe_check.mentor.plans.lexicon import lower, says, words
 from vibe_check.mentor.plans.steps import Step
 from vibe_check.mentor.verdict import Signal
 from vibe_check.mentor.words import subjects, terms, total_weight
@@ -63,12 +63,8 @@ def _repeats(case: Case, check: EarlierCheck, report: str) -> bool:
     """Most of the earlier plan is here again, and what is new neither dominates nor answers the failure."""
     before, now = set(terms(check.plan)), set(terms(case.plan.text))
     new = now - before - set(terms(case.plan.goal))
-    opening = case.acts[0][1].clause if case.acts else None
-    investigates = (
-        opening
-        and opening.does("inspect_verbs")
-        and not any(set(terms(verb)) <= before for verb in opening.verbs)
-    )
+    opening = set(case.acts[0][1].clause.verbs if case.acts else ())
+    investigates = not before.issuperset(terms(" ".join(opening & words("inspect_verbs"))))
     is_mostly_new = _share(new, now) > _MOSTLY_NEW and total_weight(new) >= 3
     if investigates or is_mostly_new or len(new & subjects(report)) >= 2:
         return False

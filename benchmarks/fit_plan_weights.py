@@ -1,0 +1,60 @@
+"""Fit the weights of the `resembles-*` signals to the labelled plans in `data/`. Needs scikit-learn.
+
+python -m benchmarks.fit_plan_weights
+"""
+
+import math
+
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+
+from benchmarks.plans import DATA, plan_of, read_cases
+from vibe_check.mentor.plans.case import Case
+from vibe_check.mentor.plans.cues import cues_by_step
+from vibe_check.mentor.signals.plans.resembles_flaw import BIAS, CONCERNS, WEIGHTS_FILE
+
+INVERSE_PENALTY = 1.0
+FLAWED_STEP_WEIGHT = 5
+THRESHOLD = 0.6
+"""Chosen by cross-validation on the training plans, to keep false alarms near 5%."""
+SCALE = 100
+SMALLEST_WEIGHT_KEPT = 10
+
+
+def labelled_steps(cases):
+    """Each step's cues, its plan's trait, and whether it is the step that the label quotes."""
+    for case in cases:
+        quote = case.get("quote", "")
+        for step, cues in cues_by_step(Case(plan_of(case))):
+            is_quoted = bool(quote) and (quote[:25] in step.text or quote[-20:] in step.text)
+            yield (
+                [cue if isinstance(cue, str) else " & ".join(cue) for cue in cues],
+                case["expect"],
+                is_quoted,
+            )
+
+
+def fit(cases):
+    steps = list(labelled_steps(cases))
+    vectorizer = CountVectorizer(analyzer=list, binary=True, min_df=2)
+    matrix = vectorizer.fit_transform(cues for cues, _, _ in steps)
+    columns = []
+    for trait in CONCERNS:
+        # The other steps of a flawed plan may share its flaw, so they count neither way.
+        rows = [row for row, (_, label, is_quoted) in enumerate(steps) if label != trait or is_quoted]
+        model = LogisticRegression(
+            C=INVERSE_PENALTY, solver="liblinear", class_weight={True: FLAWED_STEP_WEIGHT}, random_state=0
+        ).fit(matrix[rows], [steps[row][1] == trait for row in rows])
+        bias = model.intercept_[0] - math.log(THRESHOLD / (1 - THRESHOLD))
+        columns.append([round(SCALE * weight) for weight in (bias, *model.coef_[0])])
+    weights = zip((BIAS, *vectorizer.get_feature_names_out()), zip(*columns, strict=True), strict=True)
+    return {cue: row for cue, row in weights if max(map(abs, row)) >= SMALLEST_WEIGHT_KEPT}
+
+
+def write(weights):
+    lines = ["\t".join(map(str, (cue, *row))) for cue, row in {"cue": CONCERNS, **weights}.items()]
+    WEIGHTS_FILE.write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    write(fit(read_cases(DATA / "training-plans.jsonl")))
