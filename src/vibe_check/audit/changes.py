@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
@@ -77,8 +77,8 @@ def _of_tool(old: Signature, new: Signature) -> Iterator[Change]:
         if name in was and name in now:
             found = list(_of_parameter(was[name], now[name]))
         elif name in was:
-            found = [("parameter-removed", True, "was removed")] if _would_list(new, name) else []
-        elif not _would_list(old, name):
+            found = [("parameter-removed", True, "was removed")] if _would_list(new, name, was) else []
+        elif not _would_list(old, name, now):
             found = []
         elif now[name].required:
             found = [("parameter-added", True, "is new, and required")]
@@ -88,12 +88,14 @@ def _of_tool(old: Signature, new: Signature) -> Iterator[Change]:
             yield Change(kind, breaking, new.name, name, f"`{name}` {detail}")
 
 
-def _would_list(tool: Signature, name: str) -> bool:
+def _would_list(tool: Signature, name: str, names: Container[str]) -> bool:
     """Whether the parameter's absence is known. What lies inside a missing one is not named again."""
     if name.endswith("[]"):
         return False
-    holders = [holder for holder in tool.parameters if name.rpartition(".")[0] == holder.name]
-    return holders[0].complete if holders else tool.complete and "." not in name
+    holder = name.rpartition(".")[0]
+    if holder not in names:
+        return tool.complete
+    return any(parameter.name == holder and parameter.complete for parameter in tool.parameters)
 
 
 def _of_parameter(old: Parameter, new: Parameter) -> Iterator[tuple[str, bool, str]]:

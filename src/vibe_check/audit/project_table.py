@@ -37,7 +37,7 @@ def load_project_table(*starts: Path) -> ProjectTable:
         folder = start.resolve() if start.is_dir() else start.resolve().parent
         root = Path(project_root(folder))
         for path in (it / FILE_NAME for it in (folder, *folder.parents) if it.is_relative_to(root)):
-            if path.is_file() and "audit" in (document := read_toml(path)):
+            if path.is_file() and "audit" in (document := _read_toml(path)):
                 try:
                     return _parse(document["audit"], path)
                 except InputError as error:
@@ -45,7 +45,7 @@ def load_project_table(*starts: Path) -> ProjectTable:
     return ProjectTable()
 
 
-def read_toml(path: Path) -> dict[str, Any]:
+def _read_toml(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > _MAX_BYTES:
             raise InputError(f"{path} is over the limit of {_MAX_BYTES:,} bytes")
@@ -60,7 +60,8 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def _parse(audit: Any, path: Path) -> ProjectTable:
     table = {key.replace("_", "-"): value for key, value in _table(audit, "audit").items()}
-    ignores = [parse_ignore(*entry) for entry in _table(table.get("ignore", {}), "audit.ignore").items()]
+    reasons = _table(table.get("ignore", {}), "audit.ignore", 'rule-id = "reason"')
+    ignores = [parse_ignore(*entry) for entry in reasons.items()]
     problems = [
         f"`{excerpt(key, 40)}` under [audit] is not read; the keys are {', '.join(_KEYS)}"
         for key in table
@@ -84,9 +85,9 @@ def _parse(audit: Any, path: Path) -> ProjectTable:
     )
 
 
-def _table(value: Any, name: str) -> dict[str, Any]:
+def _table(value: Any, name: str, example: str = "key = value") -> dict[str, Any]:
     if not isinstance(value, dict):
-        raise InputError(f"`{name}` must be a table: write [{name}], then one `key = value` on each line")
+        raise InputError(f"`{name}` must be a table: write [{name}], then one `{example}` on each line")
     return value
 
 

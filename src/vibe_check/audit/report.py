@@ -18,6 +18,7 @@ Verdict = Literal["pass", "warn", "fail", "inconclusive"]
 _EXIT_CODES = {None: 0, "pass": 0, "warn": 0, "fail": 1, "inconclusive": 3}
 _UNREACHABLE_EXIT_CODE = 2
 _LONGEST_REPLAY = 8000
+_LONGEST_PATH = 4096
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +52,7 @@ class Report:
     changes: tuple[Change, ...] | None = None
     planned: tuple[Mapping[str, Any], ...] | None = None
     unreachable: bool = False
+    proved_enough: bool = False
     folder: Path | None = None
     """What the paths of tools and findings are relative to."""
 
@@ -75,7 +77,7 @@ class Report:
         points = scoring.score(findings, self.tools)
         # An error is certain even in a run that proved little, but the absence of one is not.
         has_error = any(finding.severity == "error" and finding.ignored is None for finding in findings)
-        return points if has_error or (self.score is not None and self.tools) else None
+        return points if has_error or self.proved_enough else None
 
     def count(self, severity: Severity) -> int:
         return sum(finding.severity == severity and finding.ignored is None for finding in self.findings)
@@ -97,6 +99,7 @@ def judge(outcome: Outcome, target: str, *, fail_under: float | None = None, dry
         return replace(report, planned=tuple(map(quote_json, outcome.planned)))
     points = scoring.score(findings, outcome.tools)
     shortfall = outcome.inconclusive and quote(outcome.inconclusive, 1000)
+    report = replace(report, proved_enough=not shortfall)
     if report.count("error"):
         notes = (*report.notes, shortfall) if shortfall else report.notes
         return replace(report, verdict="fail", score=points, notes=notes)
@@ -134,7 +137,7 @@ def _quoted_tool(tool: ToolRecord) -> ToolRecord:
     skipped = tool.skipped and quote(tool.skipped)
     return ToolRecord(
         quote(tool.name),
-        file=tool.file,
+        file=tool.file and quote(tool.file, _LONGEST_PATH),
         line=tool.line,
         called=tool.called,
         answered=tool.answered,
@@ -147,6 +150,7 @@ def _quoted_finding(finding: Finding) -> Finding:
     return replace(
         finding,
         tool=finding.tool and quote(finding.tool),
+        file=finding.file and quote(finding.file, _LONGEST_PATH),
         evidence=quote(finding.evidence, 500),
         repair=quote(finding.repair, 1000),
         request=quote_json(finding.request),

@@ -5,6 +5,7 @@ from html import escape
 from vibe_check.audit import scoring
 from vibe_check.audit.findings import Category
 from vibe_check.audit.report import Report
+from vibe_check.audit.reports.wording import standing
 
 # Each has a contrast of at least 4.5 with white text.
 _COLOURS = {"A": "#1a7f37", "B": "#4d7c0f", "C": "#9a6700", "D": "#bc4c00", "F": "#cf222e", None: "#6e7781"}
@@ -14,7 +15,7 @@ _NARROW_LETTERS = " fijlrt()/·"
 
 def render(report: Report) -> str:
     if report.score is None:
-        return _svg("MCP audit", report.verdict or "dry run", _COLOURS[None])
+        return _svg("MCP audit", standing(report), _COLOURS[None])
     failed = report.verdict == "fail"
     value = f"{report.grade} {report.score}" + (" · fail" if failed else "")
     return _svg("MCP audit", value, _COLOURS["F" if failed else report.grade])

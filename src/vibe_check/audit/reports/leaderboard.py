@@ -17,7 +17,7 @@ from vibe_check.audit import scoring
 from vibe_check.audit.findings import Category
 from vibe_check.audit.quoting import visible
 from vibe_check.audit.report import Report
-from vibe_check.audit.reports import badge
+from vibe_check.audit.reports import badge, wording
 from vibe_check.excerpts import counted
 
 _CATEGORIES: tuple[Category, ...] = ("quality", "security")
@@ -47,7 +47,7 @@ def render(reports: Sequence[Report], folder: Path) -> dict[Path, str]:
 
 
 def _row(report: Report, slug: str, rank: int, earlier: object) -> str:
-    verdict = "unreachable" if report.unreachable else report.verdict or "dry run"
+    verdict = wording.standing(report)
     checks = ", ".join(report.checks)
     coverage = report.coverage
     tools = counted(coverage.tools, "tool")

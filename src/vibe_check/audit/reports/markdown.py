@@ -16,7 +16,7 @@ def render(reports: Sequence[Report], *, verbose: bool = False) -> str:
 
 
 def _blocks(report: Report, verbose: bool) -> Iterator[str]:
-    yield f"## Audit of {_code(report.title)}: {report.verdict or 'dry run'}"
+    yield f"## Audit of {_code(report.title)}: {wording.standing(report)}"
     points = "No score" if report.score is None else f"{report.score}/100 ({report.grade})"
     yield f"**{points}** · {describe_coverage(report.coverage)} · {wording.tally(report, verbose=verbose)}"
     if report.reason:
@@ -56,7 +56,7 @@ def _problem(problem: wording.Problem, verbose: bool) -> Iterator[str]:
         source = f"\\\n  {_code(finding.excerpt)}" if finding.excerpt else ""
         items.append(f"{where}{': ' if where else ''}{_text(finding.evidence)}{source}")
     if rest := [_code(it.tool or wording.place_of(it)) for it in problem.findings[limit:]]:
-        items.append(f"Also {wording.some(rest, 30)}")
+        items.append(f"Also {wording.some(rest, 50)}")
     yield "\n".join(f"- {item}" for item in items)
     yield f"**Repair.** {_text(first.repair)}"
     if (example := problem.smallest) and example.replay:

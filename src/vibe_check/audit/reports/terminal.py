@@ -32,7 +32,7 @@ class Line:
 def render(report: Report, *, verbose: bool = False) -> Iterator[Line]:
     facts = [report.server if report.name else None, report.revision and f"MCP {report.revision}"]
     details = " · ".join(filter(None, [*facts, ", ".join(report.checks)]))
-    yield _line("", (report.title, "bold"), (details, "dim"))
+    yield _line("", (report.title, "bold"), (details and f"· {details}", "dim"))
     for problem in wording.problems(report, verbose=verbose):
         yield _line("")
         yield from _problem(problem, verbose=verbose)
@@ -48,13 +48,14 @@ def render(report: Report, *, verbose: bool = False) -> Iterator[Line]:
 
 
 def render_overview(reports: Sequence[Report]) -> Iterator[Line]:
-    width = min(max(len(visible(report.title)) for report in reports), 30)
-    for report in reports:
+    titles = [Text(visible(report.title), "bold") for report in reports]
+    width = min(max(title.cell_len for title in titles), 24)
+    for title, report in zip(titles, reports, strict=True):
+        title.truncate(width, overflow="ellipsis", pad=True)
         points = "" if report.score is None else f"{report.score:>3} {report.grade}"
-        verdict = "unreachable" if report.unreachable else report.verdict or "dry run"
         lead = Text.assemble(
-            (f"{visible(report.title):<{width}}  ", "bold"),
-            (f"{verdict:<12}", _VERDICT_STYLES.get(report.verdict or "", "")),
+            title,
+            (f"  {wording.standing(report):<12}", _VERDICT_STYLES.get(report.verdict or "", "")),
             f"  {points:<5}  ",
         )
         yield Line(lead, Text("" if report.unreachable else describe_coverage(report.coverage)))
@@ -79,7 +80,7 @@ def _problem(problem: wording.Problem, *, verbose: bool) -> Iterator[Line]:
     for finding in shown:
         yield from _finding(finding)
     if rest := [it.tool or wording.place_of(it) for it in findings if it not in shown]:
-        yield _line("  Also    ", (wording.some(rest, 30), ""))
+        yield _line("  Also    ", (wording.some(rest, wording.NAMES_SHOWN), ""))
     yield _line("  Repair  ", (first.repair, "green"))
     if example and len(example.replay or json.dumps(example.request)) > _LONGEST_COMMAND and not verbose:
         yield _line("  Replay  ", ("The request is long; --verbose shows it.", "dim"))
@@ -137,7 +138,7 @@ def _summary(report: Report, *, verbose: bool) -> Iterator[Line]:
         planned = counted(len(report.planned or ()), "call")
         yield _line("", ("DRY RUN", "bold"), (f"{planned} planned; no tool was called.", ""))
         return
-    badge = Text.assemble((report.verdict.upper(), f"bold {_VERDICT_STYLES[report.verdict]}"), "  ")
+    badge = Text.assemble((wording.standing(report).upper(), f"bold {_VERDICT_STYLES[report.verdict]}"), "  ")
     indent = Text(" " * len(badge))
     if report.unreachable:
         first, *rest = (report.reason or "").splitlines()

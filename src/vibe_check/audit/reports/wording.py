@@ -9,6 +9,8 @@ from vibe_check.audit.findings import Finding
 from vibe_check.audit.report import Report
 from vibe_check.excerpts import counted
 
+NAMES_SHOWN = 12
+
 
 @dataclass(frozen=True, slots=True)
 class Problem:
@@ -51,6 +53,10 @@ def place_of(finding: Finding) -> str:
     return finding.file if finding.line is None else f"{finding.file}:{finding.line}"
 
 
+def standing(report: Report) -> str:
+    return "unreachable" if report.unreachable else report.verdict or "dry run"
+
+
 def tally(report: Report, *, verbose: bool) -> str:
     parts = [counted(report.count("error"), "error"), counted(report.count("warning"), "warning")]
     if info := report.count("info"):
@@ -65,10 +71,10 @@ def gaps(report: Report, *, verbose: bool) -> list[str]:
     names: dict[str, list[str]] = defaultdict(list)
     for tool in report.tools:
         if tool.skipped and not tool.answered:
-            names[f"{'No answer' if tool.called else 'Not called'} ({tool.skipped.rstrip('.')})"].append(
+            names[f"{'Unproven' if tool.called else 'Not called'} ({tool.skipped.rstrip('.')})"].append(
                 tool.name
             )
-    limit = None if verbose else 30
+    limit = None if verbose else NAMES_SHOWN
     return [*(f"{reason}: {some(tools, limit)}" for reason, tools in names.items()), *report.notes]
 
 
