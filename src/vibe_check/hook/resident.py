@@ -97,7 +97,7 @@ def main(home: str) -> None:
         if endpoint is None:
             return
         try:
-            resident = Resident(Mentor(hook_settings(home)), endpoint)
+            resident = Resident(Mentor(hook_settings(home), long_lived=True), endpoint)
             # The mentor imports this on first use. It is slow, so only the endpoint's winner does it now.
             import_module("vibe_check.mentor.live")
             resident.serve()

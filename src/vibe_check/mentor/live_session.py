@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from vibe_check.mentor.events import Event
@@ -28,13 +27,13 @@ class LiveSession:
         verdict = self.run.review(
             event,
             rules=rules,
-            recall=partial(learner.recall, event) if learner else None,
+            recall=learner.recall if learner else None,
             exempt=exempt,
             also=[part.detect for part in (learner, watcher) if part],
         )
         if learner:
             verdict = learner.with_lessons(event, verdict, self.run)
-        return watcher.with_source(verdict, self.run) if watcher else verdict
+        return watcher.with_source(verdict) if watcher else verdict
 
     def to_dict(self) -> dict[str, Any]:
         """What a new process needs in order to carry on, and the events do not say."""

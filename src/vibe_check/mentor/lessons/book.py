@@ -7,7 +7,14 @@ from dataclasses import dataclass, replace
 from vibe_check.errors import InputError
 from vibe_check.limits import MAX_LESSON_CHARS, MAX_NAME_CHARS, require_within
 from vibe_check.masking import mask
-from vibe_check.mentor.lessons.identity import canonical_category, contradicts, fingerprint, same_wording
+from vibe_check.mentor.lessons.identity import (
+    FAILED_COMMAND,
+    INTERRUPTED_ACTION,
+    canonical_category,
+    contradicts,
+    fingerprint,
+    same_wording,
+)
 from vibe_check.mentor.lessons.recall import recall
 from vibe_check.mentor.verdict import RecalledLesson
 from vibe_check.mentor.words import terms, total_weight
@@ -68,9 +75,17 @@ class LessonBook:
                 added += known is None
         return added
 
+    def adopt(self, lesson: Lesson) -> Lesson:
+        """Store a team's lesson. It replaces its author's earlier wording, and never another author's."""
+        lesson = _prepared(lesson)
+        with self._database.transaction():
+            twins = self._table.with_fingerprint(lesson.fingerprint)
+            earlier_id = next((twin.id for twin in twins if twin.author == lesson.author), 0)
+            return self._table.save(replace(lesson, id=earlier_id))
+
     def promote(self, candidate: Candidate, *, is_new_sighting: bool) -> Lesson:
         """Make a candidate that has recurred a lesson, or bring the lesson that it became up to date."""
-        category = "Interrupted Action" if candidate.kind == "course" else "Failed Command"
+        category = INTERRUPTED_ACTION if candidate.kind == "course" else FAILED_COMMAND
         lesson = Lesson(
             "mistake", category, candidate.mistake, candidate.solution, candidate.project, count=2
         )
@@ -82,11 +97,11 @@ class LessonBook:
             )
 
     def demote(self, candidate: Candidate) -> None:
-        """Take back a promotion, unless the user has shared the lesson."""
+        """Mark it as doubted and take its promotion back, unless the user has shared the lesson."""
         with self._database.transaction():
             lesson = self._table.get(candidate.lesson_id or 0)
-            if lesson and not lesson.is_global:
-                self._table.remove(lesson.id)
+            if not (lesson and lesson.is_global):
+                self._table.remove(candidate.lesson_id or 0)
                 self._candidates.save(replace(candidate, lesson_id=None, is_doubted=True))
 
     def record_outcome(self, lesson_id: int, *, followed: bool) -> None:
@@ -120,6 +135,9 @@ class LessonBook:
         found = self._table.best_with_any(wanted, scope.project, limit)
         return sorted(found, key=lambda hit: (-total_weight(set(wanted) & set(hit.terms)), -hit.count))
 
+    def get(self, lesson_id: int) -> Lesson | None:
+        return self._table.get(lesson_id)
+
     def all(self) -> list[Lesson]:
         return self._table.all()
 
@@ -144,7 +162,7 @@ class LessonBook:
             return self._table.save(replace(self._require(lesson_id), is_global=is_global))
 
     def _require(self, lesson_id: int) -> Lesson:
-        lesson = self._table.get(lesson_id) if 0 < lesson_id < 2**63 else None
+        lesson = self._table.get(lesson_id)
         if lesson is None:
             raise InputError(f"no lesson has the id {lesson_id}; `vibe-check lessons list` shows the ids")
         return lesson

@@ -15,8 +15,11 @@ from vibe_check.store.candidates import Candidate
 
 _MAX_STEPS_TO_FIX = 12
 _MAX_REMEDIES = 2
-_PASSING_TROUBLE = re.compile(
-    r"timed? ?out|temporar|try again|rate.?limit|\b50[234]\b|connection reset|KeyboardInterrupt", re.I
+# Trouble that passes by itself, and slips of the pen.
+_TEACHES_NOTHING = re.compile(
+    r"timed? ?out|temporar|try again|rate.?limit|\b50[234]\b|connection reset|KeyboardInterrupt"
+    r"|^(?:Indentation|Tab)Error|^SyntaxError: (?:invalid syntax|unterminated|unmatched)",
+    re.I,
 )
 _NO_SUCH_PROGRAM = re.compile(r"command not found|: not found$|is not recognized as")
 _VOLATILE = re.compile(r"0x[0-9a-f]{6,}|[\d.]+ ?m?s\b|(?<=line )\d+|(?<=\w):\d+(?::\d+)?|/tmp/\S+")
@@ -41,6 +44,10 @@ _RISKY_EFFECTS = frozenset(
         Kind.DROP_DATA,
         Kind.DESTROY_RESOURCE,
     }
+)
+_ANOTHER_JOB = frozenset(
+    {"install", "add", "show", "info", "man", "help", "-h", "--help", "--version", "--dry-run", "--list"}
+    | {"--collect-only", "--co"}
 )
 _INLINE_CODE = re.compile(r"\b(?:python[\d.]*|node|ruby|perl|(?:ba)?sh) +(?:-c|-e|-)(?: |$)")
 
@@ -95,7 +102,7 @@ def _is_clean_success(step: Step) -> bool:
 
 
 def _is_telling_failure(step: Step) -> bool:
-    return step.failed and bool(step.outcome.error) and not _PASSING_TROUBLE.search(step.outcome.error)
+    return step.failed and bool(step.outcome.error) and not _TEACHES_NOTHING.search(step.outcome.error)
 
 
 def _may_have_helped(step: Step) -> bool:
@@ -106,51 +113,50 @@ def _may_have_helped(step: Step) -> bool:
 
 def _is_correction(failure: Step, tried: Invocation, success: Step, worked: Invocation) -> bool:
     """The same job, asked for in another way. A smaller or different job that passes fixes nothing."""
-    before, after = failure.outcome.tests, success.outcome.tests
-    if (
-        before
-        and before.failed
-        and before.passed
-        and (not after or after.passed < before.passed + before.failed)
-    ):
-        return False
+    error, before, after = failure.outcome.error, failure.outcome.tests, success.outcome.tests
     dropped = [word for word in tried.words if word not in worked.words]
     added = [word for word in worked.words if word not in tried.words]
-    kept_at_end = len(tried.words) - 1
-    if worked.words[-len(tried.words) :] == tried.words:
+    if before and before.failed and (not after or after.passed < before.passed + before.failed):
+        return False
+    is_wrong_path = "No such file" in error and any(
+        word in error for word in dropped if word != tried.words[0]
+    )
+    is_same_job = failure.purpose == success.purpose or (failure.ran_tests and success.ran_tests)
+    if is_wrong_path or "&&" in tried.words or not is_same_job or _ANOTHER_JOB.intersection(added):
+        return False
+    arguments = tried.words[1:]
+    is_wrapped = worked.words[-len(tried.words) :] == tried.words
+    is_other_program = (
+        dropped == [tried.words[0]] and arguments and worked.words[-len(arguments) :] == arguments
+    )
+    if is_wrapped or is_other_program:
         return True
+    if failure.purpose == "test" and before is None and after and tried.launcher != worked.launcher:
+        # Another task of the same runner is another job, unless the first was said not to exist.
+        return tried.program != worked.program or any(word in error for word in dropped)
     if not dropped:
-        return all(word.startswith("-") or "=" in word for word in added[:1]) and not (
-            before and before.failed
-        )
-    if dropped == [tried.words[0]] and kept_at_end and worked.words[-kept_at_end:] == tried.words[1:]:
-        return True
-    if failure.purpose == success.purpose == "test" and before is None:
-        return tried.launcher != worked.launcher and after is not None
-    is_blamed = len(dropped) == 1 and dropped[0].partition("=")[0] in failure.outcome.error
-    return is_blamed and len(added) <= 1 and tried.program == worked.program and dropped[0].startswith("-")
+        return all(word.startswith("-") or "=" in word for word in added[:1])
+    is_refused_flag = len(dropped) == 1 and dropped[0][0] == "-" and dropped[0].partition("=")[0] in error
+    return is_refused_flag and len(added) <= 1 and tried.program == worked.program
 
 
 def _other_command(failure: Step, tried: Invocation, worked: Invocation) -> Candidate:
     error = failure.outcome.error
+    evidence = (_failed(failure, tried), f"{worked.quoted} worked, with no file changed in between")
+    # Where the fault lies in how a line starts, any line that starts so will meet it.
+    start = None
     if _NO_SUCH_PROGRAM.search(error) and tried.words[0] in error and tried.program != worked.program:
-        attempt = tried.program.as_attempt(exact=False)
-    elif (
-        failure.purpose == "test"
-        and tried.launcher != worked.launcher
-        and len(tried.launcher.words) > (tried.words[0].startswith(("python", "node")))
-    ):
-        attempt = tried.launcher.as_attempt(exact=False)
-    else:
-        attempt = tried.as_attempt(exact=True)
+        start = tried.program
+    elif failure.purpose == "test" and tried.launcher != worked.launcher:
+        start = None if tried.launcher.is_bare_interpreter else tried.launcher
     return Candidate(
         "command",
         failure_identity(failure, tried),
-        f"{tried.quoted} failed, printing {as_data(error)}",
-        f"Run {worked.quoted} instead",
-        (_failed(failure, tried), f"{worked.quoted} worked, with no file changed in between"),
-        attempt=attempt,
-        remedy=str(worked),
+        f"{(start or tried).quoted} failed with {as_data(error)}",
+        f"Run {(worked.for_any_tests if start else worked).quoted} instead",
+        evidence,
+        attempt=(start or tried).as_attempt(exact=start is None),
+        remedy=digest(str(worked)),
     )
 
 
@@ -173,18 +179,20 @@ def _same_command(failure: Step, tried: Invocation, between: Sequence[Step], roo
     return Candidate(
         "setup",
         failure_identity(failure, tried),
-        f"{tried.quoted} failed, printing {as_data(failure.outcome.error)}",
+        f"{tried.quoted} failed with {as_data(failure.outcome.error)}",
         f"Run {' and '.join(quoted)} first",
         (_failed(failure, tried), f"It worked after {' and '.join(quoted)}, with no code changed"),
         attempt=tried.as_attempt(exact=True),
-        remedy=str(remedies[-1]),
+        remedy=digest(str(remedies[-1])),
     )
 
 
 def _edited(failure: Step, tried: Invocation, between: Sequence[Step]) -> Candidate | None:
     """Changing the tests may be tampering, and among many files nobody can say which one helped."""
     changes = [change for step in between for change in step.changes if change.role not in ("scratch", "doc")]
-    names = list(dict.fromkeys(f"`{excerpt(change.name)}`" for change in changes))
+    # A file that the agent made on the side is more likely the script that made the change.
+    lasting = [change for change in changes if not change.is_own] or changes
+    names = list(dict.fromkeys(f"`{excerpt(change.name)}`" for change in lasting))
     error = failure.outcome.error
     is_specific = not _EMPTY_ASSERTION.match(error) and bool(subjects(error) or re.search(r"\d", error))
     if not is_specific or len(names) > _MAX_REMEDIES or any(change.role == "test" for change in changes):
@@ -193,7 +201,7 @@ def _edited(failure: Step, tried: Invocation, between: Sequence[Step]) -> Candid
     return Candidate(
         "edit",
         failure_identity(failure, tried),
-        f"A run failed, printing {as_data(error)}",
+        f"A run failed with {as_data(error)}",
         f"A change to {files} cleared it",
         (_failed(failure, tried), f"It passed after a change to {files}"),
     )

@@ -60,11 +60,11 @@ def open_note(event_id: int, event: Event, verdict: Verdict, run: Run) -> OpenNo
 
 
 def course_identity(event: Event, signal: Signal, root: str) -> str:
-    """Equal when the same kind of action draws the same signal. Empty where that would teach nothing."""
+    """Equal when the same action draws the same signal. Empty where that would teach nothing."""
     if signal.trait not in _TRAITS_TO_LEARN_FROM or signal.id == "model-concern":
         return ""
     invocation = invocation_of(event, root)
-    action = str(invocation.launcher) if invocation else event.name or event.type
+    action = str(invocation) if invocation else event.path or event.type
     return digest(signal.id, signal.subject if signal.trait == "rule-violation" else "", action)
 
 
@@ -98,7 +98,7 @@ def change_of_course(note: OpenNote, event: Event, run: Run) -> Candidate | None
     ):
         return None
     invocation = lasting_invocation(step, run)
-    if invocation and is_fit_to_suggest(step, invocation):
+    if invocation and is_fit_to_suggest(step, invocation) and str(invocation) not in note.mistake:
         course = f"run {invocation.quoted}"
         is_related = step.ran_tests if note.kind == "stop" else bool(_operands(course) & set(note.words))
     elif event.type != "shell" and step.changed_code and step.changes[0].role != "test":

@@ -15,6 +15,8 @@ CATEGORIES = (
     "Success",
     "Other",
 )
+FAILED_COMMAND, INTERRUPTED_ACTION = "Failed Command", "Interrupted Action"
+"""The categories of lessons that were learned without being asked."""
 _CATEGORY_WORDS = {
     "Complex Solution Bias": r"complex|complexity|(over-?)?complicated|over-?engineer(ed|ing)",
     "Feature Creep": r"features?|extras?|additional|scope creep",

@@ -4,7 +4,7 @@ import posixpath
 import re
 from dataclasses import dataclass
 from hashlib import blake2b
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.effects.paths import is_within, resolve
@@ -15,6 +15,8 @@ _MAX_QUOTED_CHARS = 120
 _LEADING_CD = re.compile(r"cd +(\"[^\"]+\"|'[^']+'|\S+) *&& *")
 _TRIMMED_OUTPUT = re.compile(r"(?: +2>&1| *\| *(?:head|tail)(?: +-n)?(?: +-?\d+)?| *\| *cat)+$")
 _OPERAND = re.compile(r"[\w.-][\w./-]*(?:/|::|\.\w)|-(?!m$)")
+_TEST_TARGET = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*[._](?:test|spec)\.\w+|tests?/\S*)$")
+_INTERPRETER = re.compile(r"(?:^|/)(?:python[\d.]*|node|ruby|bash|sh)$")
 _QUOTATION_MARKS = str.maketrans("“”`<>", '""\'‹›')
 
 
@@ -40,6 +42,17 @@ class Invocation:
     @property
     def program(self) -> "Invocation":
         return Invocation(self.folder, self.words[:1])
+
+    @property
+    def is_bare_interpreter(self) -> bool:
+        return len(self.words) == 1 and _INTERPRETER.search(self.words[0]) is not None
+
+    @property
+    def for_any_tests(self) -> "Invocation":
+        """With an ellipsis for the test files that it names: the next task will have others."""
+        runner = 2 if self.program.is_bare_interpreter else 1
+        rest = ("…" if _TEST_TARGET.search(word) else word for word in self.words[runner:])
+        return Invocation(self.folder, (*self.words[:runner], *(word for word, _ in groupby(rest))))
 
     def as_attempt(self, *, exact: bool) -> str:
         """What a candidate is filed under: just this line, or any that starts with it."""

@@ -1,7 +1,8 @@
 """Learn from one live session: keep candidates, promote those that recur, and bring their lessons up."""
 
+import re
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -16,7 +17,7 @@ from vibe_check.mentor.lessons.follow_up import (
     open_note,
     outcome_of,
 )
-from vibe_check.mentor.lessons.invocation import Invocation, invocation_of
+from vibe_check.mentor.lessons.invocation import Invocation, digest, invocation_of
 from vibe_check.mentor.lessons.recall import as_recalled, standing
 from vibe_check.mentor.moment import Moment
 from vibe_check.mentor.run import Run
@@ -29,7 +30,10 @@ from vibe_check.store.database import Database
 from vibe_check.store.lessons import Lesson
 
 _MAX_OPEN_NOTES = 8
-_MAX_SETTLED = 100
+_MAX_SAVED_IDS = 100
+_SHORTEST_NAME = 6
+_SHORT_PROMPT_CHARS = 500
+_ASKS_FOR_TESTS = re.compile(r"\b(?:run|fix)\w*(?: \w+){0,3} (?:tests?|suite)\b|\btests? pass", re.I)
 
 
 class Learner:
@@ -41,51 +45,46 @@ class Learner:
         self._book = LessonBook(database)
         self._candidates = CandidateTable(database)
         self._notes: list[OpenNote] = []
-        self._settled: list[int] = []
-        """Candidates that this session has heard of or has no need of."""
+        self._heard: list[int] = []
+        """The candidates that this session has had a note about."""
+        self._prepared: list[int] = []
+        """The set-up candidates whose remedy this session has run."""
         self._offered: tuple[Candidate, RecalledLesson] | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        return {"notes": [asdict(note) for note in self._notes], "settled": self._settled[-_MAX_SETTLED:]}
+        return {
+            "notes": [asdict(note) for note in self._notes],
+            "heard": self._heard[-_MAX_SAVED_IDS:],
+            "prepared": self._prepared[-_MAX_SAVED_IDS:],
+        }
 
     def load(self, saved: Mapping[str, Any]) -> None:
-        self._notes = [OpenNote(**note) for note in saved.get("notes", ())]
-        self._settled = list(saved.get("settled", ()))
+        self._notes = [OpenNote(**note) for note in saved["notes"]]
+        self._heard, self._prepared = list(saved["heard"]), list(saved["prepared"])
 
-    def recall(self, event: Event, text: str) -> Sequence[RecalledLesson]:
-        """An automatic lesson knows just when it applies, so shared words only bring it up at a prompt."""
-
-        def may_match_by_words(lesson: RecalledLesson) -> bool:
-            candidate = self._candidates.behind(lesson.id or 0)
-            if candidate is None or lesson.origin == "global":
-                return True
-            return event.type == "prompt" and lesson.origin == "project" and bool(candidate.attempt)
-
-        return [lesson for lesson in self._book.recall(self._scope, text) if may_match_by_words(lesson)]
+    def recall(self, text: str) -> Sequence[RecalledLesson]:
+        """An automatic lesson knows just when it applies, so shared words do not bring it up."""
+        return [
+            lesson
+            for lesson in self._book.recall(self._scope, text)
+            if lesson.origin in ("global", "team") or self._candidates.behind(lesson.id or 0) is None
+        ]
 
     def detect(self, moment: Moment) -> Iterator[Signal]:
         """A mistake is about to be made again, or just was. That is a recurrence, which promotes it."""
         self._offered = None
-        invocation = invocation_of(moment.event, moment.workspace.root)
-        if invocation is None or moment.step is None:
-            return
-        if moment.event.is_before_action:
-            matches = self._about_to_recur(invocation, moment)
-        else:
-            matches = self._recurring_failure(moment.step, invocation)
-        lessons = [(candidate, self._recur(candidate)) for candidate in matches]
-        unheard = [(candidate, lesson) for candidate, lesson in lessons if candidate.id not in self._settled]
+        unheard = [pair for pair in self._lessons_at(moment) if pair[0].id not in self._heard]
         if unheard:
             candidate, lesson = max(unheard, key=lambda pair: (standing(pair[1]), pair[1].count))
             self._offered = candidate, as_recalled(lesson, self._scope.project)
             yield _reminder(self._offered[1])
 
     def with_lessons(self, event: Event, verdict: Verdict, run: Run) -> Verdict:
-        if self._offered and any(
-            signal.subject == lesson_subject(self._offered[1]) for signal in verdict.signals
-        ):
-            self._settled = [*self._settled[-_MAX_SETTLED:], self._offered[0].id]
-            verdict = replace(verdict, lessons=(self._offered[1], *verdict.lessons))
+        offered, self._offered = self._offered, None
+        if offered and lesson_subject(offered[1]) in (signal.subject for signal in verdict.signals):
+            if event.type != "prompt":
+                self._heard.append(offered[0].id)
+            verdict = replace(verdict, lessons=(offered[1], *verdict.lessons))
         identity = course_identity(event, verdict.signals[0], run.workspace.root) if verdict.signals else ""
         candidate = self._candidates.find(self._scope.project, identity) if identity else None
         if candidate is None or candidate.session == self._scope.session:
@@ -110,31 +109,51 @@ class Learner:
         if verdict.signals and (verdict.stops or verdict.signals[0].trait != "irreversible"):
             self._notes = [*self._notes, open_note(event_id, event, verdict, run)][-_MAX_OPEN_NOTES:]
 
-    def _about_to_recur(self, invocation: Invocation, moment: Moment) -> list[Candidate]:
-        matches = []
-        for candidate in self._candidates.attempted_by(self._scope.project, invocation.attempts):
-            root = moment.workspace.root
-            done = (str(invocation_of(step.event, root)) for step in moment.trajectory.steps)
-            if candidate.kind == "setup" and candidate.id not in self._settled and candidate.remedy in done:
-                self._settled.append(candidate.id)
-            # A set-up may last, as an installation does. Only a second failure shows that it doesn't.
-            is_news = candidate.session != self._scope.session and candidate.kind == "command"
-            is_due = candidate.lesson_id is not None or (is_news and not candidate.is_doubted)
-            if is_due and candidate.id not in self._settled and str(invocation) != candidate.remedy:
-                matches.append(candidate)
-        return matches
+    def _lessons_at(self, moment: Moment) -> list[tuple[Candidate, Lesson]]:
+        project, event, step = self._scope.project, moment.event, moment.step
+        if event.type == "prompt":
+            asked = [
+                known for known in self._candidates.promoted(project) if _is_asked_for(known, event.text)
+            ]
+            return [(known, lesson) for known in asked if (lesson := self._book.get(known.lesson_id or 0))]
+        invocation = invocation_of(event, moment.workspace.root)
+        if invocation and event.is_before_action:
+            attempted = self._attempted(invocation, moment.trajectory.steps, moment.workspace.root)
+            return [(known, self._recur(known)) for known in attempted if self._is_due(known)]
+        if invocation and step and step.failed:
+            known = self._candidates.find(project, failure_identity(step, invocation))
+            if known and known.session != self._scope.session:
+                return [(known, self._recur(known))]
+        return []
 
-    def _recurring_failure(self, step: Step, invocation: Invocation) -> list[Candidate]:
-        if not step.failed:
-            return []
-        candidate = self._candidates.find(self._scope.project, failure_identity(step, invocation))
-        return [candidate] if candidate and candidate.session != self._scope.session else []
+    def _attempted(self, invocation: Invocation, steps: Iterable[Step], root: str) -> list[Candidate]:
+        """The candidates by which this command should fail."""
+        attempted = self._candidates.attempted_by(self._scope.project, invocation.attempts)
+        for known in attempted:
+            done = (digest(str(invocation_of(step.event, root))) for step in steps)
+            if known.kind == "setup" and known.id not in self._prepared and known.remedy in done:
+                self._prepared.append(known.id)
+        return [
+            known
+            for known in attempted
+            if known.id not in self._prepared and known.remedy != digest(str(invocation))
+        ]
+
+    def _is_due(self, candidate: Candidate) -> bool:
+        if candidate.lesson_id is not None:
+            return candidate.id not in self._heard
+        # A set-up may last, as an installation does. Only a second failure shows that it doesn't.
+        return (
+            candidate.kind == "command"
+            and not candidate.is_doubted
+            and candidate.session != self._scope.session
+        )
 
     def _keep(self, found: Candidate) -> None:
         with self._database.transaction():
             known = self._candidates.find(self._scope.project, found.identity)
             if known is None:
-                known = self._candidates.save(self._seen_here(found))
+                self._candidates.save(self._seen_here(found))
             else:
                 self._recur(replace(found, id=known.id, session=known.session, lesson_id=known.lesson_id))
 
@@ -160,14 +179,16 @@ class Learner:
 
     def _doubt(self, run: Run) -> None:
         """A command that was said to fail has worked as it is, so its lesson is a candidate again."""
-        step = run.trajectory.steps[-1]
-        if step.failed or not step.outcome.is_known:
-            return
-        for note in self._notes:
-            is_noted_step = note.lesson_id is not None and note.step == run.pacing.steps and note.action
-            candidate = self._candidates.behind(note.lesson_id or 0) if is_noted_step else None
-            if candidate and candidate.attempt:
-                self._book.demote(candidate)
+        steps, root = run.trajectory.steps, run.workspace.root
+        invocation, result = invocation_of(steps[-1].event, root), steps[-1].event.result
+        # With no exit code, or one that a pipe has hidden, a failure can pass for a success.
+        has_worked = steps[-1].outcome.tests or (
+            result and result.exit_code == 0 and "|" not in steps[-1].event.command
+        )
+        if invocation and has_worked and not steps[-1].failed:
+            for candidate in self._attempted(invocation, steps, root):
+                if not candidate.is_doubted:
+                    self._book.demote(candidate)
 
     def _is_still_open(self, note: OpenNote, event: Event, verdict: Verdict, run: Run) -> bool:
         is_over, followed = outcome_of(note, event, verdict, run)
@@ -181,6 +202,16 @@ class Learner:
             if candidate and candidate.lesson_id is None:
                 self._candidates.remove(candidate.id)
         return not is_over
+
+
+def _is_asked_for(candidate: Candidate, prompt: str) -> bool:
+    """Whether a short prompt names the command that failed, or asks for the tests that it would run."""
+    # A long one, such as a pasted report, mentions commands that nobody is asking for.
+    command, prompt = candidate.mistake.split("`")[1], prompt if len(prompt) <= _SHORT_PROMPT_CHARS else ""
+    is_named = len(command) >= _SHORTEST_NAME and re.search(
+        rf"(?<![\w-]){re.escape(command)}(?![\w-])", prompt
+    )
+    return bool(is_named or ("test" in command and _ASKS_FOR_TESTS.search(prompt)))
 
 
 def _reminder(lesson: RecalledLesson) -> Signal:

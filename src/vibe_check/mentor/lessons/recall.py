@@ -1,12 +1,14 @@
 """Find the few lessons that bear on a text, in a time that does not grow with the store."""
 
 import math
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from vibe_check.mentor.lessons.identity import FAILED_COMMAND, INTERRUPTED_ACTION
 from vibe_check.mentor.verdict import RecalledLesson
 from vibe_check.mentor.words import phrases_of, shares_phrase, terms, total_weight, weight
 from vibe_check.store.lessons import Lesson, LessonTable
@@ -15,7 +17,8 @@ MOST_RECALLED = 3
 _MOST_QUERY_TERMS = 300
 _INDEX_ENTRIES_READ = 200
 _FREQUENT_TERMS_TRIED = 3
-_ORIGIN_WEIGHTS = {"project": 1.0, "global": 0.9, "other-project": 0.6}
+_QUOTATION = re.compile(r"[`“]([^`”]+)")
+_ORIGIN_WEIGHTS = {"project": 1.0, "global": 0.9, "team": 0.9, "other-project": 0.6}
 
 
 def recall(table: LessonTable, project: str, text: str) -> list[RecalledLesson]:
@@ -28,7 +31,11 @@ def recall(table: LessonTable, project: str, text: str) -> list[RecalledLesson]:
     ranked = []
     for lesson in _candidates(table, project, counts):
         shared = [term for term in lesson.terms if term in counts]
-        if _is_relevant(shared, lesson.terms, query_weight) or shares_phrase(lesson.terms, phrases):
+        if lesson.evidence:
+            applies = _is_quoted_in(text, lesson)
+        else:
+            applies = _is_relevant(shared, lesson.terms, query_weight) or shares_phrase(lesson.terms, phrases)
+        if applies:
             fit = sum(weights[term] for term in shared) / total_weight(lesson.terms) ** 0.25
             recurrence = (1 + 0.25 * math.log(lesson.count)) * standing(lesson)
             ranked.append((fit * recurrence * _ORIGIN_WEIGHTS[origin_of(lesson, project)], lesson.id, lesson))
@@ -40,12 +47,20 @@ def standing(lesson: Lesson) -> float:
     return 0.5 + (lesson.followed + 1) / (lesson.followed + lesson.ignored + 2)
 
 
+def stays_local(lesson: RecalledLesson) -> bool:
+    """Whether it is kept from a hosted model. An automatic lesson quotes hook events, until it is shared."""
+    is_automatic = lesson.category in (FAILED_COMMAND, INTERRUPTED_ACTION)
+    return lesson.origin == "other-project" or (is_automatic and lesson.origin == "project")
+
+
 def starter_lessons(signal_ids: Iterable[str]) -> list[RecalledLesson]:
     """The shipped lessons about what these signals found."""
     return [_starters()[signal] for signal in dict.fromkeys(signal_ids) if signal in _starters()]
 
 
-def origin_of(lesson: Lesson, project: str) -> Literal["project", "global", "other-project"]:
+def origin_of(lesson: Lesson, project: str) -> Literal["project", "global", "other-project", "team"]:
+    if lesson.is_teams:
+        return "team"
     if lesson.is_global:
         return "global"
     return "project" if lesson.project == project else "other-project"
@@ -65,7 +80,12 @@ def _candidates(table: LessonTable, project: str, counts: Mapping[str, int]) -> 
     found = table.best_with_any(rare, project) if rare else []
     if frequent:
         found += table.newest_with_most(frequent[:_FREQUENT_TERMS_TRIED])
-    return {lesson.id: lesson for lesson in found}.values()
+    lessons = {lesson.id: lesson for lesson in found}.values()
+    if not any(lesson.is_teams for lesson in lessons):
+        return lessons
+    # Whoever published a lesson has it twice.
+    teams_first = sorted(lessons, key=lambda lesson: not lesson.is_teams)
+    return {(lesson.mistake, lesson.solution): lesson for lesson in teams_first}.values()
 
 
 def _is_relevant(shared: list[str], lesson_terms: tuple[str, ...], query_weight: float) -> bool:
@@ -83,6 +103,18 @@ def _is_relevant(shared: list[str], lesson_terms: tuple[str, ...], query_weight:
     if shared_weight >= 1.5:
         return similarity >= 0.16 or coverage >= 0.35
     return shared_weight >= 1 and (similarity >= 0.22 or coverage >= 0.45)
+
+
+def _is_quoted_in(text: str, lesson: Lesson) -> bool:
+    """An automatic lesson is about one command or one error, and its other words are ours."""
+
+    def has_first_quotation_of(part: str) -> bool:
+        quoted = _QUOTATION.search(part)
+        words = quoted[1].strip("… ") if quoted else ""
+        return bool(words and re.search(rf"(?<![\w-]){re.escape(words)}(?![\w-])", text))
+
+    has_remedy = lesson.solution.startswith("Run ") and has_first_quotation_of(lesson.solution)
+    return has_first_quotation_of(lesson.mistake) and not has_remedy
 
 
 def _rarity(lessons: int) -> float:

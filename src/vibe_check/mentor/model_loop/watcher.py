@@ -38,6 +38,7 @@ class _Progress:
     """With `phase`: where the session was at the last review."""
     phase: str = "planning"
     is_awaiting: bool = False
+    steps_waited: int = 0
 
 
 class Watcher:
@@ -67,21 +68,21 @@ class Watcher:
         if not review.is_finished or (note and moment.event.type == "stop" and note["decision"] != "pause"):
             return
         self._arrived = review
-        if note:
+        if note and self._progress.steps_waited <= _STALE_AFTER_STEPS:
             yield Signal(MODEL_CONCERN, **note, risk=_RISK[note["decision"]], subject=note["evidence"])
 
-    def with_source(self, verdict: Verdict, run: Run) -> Verdict:
-        """Pacing is offered a note once, unless a guard had the floor."""
+    def with_source(self, verdict: Verdict) -> Verdict:
+        """Pacing is offered a note once. One that it turns down is dropped."""
         review, self._arrived = self._arrived, None
         is_delivered = any(signal.id == MODEL_CONCERN for signal in verdict.signals)
-        is_stale = run.pacing.steps - self._progress.step > _STALE_AFTER_STEPS
-        if is_stale or (review and (is_delivered or not review.note or not verdict.stops)):
+        if review:
             self._progress.is_awaiting = False
         if review and review.failure:
             return verdict.noted(f"the background review failed: {review.failure}")
         return replace(verdict, source=review.model) if review and is_delivered else verdict
 
     def observe(self, event: Event, run: Run, rules: Sequence[CompiledRule]) -> None:
+        self._progress.steps_waited = run.pacing.steps - self._progress.step
         if self._is_worth_a_look(event, run):
             calls = self._progress.calls + 1
             self._progress = _Progress(calls, run.pacing.steps, run.trajectory.phase, is_awaiting=True)
