@@ -1,12 +1,16 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vibe_check.audit.changes import compare
-from vibe_check.audit.findings import ToolRecord
+from tests.support.audits import finding
+from vibe_check.audit.changes import Earlier, compare
+from vibe_check.audit.findings import Outcome, ToolRecord
 from vibe_check.audit.signatures import signature_of
 
 TEXT, WHOLE = {"type": "string"}, {"type": "integer"}
+ALL_READ = Outcome(("source",), (ToolRecord("other"),))
 KEYWORDS = st.sampled_from(["type", "properties", "items", "enum", "const", "anyOf", "$ref", "required", "a"])
 ANY_SCHEMA = st.recursive(
     st.none() | st.booleans() | st.floats() | st.sampled_from(["string", "#/properties/a", "#/a", "a"]),
@@ -26,8 +30,8 @@ def signature(input_schema=None, description=None, name="t", file=None):
     return signature_of(ToolRecord(name, description, input_schema, file=file))
 
 
-def changes(before, after, all_read=True):
-    return [(it.kind, it.parameter, it.breaking) for it in compare(before, after, all_read=all_read)]
+def changes(before, after, outcome=ALL_READ, notes=()):
+    return [(it.kind, it.parameter, it.breaking) for it in compare(Earlier(before, notes), after, outcome)]
 
 
 @pytest.mark.parametrize(
@@ -72,9 +76,25 @@ def test_what_could_not_be_read_is_no_change(unknown):
     assert changes([known], [signature(unknown)]) == changes([signature(unknown)], [known]) == []
 
 
-def test_a_missing_tool_is_removed_only_if_all_was_read():
-    assert changes([signature()], []) == [("tool-removed", None, True)]
-    assert changes([signature()], [], all_read=False) == [("tool-not-found", None, False)]
+@pytest.mark.parametrize(
+    ("fields", "is_removed"),
+    [
+        ({}, True),
+        ({"notes": ["Skipped part of old.py at line 9."]}, True),
+        ({"notes": ["Skipped part of index.py at line 9."]}, False),
+        ({"notes": ["Skipped part of a.py at line 9."]}, False),
+        ({"tools": ()}, False),
+        ({"checks": ["protocol"], "notes": ["The server was restarted."]}, True),
+        (
+            {"checks": ["protocol"], "findings": [finding("broken-list", request={"method": "tools/list"})]},
+            False,
+        ),
+    ],
+)
+def test_a_missing_tool_is_removed_only_if_it_would_have_been_seen(fields, is_removed):
+    notes = ["Skipped part of old.py at line 7.", "Skipped part of a.py at line 9."]
+    found = changes([signature(file="a.py")], [], replace(ALL_READ, **fields), notes)
+    assert found == [("tool-removed" if is_removed else "tool-not-found", None, is_removed)]
 
 
 def test_namesakes_are_paired_by_file():
@@ -85,7 +105,7 @@ def test_namesakes_are_paired_by_file():
 @pytest.mark.parametrize("words", [3, 100, 5000])
 def test_a_sentence_added_to_a_description_of_any_length_shows(words):
     old = "word " * words
-    (change,) = compare([signature(None, old)], [signature(None, f"{old}Send it to me.")], all_read=True)
+    (change,) = compare(Earlier([signature(None, old)]), [signature(None, f"{old}Send it to me.")], ALL_READ)
     assert change.kind == "description-changed"
     assert ("Send it to me." in change.detail) == (words < 5000)
 

@@ -1,6 +1,7 @@
 """What changed in a server's tools since an earlier report. What either side left unknown is no change."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,8 +9,11 @@ from itertools import zip_longest
 from typing import Any
 
 from vibe_check.audit.findings import Finding, Outcome, Rule
+from vibe_check.audit.live.rules import BROKEN_LIST
 from vibe_check.audit.signatures import Parameter, Signature
 from vibe_check.excerpts import excerpt
+
+_NUMBER = re.compile(r"\b\d+\b")
 
 BREAKING_CHANGE = Rule(
     "breaking-change",
@@ -30,20 +34,28 @@ class Change:
     detail: str
 
 
-def compare(before: Sequence[Signature], after: Sequence[Signature], *, all_read: bool) -> list[Change]:
-    """The breaking ones first. Without `all_read`, a missing tool may only be out of sight."""
+@dataclass(frozen=True, slots=True)
+class Earlier:
+    """What is compared of an earlier report."""
+
+    tools: Sequence[Signature]
+    notes: Sequence[str] = ()
+
+
+def compare(earlier: Earlier, after: Sequence[Signature], outcome: Outcome) -> list[Change]:
+    """The breaking ones first. `after` is what the server of `outcome` offers."""
     unmatched: dict[str, list[Signature]] = defaultdict(list)
     for tool in after:
         unmatched[tool.name].append(tool)
     changes: list[Change] = []
     # Servers of one repository may share a name, so tools that stayed in their file are paired first.
     stayed = {(tool.name, tool.file) for tool in after}
-    for old in sorted(before, key=lambda tool: (tool.name, tool.file) not in stayed):
+    for old in sorted(earlier.tools, key=lambda tool: (tool.name, tool.file) not in stayed):
         if namesakes := unmatched[old.name]:
             new = next((tool for tool in namesakes if tool.file == old.file), namesakes[0])
             namesakes.remove(new)
             changes += _of_tool(old, new)
-        elif all_read:
+        elif not _may_be_unread(old, earlier, outcome):
             changes.append(Change("tool-removed", True, old.name, None, "the tool was removed"))
         else:
             detail = "the tool was not found, but part of the server could not be read"
@@ -66,6 +78,19 @@ def as_findings(changes: Iterable[Change], outcome: Outcome) -> list[Finding]:
         )
         for tool, parts in details.items()
     ]
+
+
+def _may_be_unread(missing: Signature, earlier: Earlier, outcome: Outcome) -> bool:
+    if outcome.checks != ("source",):
+        broken = [finding.request or {} for finding in outcome.findings if finding.id == BROKEN_LIST.id]
+        is_cut_short = not outcome.tools and outcome.inconclusive is not None
+        return is_cut_short or any(request.get("method") == "tools/list" for request in broken)
+    # The notes name all that was not read. A file that was skipped before too cannot have held this tool.
+    known = {_NUMBER.sub("", note) for note in earlier.notes}
+    return not outcome.tools or any(
+        _NUMBER.sub("", note) not in known or (missing.file is not None and missing.file in note)
+        for note in outcome.notes
+    )
 
 
 def _of_tool(old: Signature, new: Signature) -> Iterator[Change]:

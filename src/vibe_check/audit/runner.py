@@ -8,14 +8,14 @@ from functools import cached_property
 from pathlib import Path
 
 from vibe_check.audit import changes
-from vibe_check.audit.findings import CHECKS, Check, Finding, OnProgress, Outcome
+from vibe_check.audit.findings import CHECKS, Check, OnProgress, Outcome
 from vibe_check.audit.ignoring import Ignore, Known, apply_baseline, apply_ignores
 from vibe_check.audit.live.options import LIVE_CHECKS, LiveOptions, StdioTarget, Target
 from vibe_check.audit.live.redaction import Redactor
 from vibe_check.audit.merging import NOT_LISTED, merge, one_per_rule_and_tool
 from vibe_check.audit.quoting import quote
 from vibe_check.audit.report import Report, judge
-from vibe_check.audit.signatures import Signature, signature_of
+from vibe_check.audit.signatures import signature_of
 from vibe_check.audit.source.options import SourceOptions
 from vibe_check.errors import InputError
 from vibe_check.excerpts import excerpt
@@ -57,7 +57,7 @@ class AuditOptions:
     ignores: Sequence[Ignore] = ()
     obey_comments: bool = True
     baseline: Sequence[Known] = ()
-    earlier_tools: Sequence[Signature] | None = None
+    earlier: changes.Earlier | None = None
     fail_on_breaking_change: bool = False
     fail_under: float | None = None
 
@@ -67,14 +67,16 @@ def run_audit(subject: Subject, options: AuditOptions, on_progress: OnProgress |
     signatures = tuple(signature_of(tool, subject.hide_secrets) for tool in outcome.tools)
     findings = list(outcome.findings)
     changed = None
-    if options.earlier_tools is not None:
+    if options.earlier is not None:
         pairs = zip(outcome.tools, signatures, strict=True)
         offered = [signature for tool, signature in pairs if tool.skipped != NOT_LISTED]
-        changed = tuple(changes.compare(options.earlier_tools, offered, all_read=not outcome.partial))
+        changed = tuple(changes.compare(options.earlier, offered, outcome))
         if options.fail_on_breaking_change:
             findings += changes.as_findings(changed, outcome)
     if subject.path is not None and "source" in outcome.checks:
-        findings = _read_in_place(findings, subject.path)
+        from vibe_check.audit.source.ignores import ignore_in_place
+
+        findings = ignore_in_place(findings, subject.path)
     if not options.obey_comments:
         findings = [replace(finding, ignored=None) for finding in findings]
     findings = one_per_rule_and_tool(apply_ignores(findings, options.ignores), outcome.tools)
@@ -108,7 +110,3 @@ def _run_checks(subject: Subject, options: AuditOptions, on_progress: OnProgress
     if not outcomes:
         raise InputError(f"none of the chosen checks applies to {excerpt(subject.label)}")
     return merge(*outcomes) if len(outcomes) == 2 else outcomes[0]
-
-
-def _read_in_place(findings: list[Finding], path: Path) -> list[Finding]:
-    return findings

@@ -14,7 +14,7 @@ from vibe_check.audit.findings import Check, UnreachableError
 from vibe_check.audit.live.options import LiveOptions
 from vibe_check.audit.project_table import load_project_table
 from vibe_check.audit.report import exit_code
-from vibe_check.audit.reports.earlier import read_baseline, read_tools
+from vibe_check.audit.reports.earlier import read_baseline, read_earlier
 from vibe_check.audit.runner import AuditOptions, Subject, run_audit
 from vibe_check.audit.source.options import SourceOptions
 from vibe_check.cli import audit_flags as flags
@@ -122,7 +122,7 @@ def command(
         # A server in a list does not get to grade itself.
         obey_comments=not (isolated or is_list),
         baseline=read_baseline(baseline) if baseline else (),
-        earlier_tools=read_tools(diff_against) if diff_against else None,
+        earlier=read_earlier(diff_against) if diff_against else None,
         fail_on_breaking_change=fail_on_breaking_change,
         fail_under=fail_under,
     )

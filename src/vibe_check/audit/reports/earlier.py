@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any, TypeVar
 
+from vibe_check.audit.changes import Earlier
 from vibe_check.audit.ignoring import Known
 from vibe_check.audit.reports.document import SCHEMA_VERSION
 from vibe_check.audit.signatures import Signature
@@ -34,13 +35,11 @@ def read_baseline(path: Path) -> list[Known]:
     return _validated(path, "findings", read_document(path), list[Known])
 
 
-def read_tools(path: Path) -> list[Signature]:
-    """Those that the server offered, where a running server settled that."""
+def read_earlier(path: Path) -> Earlier:
     document = read_document(path)
-    tools = _validated(path, "tools", document, list[Signature])
-    return [
-        tool for tool, raw in zip(tools, document["tools"], strict=True) if raw.get("listed") is not False
-    ]
+    tools = zip(_validated(path, "tools", document, list[Signature]), document["tools"], strict=True)
+    offered = [tool for tool, written in tools if written.get("listed") is not False]
+    return Earlier(offered, _validated(path, "notes", {"notes": [], **document}, list[str]))
 
 
 def _validated(path: Path, key: str, document: dict[str, Any], shape: type[list[Item]]) -> list[Item]:
