@@ -14,6 +14,8 @@ REALITY = {"checks": ["reality"]}
         (text("Error: database is locked"), "error-as-success"),
         (text("I'm sorry, but I can't help with that."), "error-as-success"),
         (text('{"success": false, "error": "no key"}'), "error-as-success"),
+        (text("Document a.docx does not exist"), "error-as-success"),
+        (text('{"url": "", "title": "Error searching: getaddrinfo failed"}'), "error-as-success"),
         (text(" "), "empty-answer"),
         (text("", structuredContent={"result": ""}), "empty-answer"),
         ({"result": {"content": []}}, "empty-answer"),
@@ -36,6 +38,7 @@ def test_a_hollow_reply_is_flagged_and_is_no_answer(valid, rule):
         text("[]"),
         text("No notes match."),
         text(GUIDE),
+        text('{"author": "Ann", "title": "Error: connect ECONNREFUSED"}'),
         text("TODO: buy milk"),
         {"result": {"content": [], "structuredContent": {"result": []}}},
     ],
@@ -65,6 +68,15 @@ def test_a_tool_that_works_is_also_made_to_fail():
     server = audited(tool(when={"no-such": text("Error: no such note")}), options=REALITY)
     assert server.problems == {"error-as-success"}
     assert server.outcome.tools[0].answered
+
+
+def test_an_empty_list_that_an_sdk_sends_as_no_content_is_an_answer():
+    server = audited(tool("list_notes", valid={"result": {"content": []}}), options=REALITY)
+    assert (server.problems, server.outcome.tools[0].answered) == (set(), True)
+
+
+def test_not_found_is_an_answer_from_a_tool_that_searches():
+    assert audited(tool("find_word", valid=text("Word not found")), options=REALITY).problems == set()
 
 
 def test_a_tool_that_is_asked_for_an_error_may_give_one():

@@ -21,13 +21,16 @@ _SHOWS_ERRORS = frozenset(
     {"log", "logs", "errors", "exception", "exceptions", "traceback", "stacktrace", "stderr", "diagnostics"}
 )
 _LISTS = frozenset({"list", "search", "find", "ls", "glob", "grep"})
+_CHECKS = frozenset(
+    {"check", "validate", "verify", "lint", "test", "exists", "is", "has", "status", "health"}
+)
 _NOTHING = ("", "null", "None")
 
 
 def hollowness(trial: Trial, call: Call) -> Finding | None:
     """The finding that makes a reply no answer at all: an error, a placeholder or nothing."""
     text = call.reply.text
-    failure = wording.failure_sent_as_success(call.reply)
+    failure = failure_in_reply(trial.tool, call)
     is_blank = _is_blank(call)
     if not (failure or is_blank or wording.is_placeholder(text)) or _is_what_the_disk_holds(call):
         return None
@@ -48,16 +51,27 @@ def hollowness(trial: Trial, call: Call) -> Finding | None:
     )
 
 
+def failure_in_reply(tool: ToolRecord, call: Call) -> str | None:
+    if failure := wording.failure_sent_as_success(call.reply):
+        return failure
+    # For a tool that searches or checks, "not found" and "invalid" are answers.
+    complaint = wording.complaint(call.reply, call.arguments)
+    is_an_answer = not (_LISTS | _CHECKS).isdisjoint(words_of(tool.name))
+    return None if complaint and is_an_answer and not wording.blames_backend(complaint) else complaint
+
+
 def error_as_success(trial: Trial, call: Call, failure: str) -> Finding:
     # A tool that declares an error field has at least told its clients where to look.
     is_declared = (
         '"error"' in json.dumps(trial.tool.output_schema) and "structuredContent" in call.reply.result
     )
+    is_plain = wording.failure_sent_as_success(call.reply) is not None
     return call.quoting(
         rules.ERROR_AS_SUCCESS,
         f'"{excerpt(failure, 140)}", with isError unset',
         check=call.check,
-        severity="warning" if is_declared else "error",
+        severity="error" if is_plain and not is_declared else "warning",
+        confidence="high" if is_plain else "medium",
     )
 
 

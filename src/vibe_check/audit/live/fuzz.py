@@ -5,6 +5,7 @@ from itertools import islice
 from vibe_check.audit.live import answers, rules, wording
 from vibe_check.audit.live.calls import Call, Caller, Trial
 from vibe_check.audit.live.inputs.invalid import Case, invalid_cases
+from vibe_check.audit.live.inputs.validation import UndecidableError
 from vibe_check.audit.live.options import LiveOptions
 from vibe_check.excerpts import excerpt
 
@@ -16,11 +17,10 @@ _MIN_CASES = 3
 
 def fuzz(caller: Caller, trial: Trial, options: LiveOptions) -> str | None:
     """Returns why the tool's cases were cut short, if they were."""
-    best = trial.best
-    if best is None or not trial.builder.checker.may_accept(best.arguments):
+    if (best := trial.best) is None:
         return "there is no valid call to start from"
-    if best.is_lost:
-        return "the valid call got no reply"
+    if obstacle := _obstacle(trial, best):
+        return obstacle
     accepted: list[tuple[Case, Call]] = []
     unrefused, seconds = 0, 0.0
     try:
@@ -40,10 +40,20 @@ def fuzz(caller: Caller, trial: Trial, options: LiveOptions) -> str | None:
             seconds += call.reply.seconds
             if _is_accepted(caller, trial, best, call):
                 accepted.append((case, call))
-            unrefused += not case.is_harmless and _got_past_validation(call, best)
+            if unrefused or not case.is_harmless:
+                unrefused += _got_past_validation(call, best)
     finally:
         _report_accepted(caller, accepted)
     return None
+
+
+def _obstacle(trial: Trial, best: Call) -> str | None:
+    try:
+        if trial.builder.checker.fault(best.arguments):
+            return "there is no valid call to start from"
+    except UndecidableError:
+        return "the schema is too broken to say what is invalid"
+    return "the valid call got no reply" if best.is_lost else None
 
 
 def _got_past_validation(call: Call, best: Call) -> bool:
@@ -62,7 +72,7 @@ def _is_accepted(caller: Caller, trial: Trial, best: Call, call: Call) -> bool:
         return False
     if trial.answered and reply.text == best.reply.text:
         return True
-    failure = wording.failure_sent_as_success(reply)
+    failure = answers.failure_in_reply(trial.tool, call)
     if not failure and wording.rejects_input(reply.text) and not wording.rejects_input(best.reply.text):
         failure = reply.text
     if failure:

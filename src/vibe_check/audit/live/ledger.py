@@ -17,10 +17,7 @@ class Ledger:
         if finding.check not in self.checks:
             return
         held = self._best.setdefault((finding.id, finding.tool), finding)
-        # What a valid call shows says more than a shorter, invalid one.
-        if _rank(finding) < _rank(held) and (
-            finding.check == held.check or finding.severity != held.severity
-        ):
+        if _rank(finding) < _rank(held):
             self._best[finding.id, finding.tool] = finding
 
     def add_all(self, findings: Sequence[Finding], what: str) -> None:
@@ -41,5 +38,6 @@ class Ledger:
 
 
 def _rank(finding: Finding) -> tuple[int, int]:
-    size = len(json.dumps(finding.request, default=str)) if finding.tool else 0
+    """Among equals the first valid call leads, as the likeliest; after it, the smallest invalid one."""
+    size = len(json.dumps(finding.request, default=str)) if finding.tool and finding.check == "fuzz" else 0
     return SEVERITIES.index(finding.severity), size

@@ -73,7 +73,7 @@ class Offerings:
         listed = read_list(self._session, method, key, is_optional=is_optional)
         if listed.fault and wording.blames_backend(listed.last.text):
             self._ledger.notes.append(f"{listed.fault}.")
-        elif listed.fault and (listed.last.is_result or not is_optional):
+        elif listed.fault and (listed.items or not is_optional):
             self._found.append(
                 rules.BROKEN_LIST.finding(listed.fault, request=listed.request, severity="warning")
             )

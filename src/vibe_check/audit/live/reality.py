@@ -48,8 +48,15 @@ class Reality:
                 for trial in ordered:
                     self._vary(trial)
         finally:
-            for doubt in self._doubts.values():
-                self._caller.ledger.add(doubt)
+            for trial in ordered:
+                self._settle_doubt(trial)
+
+    def _settle_doubt(self, trial: Trial) -> None:
+        if doubt := self._doubts.get(trial.tool.name):
+            self._caller.ledger.add(doubt)
+            # An empty list, or a write that says nothing, is terse but true.
+            if doubt.severity == "info":
+                trial.answered, trial.obstacle = True, None
 
     def _seek_answer(self, trial: Trial) -> None:
         name = trial.tool.name

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from vibe_check.audit.live.client.replies import Reply
 from vibe_check.excerpts import excerpt
@@ -23,7 +25,8 @@ _STACK_FRAME = re.compile(
 _RATE_LIMIT = re.compile(r"rate.?limit|too many requests|\b429\b|quota exceeded", re.IGNORECASE)
 _NO_BACKEND = re.compile(
     r"""ECONN|ENOTFOUND|EAI_AGAIN|ENETUNREACH|ETIMEDOUT|getaddrinfo|name\ resolution|unreachable|fetch\ failed
-      | connection\ ?(?:refused|error|failed|attempts|reset) | connect\ ?error | network\ error | max\ retries
+      | connection\ ?(?:refused|error|failed|attempts|reset|issue) | connect\ ?error
+      | network\ error | max\ retries
       | (?:not|unable\ to|failed\ to|cannot|need\ to)\ (?:connect|resolve\ host|reach) | service\ unavailable
       | (?:status(?:\ code)?|http):?\ ?(?:5\d\d|40[13]) | unauthori[sz]ed | not\ (?:configured|logged\ in)
       | api[\ _]?(?:key|token) | access[\ _]token | credentials | authenticat""",
@@ -38,6 +41,15 @@ _REJECTION = re.compile(
     r"|\bplease (?:provide|specify)\b|\bunsupported\b|\bnot (?:a )?(?:valid|allowed|supported)\b"
     r"|\bout of range\b|\bvalidation (?:error|failed)",
     re.IGNORECASE,
+)
+_COMPLAINT = re.compile(
+    r"""\W*(?:(?:[\w-]+\ ){1,3}(?:\S+\ )?(?:(?:was\ )?not\ found|does(?:\ not|n't)\ exist)
+        (?:\W*$|[:.]\ |\ for\ )
+      | no\ (?:such\ \w+|\w+\ (?:found\ )?(?:with\ (?:the\ )?id|named))\b
+      | (?:invalid|unsupported|unknown)\ \w+(?:\ \w+)?[:.]\ | exception\ occurred | time(?:d\ )?out\ after
+      | (?:\w+\ ){1,2}(?:is\ )?(?:temporarily|currently)\ unavailable | database\ is\ locked)
+    | ❌ | \#+\ error\n""",
+    re.VERBOSE | re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(
     r"""\W*(?:todo|tbd|fixme|xxx|placeholder|stub|dummy|foo(?:\ ?bar)?|undefined|wip)\W*$
@@ -54,6 +66,7 @@ _PLACEHOLDER = re.compile(
 _UNRENDERED = re.compile(
     r"\[object (?:Object|Promise)\]|<(?:coroutine object \S+|[\w.]+ object) at 0x[0-9a-f]+>"
 )
+_JSON_STRING = re.compile(r'"((?:[^"\\]|\\.)*)"(\s*:)?')
 _BARE_ERROR = re.compile(r"\W*(?:error(?: (?:executing|calling) tool \S+)?|unknown error|failed)?\W*", re.I)
 
 
@@ -64,6 +77,20 @@ def failure_sent_as_success(reply: Reply) -> str | None:
     if len(text) <= _SHORT_ANSWER and _REFUSAL.match(text.replace("’", "'")):
         return text
     return failure_in(text) or failure_in_json(reply.result.get("structuredContent"))
+
+
+def complaint(reply: Reply, sent: Mapping[str, Any]) -> str | None:
+    """Weaker signs of a failure: a bare "not found", or a record that holds nothing but a network error."""
+    text = reply.text.strip()
+    if len(text) > 2 * _SHORT_ANSWER or any(block.get("type") != "text" for block in reply.blocks):
+        return None
+    if not text.startswith(("{", "[")):
+        return text if text.count("\n") <= 1 and _COMPLAINT.match(text) else None
+    values = {value for value, is_key in _JSON_STRING.findall(text) if value and not is_key}
+    match list(values - set(map(str, sent.values()))):
+        case [only] if failure_in(only) and blames_backend(only):
+            return str(only)
+    return None
 
 
 def stack_frame(reply: Reply) -> str | None:

@@ -129,7 +129,7 @@ class Session:
         discovery = self._discover(patience) if may_be_stateless else Reply()
         if self._adopt_stateless(discovery):
             return
-        reply = self._initialize(patience)
+        reply = self._initialize(self.timeout if discovery.seconds > patience else patience)
         if reply.code == UNSUPPORTED_VERSION and self._adopt_stateless(self._discover(patience)):
             return
         has_failed = reply.loss == "died" or any("Traceback" in line for line in self._stderr(200))
@@ -190,13 +190,16 @@ class Session:
             self._connection.notify(method, params, {})
 
     def _wait_briefly(self, key: str, seconds: float) -> Reply:
+        started = time.monotonic()
         reply = self._connection.wait(key, min(seconds, _SECONDS_BEFORE_DOUBT))
         if reply.loss == "timeout":
             later = self._send("ping" if self.greeting == {} else "tools/list", {})
             reply = self._connection.wait(key, seconds, unless=later)
         if reply.loss == "timeout":
             reply = self._connection.wait(key, _SECONDS_BEFORE_DOUBT)
-        return replace(reply, detail="no reply") if reply.loss == "timeout" else reply
+        if reply.loss == "timeout":
+            reply = replace(reply, detail="no reply", seconds=time.monotonic() - started)
+        return reply
 
     def _diagnosed(self, reply: Reply) -> Reply:
         """Tell a lost request from a lost server, and let go of a lost server."""

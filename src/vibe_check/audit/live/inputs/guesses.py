@@ -79,7 +79,7 @@ _NUMBERS = {
     "lon|lng|longitude": -0.12,
     "year": 2025,
     "limit|count|max|size|top|results|k": 5,
-    "offset|skip": 0,
+    "offset|skip|index": 0,
     "width|height": 400,
 }
 _WAITS = re.compile(r"\b(?:duration|delay|sleep|wait)\b|^seconds$")

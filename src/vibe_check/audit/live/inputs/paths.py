@@ -34,7 +34,7 @@ def to_read(name: str, tool: str, description: str, known: KnownValues) -> list[
     folders = known.directories[:3]
     if _wants_a_folder(name, tool):
         return [*folders, ".", os.getcwd(), *files]
-    return [*files, *folders[:1], "README.md", os.path.abspath("README.md"), "."]
+    return [*files, *folders[:1], "README.md", os.path.abspath("README.md")]
 
 
 def to_write(name: str, tool: str, description: str, known: KnownValues) -> list[str]:

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from vibe_check.audit.findings import ToolRecord
-from vibe_check.audit.listing.schema_tree import Schema, list_at, properties_of, required_of
+from vibe_check.audit.listing.schema_tree import Schema, list_at, properties_of, required_of, walk
 from vibe_check.audit.live.inputs import guesses, paths, patterns
 from vibe_check.audit.live.inputs.hosts import names_a_real_host
 from vibe_check.audit.live.inputs.known import KnownValues
@@ -78,7 +78,9 @@ class ArgumentBuilder:
         for place in named or self._chosen:
             self._refused.setdefault(place, []).append(self._chosen[place])
             self._suggested.setdefault(place, []).extend(guesses.suggested_in(message))
-        absent = [name for name in self.parameters if name not in arguments and _mentions(message, name)]
+        sent = {*arguments, *map(_name_at, self._chosen)}
+        names = (name for _, node in walk(self.root) for name in properties_of(node))
+        absent = [name for name in names if name not in sent and _mentions(message, name)]
         if not self.writes or re.search("required|must|provide|missing", message, re.IGNORECASE):
             self._asked_for.update(absent[:1])
 
@@ -136,7 +138,7 @@ class ArgumentBuilder:
         value = {name: self.value(properties.get(name, {}), (*place, name)) for name in required}
         fewest = count_at(shape, "minProperties") or 0
         for name, schema in properties.items():
-            is_wanted = not place and (name in self._asked_for or guesses.is_a_wait(name))
+            is_wanted = name in self._asked_for or (not place and guesses.is_a_wait(name))
             if name not in value and (is_wanted or len(value) < fewest):
                 with suppress(NoValueError):
                     value[name] = self.value(schema, (*place, name))
