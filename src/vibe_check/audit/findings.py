@@ -103,8 +103,6 @@ class Outcome:
     """The protocol revision that was spoken."""
     planned: tuple[Mapping[str, Any], ...] = ()
     """The requests that a dry run would have sent."""
-    partial: bool = False
-    """Part of the source or of the list could not be read, so `tools` may lack some."""
 
 
 @dataclass(frozen=True, slots=True)
