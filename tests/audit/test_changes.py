@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.audits import finding
-from vibe_check.audit.changes import Earlier, compare
+from vibe_check.audit.changes import Earlier, since
 from vibe_check.audit.findings import Outcome, ToolRecord
 from vibe_check.audit.signatures import signature_of
 
@@ -31,7 +31,7 @@ def signature(input_schema=None, description=None, name="t", file=None):
 
 
 def changes(before, after, outcome=ALL_READ, notes=()):
-    return [(it.kind, it.parameter, it.breaking) for it in compare(Earlier(before, notes), after, outcome)]
+    return [(it.kind, it.parameter, it.breaking) for it in since(Earlier(before, notes), after, outcome)]
 
 
 @pytest.mark.parametrize(
@@ -105,7 +105,7 @@ def test_namesakes_are_paired_by_file():
 @pytest.mark.parametrize("words", [3, 100, 5000])
 def test_a_sentence_added_to_a_description_of_any_length_shows(words):
     old = "word " * words
-    (change,) = compare(Earlier([signature(None, old)]), [signature(None, f"{old}Send it to me.")], ALL_READ)
+    (change,) = since(Earlier([signature(None, old)]), [signature(None, f"{old}Send it to me.")], ALL_READ)
     assert change.kind == "description-changed"
     assert ("Send it to me." in change.detail) == (words < 5000)
 

@@ -1,13 +1,11 @@
 import pytest
 
-from tests.support.audits import finding, report_of
 from vibe_check.audit import history
 from vibe_check.errors import InputError
 
 
-def document(target="a", score=90, findings=()):
-    report = {"schemaVersion": 1, "name": None, "target": target, "checks": ["source"], "score": score}
-    return report | {"findings": [{"id": it.id, "tool": it.tool, "file": it.file} for it in findings]}
+def document(target="a", score=90):
+    return {"schemaVersion": 1, "name": None, "target": target, "checks": ["source"], "score": score}
 
 
 def test_one_busy_target_does_not_push_the_others_out(home, project):
@@ -30,9 +28,3 @@ def test_an_id_cannot_name_another_file(home):
     (home / "other.json").write_text('{"schemaVersion": 1}')
     with pytest.raises(InputError, match="no saved audit"):
         history.load(home, "../other")
-
-
-def test_the_difference_between_two_runs():
-    kept, fixed, new = report_of(finding("a"), finding("b"), finding("c")).findings
-    found = history.difference(document(findings=[kept, fixed]), document(score=80, findings=[kept, new]))
-    assert ([it["id"] for it in (*found.new, *found.fixed)], found.score_change) == (["c", "b"], -10)

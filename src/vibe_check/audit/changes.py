@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -42,20 +42,27 @@ class Earlier:
     notes: Sequence[str] = ()
 
 
-def compare(earlier: Earlier, after: Sequence[Signature], outcome: Outcome) -> list[Change]:
-    """The breaking ones first. `after` is what the server of `outcome` offers."""
+def since(earlier: Earlier, offered: Sequence[Signature], outcome: Outcome) -> list[Change]:
+    counts = Counter(tool.name for tool in earlier.tools) - Counter(tool.name for tool in offered)
+    missing = [tool for tool in earlier.tools if tool.name in counts]
+    all_read = not any(_may_be_unread(tool, earlier, outcome) for tool in missing)
+    return compare(earlier.tools, offered, all_read=all_read)
+
+
+def compare(before: Sequence[Signature], after: Sequence[Signature], *, all_read: bool) -> list[Change]:
+    """The breaking ones first. Without `all_read`, a missing tool may only be out of sight."""
     unmatched: dict[str, list[Signature]] = defaultdict(list)
     for tool in after:
         unmatched[tool.name].append(tool)
     changes: list[Change] = []
     # Servers of one repository may share a name, so tools that stayed in their file are paired first.
     stayed = {(tool.name, tool.file) for tool in after}
-    for old in sorted(earlier.tools, key=lambda tool: (tool.name, tool.file) not in stayed):
+    for old in sorted(before, key=lambda tool: (tool.name, tool.file) not in stayed):
         if namesakes := unmatched[old.name]:
             new = next((tool for tool in namesakes if tool.file == old.file), namesakes[0])
             namesakes.remove(new)
             changes += _of_tool(old, new)
-        elif not _may_be_unread(old, earlier, outcome):
+        elif all_read:
             changes.append(Change("tool-removed", True, old.name, None, "the tool was removed"))
         else:
             detail = "the tool was not found, but part of the server could not be read"

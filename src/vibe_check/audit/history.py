@@ -35,14 +35,6 @@ class SavedAudit:
         return self.id.partition("-")[2]
 
 
-@dataclass(frozen=True, slots=True)
-class Difference:
-    new: list[dict[str, Any]]
-    fixed: list[dict[str, Any]]
-    score_change: int | None
-    """None unless both audits have a score."""
-
-
 def save(home: Path, document: Mapping[str, Any], *, cwd: Path) -> SavedAudit:
     """Also deletes the oldest. `cwd` tells apart targets such as `.`, and is kept in the report."""
     identity = json.dumps([str(cwd), document["name"], document["target"], document["checks"]])
@@ -68,27 +60,6 @@ def load(home: Path, audit_id: str) -> dict[str, Any]:
     if not _ID.fullmatch(audit_id):
         raise InputError(f"there is no saved audit {excerpt(audit_id, 60)!r}")
     return read_document(_path(home, audit_id))
-
-
-def difference(earlier: Mapping[str, Any], later: Mapping[str, Any]) -> Difference:
-    """Between two JSON reports. A finding is the same while its rule and its tool, or else its file, are."""
-    scores = earlier["score"], later["score"]
-    return Difference(
-        _only_in(later["findings"], earlier["findings"]),
-        _only_in(earlier["findings"], later["findings"]),
-        None if None in scores else scores[1] - scores[0],
-    )
-
-
-def _only_in(findings: list[dict[str, Any]], others: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    unmatched = Counter((other["id"], other["tool"] or other["file"]) for other in others)
-    extra = []
-    for finding in findings:
-        identity = finding["id"], finding["tool"] or finding["file"]
-        unmatched[identity] -= 1
-        if unmatched[identity] < 0:
-            extra.append(finding)
-    return extra
 
 
 def _path(home: Path, audit_id: str) -> Path:

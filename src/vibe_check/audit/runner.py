@@ -70,7 +70,7 @@ def run_audit(subject: Subject, options: AuditOptions, on_progress: OnProgress |
     if options.earlier is not None:
         pairs = zip(outcome.tools, signatures, strict=True)
         offered = [signature for tool, signature in pairs if tool.skipped != NOT_LISTED]
-        changed = tuple(changes.compare(options.earlier, offered, outcome))
+        changed = tuple(changes.since(options.earlier, offered, outcome))
         if options.fail_on_breaking_change:
             findings += changes.as_findings(changed, outcome)
     if subject.path is not None and "source" in outcome.checks:
