@@ -8,7 +8,7 @@ from vibe_check.audit.source.files import walk
 from vibe_check.audit.source.ignores import ignore_in_place
 from vibe_check.audit.source.options import SourceOptions
 from vibe_check.audit.source.rules.catalogue import RULES
-from vibe_check.audit.source.scan import Scan
+from vibe_check.audit.source.scan import Scan, scan_tree
 from vibe_check.excerpts import counted
 
 __all__ = ["RULES", "SourceOptions", "audit_source"]
@@ -16,8 +16,7 @@ __all__ = ["RULES", "SourceOptions", "audit_source"]
 
 def audit_source(path: Path, options: SourceOptions, on_progress: OnProgress | None = None) -> Outcome:
     """`path` is a folder or one file."""
-    scan = Scan(walk(path, options), on_progress or (lambda _: None))
-    scan.run()
+    scan = scan_tree(walk(path, options), on_progress or (lambda _: None))
     searched = counted(len(scan.discovery.program.modules), "source file")
     return Outcome(
         checks=("source",),

@@ -19,7 +19,7 @@ from vibe_check.audit.source.flow.tracer import Act
 from vibe_check.audit.source.ignores import ignore_in_place
 from vibe_check.audit.source.options import SourceOptions
 from vibe_check.audit.source.rules.catalogue import WRITES_TO_STDOUT
-from vibe_check.audit.source.scan import Scan
+from vibe_check.audit.source.scan import Scan, scan_tree
 from vibe_check.audit.source.syntax import SourceFile
 from vibe_check.audit.source.syntax.lowering import children, first_child
 from vibe_check.audit.source.tools.inventory import Tool
@@ -69,8 +69,7 @@ class _Repair(NamedTuple):
 
 
 def plan_fixes(path: Path, options: SourceOptions) -> list[FileFix]:
-    scan = Scan(walk(path, options), lambda _: None)
-    scan.run()
+    scan = scan_tree(walk(path, options), lambda _: None)
     repairs = list(dict.fromkeys([*filter(None, map(_to_stderr, scan.prints)), *_nullable(scan)]))
     findings = [repair.rule.finding("", file=repair.file.path, line=repair.line) for repair in repairs]
     by_file = defaultdict(list)

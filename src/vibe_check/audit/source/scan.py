@@ -1,5 +1,6 @@
 """One pass over a tree: read its files, find the tools of each project, and apply the rules."""
 
+import gc
 import posixpath
 import re
 from collections import defaultdict
@@ -20,7 +21,8 @@ from vibe_check.audit.source.rules import behaviour, catalogue, dependencies, se
 from vibe_check.audit.source.rules import project as project_rules
 from vibe_check.audit.source.syntax import SourceFile
 from vibe_check.audit.source.syntax.grammars import GRAMMAR_BY_SUFFIX
-from vibe_check.audit.source.tools.discovery import Discovery, mentions_tools
+from vibe_check.audit.source.tools.discovery import Discovery
+from vibe_check.audit.source.tools.hints import Hints
 from vibe_check.audit.source.tools.inventory import Tool, take_inventory
 from vibe_check.audit.source.tools.model import Definition
 from vibe_check.excerpts import counted, excerpt
@@ -43,7 +45,9 @@ class Scan:
         self._on_progress = on_progress
         self.projects = Projects(tree)
         self._generated: list[str] = []
-        self.discovery = Discovery(Program(list(self._read_sources()), self.projects.packages()))
+        self._mentions = Hints()
+        program = Program(list(self._read_sources()), self.projects.packages())
+        self.discovery = Discovery(program, self._mentions)
 
     def run(self) -> None:
         self.discovery.run()
@@ -55,7 +59,8 @@ class Scan:
             texts = [*(module.file.data for module in own), *map(str.encode, project.manifests.values())]
             if not any(map(_SPEAKS_MCP.search, texts)):
                 continue
-            inventory = take_inventory(defined[project], decorated[project], self.discovery)
+            sources = [module.file for module in own]
+            inventory = take_inventory(defined[project], decorated[project], sources, self.discovery)
             self.tree.notes += [
                 f"The name of a tool at {excerpt(place.file.path, 200)}:{place.line} is only known at run time."
                 for place in inventory.unnamed
@@ -98,7 +103,7 @@ class Scan:
             self.tree.skip(f"part of {path}", f"it could not be parsed at line {line}")
         text = data.decode()
         self.findings += [*secrets.check(path, text, source), *ignores.malformed(path, text)]
-        if not mentions_tools(source):
+        if not self._mentions.in_file(source):
             source.forget_tree()
         return source
 
@@ -143,6 +148,18 @@ class Scan:
                 yield from start_up.banners(module, self.discovery)
             except RecursionError:
                 self.discovery.too_deep.add(module.file.path)
+
+
+def scan_tree(tree: Tree, on_progress: OnProgress) -> Scan:
+    # Nearly everything made here lives to the end, and frequent collections would go over it again and again.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000, 20, 100)
+    try:
+        scan = Scan(tree, on_progress)
+        scan.run()
+    finally:
+        gc.set_threshold(*thresholds)
+    return scan
 
 
 def _duplicated(tool: Tool) -> Iterator[Finding]:

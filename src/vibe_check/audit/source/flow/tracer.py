@@ -1,7 +1,7 @@
 """Go through one tool's handler with its arguments marked."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from vibe_check.audit.source.flow.sinks import Kind, Sink, sinks_of
@@ -14,6 +14,7 @@ from vibe_check.audit.source.resolver.values import (
     UNKNOWN,
     Closure,
     Place,
+    Record,
     Text,
     Unknown,
     Value,
@@ -30,6 +31,7 @@ _GUARD = re.compile(
     r"|(?:full|is_)?match|MatchString|test|is(?:alnum|alpha|digit|identifier))$"
 )
 _MEMBERSHIP = frozenset({"includes", "has", "contains", "Contains"})
+_DANGERS = ("..", "../", "/")
 _NOT_A_GUARD = re.compile(
     r"model_validate|check_(?:output|call)|[uU]nsafe|[iI]nvalidate|[uU]nescape|[eE]xists|_dir$|Dir$"
 )
@@ -38,6 +40,7 @@ _STDOUT = re.compile(
     r"print|pprint\.pprint|rich\.print|sys\.stdout\.write|console\.(?:log|info|debug|table|dir)"
     r"|process\.stdout\.write|fmt\.Print(?:f|ln)?|os\.Stdout\.Write\w*|println?!|print!"
 )
+_SHORT_FUNCTION_BYTES = 500
 _STEPS_PER_TOOL = 1_500
 _MAX_UNMARKED_DEPTH = 2
 
@@ -79,6 +82,7 @@ class Tracer(Interpreter):
         self._checked: set[str | None] = set()
         self._variables: dict[int, tuple[Value, str, Place]] = {}
         self._results: dict[Hashable, tuple[Value, list[Exit]]] = {}
+        self._incidental: set[int] = set()
         self._own_depth = 1
 
     def trace(
@@ -94,9 +98,12 @@ class Tracer(Interpreter):
         if call.frame.depth < self._own_depth + _MAX_UNMARKED_DEPTH - 1 or closure.scope.parent:
             return True
         given = (*call.args, *call.keywords.values(), closure.receiver)
-        return any(isinstance(value, Closure) or is_tainted(value) for value in given)
+        is_formatter = _is_short(closure) and any(isinstance(value, str | Text | Record) for value in call.args)
+        return is_formatter or any(isinstance(value, Closure) or is_tainted(value) for value in given)
 
     def enter(self, closure: Closure, call: Invocation) -> Value:
+        if _is_short(closure):
+            return super().enter(closure, call)
         given = (*call.args, *call.keywords.values(), closure.receiver)
         key = closure.function, id(closure.scope), *call.keywords, *map(_shape, given)
         if key not in self._results:
@@ -111,11 +118,13 @@ class Tracer(Interpreter):
     def operation(self, node: n.Operation, frame: Frame) -> Value:
         values = [self.evaluate(operand, frame) for operand in node.operands]
         if node.operator == "in" and values:
-            self._check(values[0])
+            self._check(values[-1] if values[0] in _DANGERS else values[0])
         return operate(node.operator, values)
 
     def attempt(self, node: n.Try, frame: Frame) -> Value:
-        if frame.depth <= self._own_depth:
+        # What is tried while tidying up or handling another failure must not hide the result.
+        self._incidental.update(map(id, _attempts_in([node.after, *(catch.body for catch in node.catches)])))
+        if frame.depth <= self._own_depth and id(node) not in self._incidental:
             self.behaviour.swallows += [
                 Act(what, frame.place(catch.line))
                 for catch in node.catches
@@ -126,7 +135,8 @@ class Tracer(Interpreter):
     def invoke(self, call: Invocation) -> Value:
         name = call.name
         if name in _MEMBERSHIP:
-            self._check(call.argument(len(call.args) - 1))
+            sought = call.argument(len(call.args) - 1)
+            self._check(*((call.receiver, *call.args) if sought in _DANGERS else (sought,)))
         elif _GUARD.search(name) and not _NOT_A_GUARD.search(name):
             self._check(call.receiver if isinstance(call.receiver, Unknown | Text) else None, *call.args)
             self._check(*call.keywords.values())
@@ -203,6 +213,11 @@ def writes_to_stdout(call: Invocation) -> bool:
     return stream is None or (isinstance(stream, Unknown) and stream.path == "sys.stdout")
 
 
+def _is_short(closure: Closure) -> bool:
+    start, end = closure.function.span
+    return end - start < _SHORT_FUNCTION_BYTES
+
+
 def _shape(value: Value) -> Hashable:
     """Calls with the same shapes are gone through once."""
     if isinstance(value, CONSTANTS):
@@ -219,6 +234,19 @@ def _swallowed(catch: n.Catch, attempt: n.Try) -> str | None:
         case [n.Return(n.Constant(None | "") | n.Items([]) | n.Template([]) | n.Fields([]))]:
             return "every exception is caught and an empty result is returned"
     return None
+
+
+def _attempts_in(nodes: Sequence[n.Node]) -> Iterator[n.Try]:
+    for node in nodes:
+        match node:
+            case n.Try():
+                yield node
+            case n.Block(body):
+                yield from _attempts_in(body)
+            case n.If(_, then, otherwise):
+                yield from _attempts_in([then, otherwise])
+            case n.Loop(body=inner):
+                yield from _attempts_in([inner])
 
 
 def _is_incidental(attempt: n.Try) -> bool:

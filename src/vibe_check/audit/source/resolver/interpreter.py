@@ -11,6 +11,7 @@ from vibe_check.audit.source.resolver.lookup import Lookup
 from vibe_check.audit.source.resolver.modules import Program
 from vibe_check.audit.source.resolver.operators import operate
 from vibe_check.audit.source.resolver.values import (
+    EXCEPTION,
     MAX_ITEMS,
     UNKNOWN,
     Closure,
@@ -180,7 +181,7 @@ class Interpreter(Calls):
         ended_by, frame.ended_by = frame.ended_by, None
         if node.catches:
             handlers = [
-                n.Block([n.Assign(n.Name(catch.name or "_"), n.Name("<exception>")), catch.body])
+                n.Block([n.Assign(n.Name(catch.name or "_"), n.Name(EXCEPTION)), catch.body])
                 for catch in node.catches
             ]
             self.fork(node, [n.Raise(n.NULL) if ended_by else n.EMPTY, *handlers], frame)

@@ -19,6 +19,7 @@ from vibe_check.audit.source.resolver.values import (
     Value,
     concatenate,
     derived,
+    outline,
     truth,
 )
 
@@ -32,9 +33,7 @@ _SAME_AS_ARGUMENT = re.compile(
     re.VERBOSE,
 )
 _JOINS_PATHS = re.compile(r"(?:.*[./])?(?:path|filepath)\.(?:join|resolve|Join)|pathlib\.Path")
-_DECODES = re.compile(
-    r"loads|parse|safeParse|model_validate|parse_obj|from_value|from_str|split|Split|Fields"
-)
+_DECODES = re.compile(r"loads|parse|model_validate|parse_obj|from_value|from_str|split|Split|Fields")
 _SAME_AS_RECEIVER = frozenset(
     "to_string to_owned into clone cloned copy as_str as_ref as_deref unwrap expect toString String valueOf"  # noqa: SIM905
     " encode decode resolve expanduser absolute bind filter sort toSorted slice iter into_iter collect"
@@ -60,6 +59,8 @@ def result_of(call: Invocation, callee: Unknown, lookup: Lookup) -> Value:
     for read in (_method, _function):
         if (result := read(call, lookup)) is not None:
             return result
+    if callee.name == "safeParse":
+        return Record({"data": derived(*call.args[:1])}, False)
     origin = callee.origin if not _NOT_THE_ARGUMENT.fullmatch(callee.name) else None
     if origin and origin.parameter is None and isinstance(key := call.argument(0), str):
         origin = Origin(origin.tool, key)
@@ -125,13 +126,15 @@ def _function(call: Invocation, lookup: Lookup) -> Value:
             return formatted(pattern, call.args[1:])
         case "strings.Join", _:
             return joined(first, second)
+        case "callable" | "inspect.isroutine" | "inspect.isfunction", Closure() | str() | None:
+            return isinstance(first, Closure)
         case "typing.cast", _:
             return second
         case "getattr", _ if isinstance(second, str):
             return lookup.member(first, second, call.frame)
         case "os.getenv" | "os.environ.get", _:
             return Unknown(fallback=second)
-        case "?" | "?()", str(key) if isinstance(second, str | Text) and _MESSAGE_KEY.fullmatch(key):
+        case "?" | "?()", _ if isinstance(second, str | Text) and _MESSAGE_KEY.fullmatch(outline(first, "X")):
             # A translation helper: a key, and the text to use if nothing overrides it.
             return second
     return _collection(call, lookup)

@@ -22,7 +22,7 @@ from vibe_check.audit.source.resolver.values import (
 from vibe_check.audit.source.syntax import nodes as n
 
 # The way from a request to its arguments, which names no parameter yet.
-_ENVELOPE = frozenset({"params", "Params", "arguments", "Arguments", "data", "0"})
+_ENVELOPE = frozenset({"Params", "arguments", "Arguments"})
 _HARMLESS_PARTS = frozenset({"length", "size", "name", "stem", "suffix"})
 
 
@@ -187,7 +187,8 @@ class Lookup(ABC):
             kind = kind.args[0]
         if isinstance(kind, Type) and not kind.node.is_enum:
             return self.loader.specimen(kind)
-        return Unknown(f"{kind.path}()") if isinstance(kind, Unknown) and "." in kind.path else Unknown()
+        is_imported = isinstance(kind, Unknown) and "." in kind.path and not kind.path.startswith("typing")
+        return Unknown(f"{kind.path}()") if is_imported and isinstance(kind, Unknown) else Unknown()
 
 
 def _narrowed(origin: Origin, name: str) -> Origin | None:

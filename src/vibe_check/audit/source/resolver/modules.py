@@ -176,8 +176,6 @@ def _flatten(span: n.Span, node: n.Node) -> Iterator[tuple[n.Span, n.Node]]:
     if isinstance(node, n.Block):
         for item in node.body:
             yield from _flatten(span, item)
-    elif isinstance(node, n.Assign) and isinstance(node.value, n.Function):
-        yield node.value.span, node
     else:
         yield span, node
 

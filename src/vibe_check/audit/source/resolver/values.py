@@ -126,6 +126,8 @@ class Namespace:
     module: "Module"
 
 
+EXCEPTION = "<exception>"
+"""The path of a caught exception."""
 UNKNOWN = Unknown()
 CONSTANTS = (str, int, float, type(None))
 
@@ -196,6 +198,8 @@ def either(first: Value, second: Value) -> Value:
         if isinstance(value, List):
             return List(value.items, False)
     named = [value for value in (first, second) if isinstance(value, Unknown) and value.path != "?"]
+    if named and all(value.path.startswith(EXCEPTION) for value in named):
+        return named[0]
     if len(named) == 1 and not isinstance(first, str) and not isinstance(second, str):
         return named[0]
     return named[0] if len(named) == 2 and named[0].path == named[1].path else UNKNOWN

@@ -18,6 +18,9 @@ _LICENCE = re.compile(r"(?:un)?licen[cs]e(?:[._-].*)?|copying(?:\..*)?", re.IGNO
 _TESTS = re.compile(r"tests?|__tests__")
 _DOCUMENT = (".md", ".mdx", ".rst", ".adoc")
 _NOT_FOR_USERS = re.compile(r"(?:changelog|history|agents|claude|contributing)\b", re.IGNORECASE)
+_LINK_TO_TOOL_LIST = re.compile(
+    r"\[[^\]]*(?:(?:available|all|list of|supported) tools|tools? (?:reference|list|catalog))[^\]]*\]\(https?:", re.I
+)
 _DEPRECATED = re.compile(r"\bdeprecated\b", re.IGNORECASE)
 
 
@@ -102,20 +105,25 @@ def _undocumented(
         for tool in tools
         if not _is_mentioned(tool, words) and not _DEPRECATED.search(tool.record.description or "")
     ]
-    if len(missing) == len(tools) > 3:
-        evidence = f"the docs name none of the {counted(len(tools), 'tool')}"
-        yield catalogue.UNDOCUMENTED_TOOL.finding(evidence, file=readmes[0])
+    # The list may be on a site that cannot be read from here.
+    is_elsewhere = any(_LINK_TO_TOOL_LIST.search(tree.text(path)) for path in readmes)
+    severity = "info" if is_elsewhere else "warning"
+    if len(missing) > max(10, 0.8 * len(tools)):
+        evidence = f"the docs leave out {len(missing)} of the {counted(len(tools), 'tool')}"
+        yield catalogue.UNDOCUMENTED_TOOL.finding(evidence, file=readmes[0], severity=severity)
         return
     for record in missing:
         evidence = f"{excerpt(record.name)} is not in {excerpt(readmes[0])} or the other docs"
         yield catalogue.UNDOCUMENTED_TOOL.finding(
-            evidence, tool=record.name, file=record.file, line=record.line
-        )
+            evidence, tool=record.name, file=record.file, line=record.line, severity=severity)
 
 
 def _words(paths: Sequence[str], tree: Tree) -> set[str]:
     text = "\n".join(map(tree.text, paths)).replace("\\_", "_")
-    return {word.strip("._-") for pattern in (r"[\w.-]+", r"\w+") for word in set(re.findall(pattern, text))}
+    words = {word.strip("._-") for pattern in (r"[\w.-]+", r"\w+") for word in set(re.findall(pattern, text))}
+    # Docs often show a tool as a client does, behind the server's prefix: `mcp__notes__search`.
+    prefixed = [word for word in words if word.startswith("mcp") and len(word) < 200]
+    return words | {word[at + 1 :] for word in prefixed for at, letter in enumerate(word) if letter in "_-"}
 
 
 def _is_mentioned(tool: Tool, words: set[str]) -> bool:

@@ -4,6 +4,7 @@ from typing import Any
 
 from vibe_check.audit.source.resolver.values import (
     CONSTANTS,
+    EXCEPTION,
     List,
     Record,
     Text,
@@ -22,6 +23,7 @@ _WRAPPERS = frozenset(
 )
 _ERROR_FLAGS = ("isError", "is_error", "IsError")
 _MAX_DEPTH = 6
+_MAX_MESSAGE_CHARS = 200
 
 
 def failure_sent_as_success(value: Value, depth: int = 0) -> str | None:
@@ -29,6 +31,8 @@ def failure_sent_as_success(value: Value, depth: int = 0) -> str | None:
         return None
     if isinstance(value, str | Text):
         return _failure_in_text(value)
+    if _is_exception(value):
+        return "<the exception>"
     if isinstance(value, List):
         return (
             failure_sent_as_success(value.items[0], depth + 1)
@@ -57,9 +61,15 @@ def _is_readable(value: Value) -> bool:
 
 def _failure_in_text(value: str | Text) -> str | None:
     text = outline(value, "X")
-    # What starts with an unknown part could say anything.
-    is_failure = not outline(value).startswith("…") and failure_in(text)
-    return outline(value) if is_failure else None
+    parts = value.parts if isinstance(value, Text) else [value]
+    quotes_exception = len(text) < _MAX_MESSAGE_CHARS and any(map(_is_exception, parts))
+    # What starts with some other unknown part could say anything.
+    has_known_start = isinstance(parts[0], str) or _is_exception(parts[0])
+    return outline(value) if has_known_start and (quotes_exception or failure_in(text)) else None
+
+
+def _is_exception(value: Value) -> bool:
+    return isinstance(value, Unknown) and value.path in (EXCEPTION, f"{EXCEPTION}.message")
 
 
 def _failure_in_fields(fields: dict[str, Value]) -> str | None:

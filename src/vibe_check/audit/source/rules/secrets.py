@@ -21,6 +21,10 @@ _PLACEHOLDER = re.compile(
     r"example|your|xxxx|dummy|fake|sample|placeholder|redacted|changeme|_test_|^test", re.I
 )
 _WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]{2,}|[A-Z]{2,})\d{0,4}|\d{1,4}|[vV]\d)(?:[-_.:/ ]+|$|(?=[A-Z]))")
+_FIXTURE_NAME = re.compile(
+    r"""(?<![a-z])(?:demo|test|fake|dummy|mock|example|sample|public)\w*["']?\s*:?[:=]\s*["'`]?$""",
+    re.IGNORECASE,
+)
 _PUBLIC = re.compile(r"phc_|pk[._]|pub[-_]|0x[0-9a-fA-F]{40}$|https?:")
 _LOCAL_HOST = re.compile(r"@(?:localhost|127\.|host\b|[\w.-]*example\b|[\w-]+[:/\s\"']|[{$<])")
 
@@ -48,7 +52,10 @@ def check(path: str, text: str, source: SourceFile | None = None) -> Iterator[Fi
         )
         confidence = "high" if secret.certain else "medium"
         evidence = f"{what}, {size} characters long"
-        yield catalogue.HARD_CODED_SECRET.finding(evidence, file=path, line=line, confidence=confidence)
+        is_fixture = _FIXTURE_NAME.search(text, max(0, secret.start - 60), secret.start)
+        yield catalogue.HARD_CODED_SECRET.finding(
+            evidence, file=path, line=line, confidence=confidence, severity="info" if is_fixture else "error"
+        )
 
 
 def _looks_real(secret: Secret, text: str) -> bool:

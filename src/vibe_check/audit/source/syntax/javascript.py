@@ -214,6 +214,7 @@ class JavaScriptLowering(Lowering):
             lambda: self.slots(node),
             lower_body,
             receiver="this" if is_method else None,
+            is_async=any(child.type == "async" for child in node.children),
             is_getter=is_method and any(child.type == "get" for child in node.children),
         )
 

@@ -177,6 +177,7 @@ class Function(Node):
     owner: str | None = None
     """The type that a Go or Rust method belongs to."""
     is_getter: bool = False
+    is_async: bool = False
 
     @cached_property
     def parameters(self) -> Sequence[Slot]:

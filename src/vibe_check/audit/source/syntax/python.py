@@ -208,7 +208,6 @@ class PythonLowering(Lowering):
             result.value.decorators = self.each_decorator(node)
             if isinstance(result.value, n.Function):
                 result.value.is_getter = n.Name("property") in result.value.decorators
-                result.value.span = node.byte_range
         return result
 
     def each_decorator(self, node: Syntax) -> list[n.Node]:
@@ -226,6 +225,7 @@ class PythonLowering(Lowering):
             lambda: self.lower(body),
             self.docstring(body),
             receiver=receiver,
+            is_async=self.data.startswith(b"async", node.start_byte),
         )
         return n.Assign(n.Name(function.name), function)
 

@@ -214,7 +214,6 @@ class RustLowering(Lowering):
             self.owner(node),
         )
         function.receiver = "self" if function.owner else None
-        function.span = min(item.start_byte for item in (node, *_preamble(node))), node.end_byte
         return n.Assign(
             n.Name(f"{function.owner}.{function.name}" if function.owner else function.name), function
         )

@@ -23,31 +23,20 @@ from vibe_check.audit.source.resolver.values import (
     entries,
     known_text,
 )
-from vibe_check.audit.source.syntax import SourceFile
 from vibe_check.audit.source.syntax import nodes as n
 from vibe_check.audit.source.tools import shapes
+from vibe_check.audit.source.tools.hints import Hints
 from vibe_check.audit.source.tools.model import Definition, Endpoints, closure_in
 from vibe_check.audit.source.tools.registrations import from_function, read_registration
 
-_HINTS = {
-    "python": rb"tool\b(?:(?<=[@.]tool)|(?<=_tool)\()|Tool(?:\(|\.from_|\w*\):)|inputSchema|list_tools"
-    rb"|\.mount\(|import_server|call_tool[=)]|tools/list",
-    "javascript": rb"\.tool\b|Tool(?:(?<=registerTool)|(?<=addTool)|(?<=AppTool)|\w*(?: extends| implements|<| \{))"
-    rb"|inputSchema|schema\b|parameters:|ToolsRequestSchema|CallToolRequestSchema|tools/(?:list|call)",
-    "go": rb"Tool(?:\{|\(|s\(|WithRawSchema)|InputSchema|inputSchema",
-    "rust": rb"tool[(\]]|Tool(?:::new| \{)|inputSchema|call_tool",
-}
 _TOOL_DECORATOR = re.compile(r"(?:\w+_)?tool|Tool")
 _ROUNDS = 4
+_MAX_HELPER_DEPTH = 3
 _MAX_RUNS_OF_ONE_FUNCTION = 300
 
 
-def mentions_tools(file: SourceFile) -> bool:
-    return re.search(_HINTS[file.language], file.data) is not None
-
-
 class Discovery(Interpreter):
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, mentions: Hints) -> None:
         super().__init__(program)
         self.definitions: list[Definition] = []
         self.decorated: list[Definition] = []
@@ -59,19 +48,19 @@ class Discovery(Interpreter):
         self._by_source: dict[int, Definition] = {}
         self._wrappers: set[str] = set()
         self._new_wrappers: set[str] = set()
-        self._sought: dict[str, re.Pattern[bytes]] = {key: re.compile(hint) for key, hint in _HINTS.items()}
+        self._mentions = self._sought = mentions
         self._pending: deque[Closure] = deque()
+        self._made: dict[n.Function, Value] = {}
         self._runs: Counter[n.Function] = Counter()
 
     def run(self) -> None:
         for _ in range(_ROUNDS):
             for module in self.program.modules:
-                if self._sought[module.file.language].search(module.file.data):
+                if self._sought.in_file(module.file):
                     self._visit(module)
             if not self._new_wrappers:
                 break
-            calls = b"|".join(re.escape(name.encode()) + rb"\b" for name in sorted(self._new_wrappers))
-            self._sought = dict.fromkeys(_HINTS, re.compile(calls))
+            self._sought = Hints(self._new_wrappers)
             self._wrappers |= self._new_wrappers
             self._new_wrappers = set()
         for lister in list(dict.fromkeys(self.endpoints.listers)):
@@ -81,34 +70,58 @@ class Discovery(Interpreter):
         try:
             reassigned = {id(each) for found in module.definitions.values() if found[1:] for each in found}
             for statement in module.statements:
-                is_sought = self._is_sought(module.file, statement.span)
+                is_sought = self._sought.in_span(module.file, statement.span)
                 is_due = is_sought or id(statement) in reassigned
-                if (is_due and not statement.has_run) or (is_sought and self._wrappers):
+                if (is_due and not statement.has_run) or (
+                    is_sought and self._wrappers and not _holds_state(statement.node)
+                ):
                     self.run_statement(statement, module)
             while self._pending:
                 self.run_alone(self._pending.popleft())
         except RecursionError:
             self.too_deep.add(module.file.path)
 
-    def _is_sought(self, file: SourceFile, span: n.Span) -> bool:
-        return self._sought[file.language].search(file.data, *span) is not None
-
     def _queue(self, closure: Closure) -> None:
         function = closure.function
-        if self._runs[function] < _MAX_RUNS_OF_ONE_FUNCTION and self._is_sought(
+        if self._runs[function] < _MAX_RUNS_OF_ONE_FUNCTION and self._sought.in_span(
             closure.place.file, function.span
         ):
             self._runs[function] += 1
             self._pending.append(closure)
 
     def should_enter(self, closure: Closure, call: Invocation) -> bool:
-        if not call.is_statement or closure.function.name in self._wrappers or closure.scope.parent:
+        if self._is_about_tools(closure):
             return True
+        # The rest matters only if it builds a name, a description or a schema, and such helpers are shallow.
+        helpers = sum(not self._is_about_tools(each.closure) for each in call.frame.stack() if each.closure)
+        if helpers >= _MAX_HELPER_DEPTH or (closure.function.is_async and not closure.scope.parent):
+            return False
+        given = (*call.args, *call.keywords.values())
         is_constructor = closure.function.name in ("__init__", "constructor")
-        if is_constructor or any(isinstance(value, List | Record) for value in call.args):
-            return True
-        file = closure.place.file
-        return re.compile(_HINTS[file.language]).search(file.data, *closure.function.span) is not None
+        if call.is_statement and not is_constructor and not closure.scope.parent:
+            return any(isinstance(value, List | Record | Closure) for value in given)
+        return True
+
+    def enter(self, closure: Closure, call: Invocation) -> Value:
+        given = (*call.args, *call.keywords.values(), closure.receiver)
+        tells_nothing = all(
+            value is None or (isinstance(value, Unknown) and value.args is None) for value in given
+        )
+        if not tells_nothing or closure.scope.parent or closure.scope.module.file.language == "python":
+            return super().enter(closure, call)
+        # A function that makes tools out of nothing makes the same ones for each of its callers.
+        if closure.function not in self._made:
+            before, result = len(self.definitions), super().enter(closure, call)
+            if len(self.definitions) == before:
+                return result
+            self._made[closure.function] = result
+        return self._made[closure.function]
+
+    def _is_about_tools(self, closure: Closure) -> bool:
+        function = closure.function
+        return function.name in self._wrappers or self._mentions.in_span(
+            closure.scope.module.file, function.span
+        )
 
     def settle(self, node: n.If, frame: Frame) -> bool | None:
         settled = super().settle(node, frame)
@@ -140,14 +153,15 @@ class Discovery(Interpreter):
             written = node.callee if isinstance(node, n.Call) else node
             name = written.name if isinstance(written, n.Name | n.Member) else ""
             if name == "wraps" and isinstance(node, n.Call) and isinstance(target, Closure):
-                target.wraps = closure_in(self.items(node.args, frame).items[0]) if node.args else None
+                target.wraps = closure_in(self.evaluate(node.args[0], frame)) if node.args else None
+                target.renamed = {} if target.wraps else {"__name__": UNKNOWN, "__doc__": UNKNOWN}
             elif "tool" in name.lower() or name in self._wrappers or self._is_alias(written, frame):
                 self._apply(node, name, target, frame)
 
     def _is_alias(self, written: n.Node, frame: Frame) -> bool:
         value = self.evaluate(written, frame) if isinstance(written, n.Name) else None
         if isinstance(value, Closure):
-            return self._is_sought(value.place.file, value.function.span)
+            return self._mentions.in_span(value.place.file, value.function.span)
         return isinstance(value, Unknown) and value.name == "tool"
 
     def _apply(self, node: n.Node, name: str, target: Closure | Type, frame: Frame) -> None:
@@ -158,7 +172,7 @@ class Discovery(Interpreter):
         if is_named or not _TOOL_DECORATOR.fullmatch(name) or not isinstance(target, Closure):
             return
         written = self.evaluate(node.callee if isinstance(node, n.Call) else node, frame)
-        if isinstance(written, Unknown) and not shapes.is_from_mcp(written):
+        if isinstance(written, Unknown) and shapes.is_foreign(written):
             return
         args = self.items(node.args, frame).items[:1] if isinstance(node, n.Call) else []
         keywords = node.keywords if isinstance(node, n.Call) else ()
@@ -175,6 +189,10 @@ class Discovery(Interpreter):
             self._pair(list(record.fields.values()))
         return record
 
+    def on_assign(self, name: str, value: Value, frame: Frame, line: int) -> None:
+        if frame.scope.parent is None and name != "default" and id(value) in self._by_source:
+            self._by_source[id(value)].variable = name
+
     def leave(self, node: n.Return, frame: Frame) -> Value:
         super().leave(node, frame)
         if frame.language == "go" and frame.exits and isinstance(pair := frame.exits[-1].value, List):
@@ -182,6 +200,8 @@ class Discovery(Interpreter):
         return UNKNOWN
 
     def invoke(self, call: Invocation) -> Value:
+        if isinstance(call.callee, Closure):
+            call.callee = shapes.overridden_registration(call.callee) or call.callee
         self._pair(call.args, call)
         self._note_endpoints(call)
         definition = read_registration(call)
@@ -210,6 +230,8 @@ class Discovery(Interpreter):
         for frame in stack:
             if frame.caller and any(value is definition.name for value in frame.given):
                 definition.place = frame.caller.place(frame.called_at)
+                if frame.language == "go":
+                    definition.handler = next(filter(_takes_context, frame.given), definition.handler)
 
     def _note_wrappers(self, frame: Frame) -> None:
         names = [frame.closure.function.name] if frame.closure else []
@@ -226,6 +248,9 @@ class Discovery(Interpreter):
         if len(found) != 1:
             return
         definition = found[0]
+        if call and call.is_statement and call.path in ("?", "?()") and definition.annotations is None:
+            # An option of unknown origin is applied to the tool.
+            definition.annotations = UNKNOWN
         if definition.handler is None:
             definition.handler = next(filter(None, map(closure_in, reversed(values))), None)
         if call and call.name.lower() in ("addtool", "add_tool") and definition.server is None:
@@ -285,3 +310,13 @@ class Discovery(Interpreter):
                     self.definitions.append(
                         replace(found, server=server, is_certain=True, branches=(), root=lister)
                     )
+
+
+def _takes_context(value: Value) -> bool:
+    slots = value.function.parameters if isinstance(value, Closure) else ()
+    return bool(slots) and slots[0].type == n.Member(n.Name("context"), "Context")
+
+
+def _holds_state(node: n.Node) -> bool:
+    """Running such a statement again would make a second server or a second list."""
+    return isinstance(node, n.Assign) and not isinstance(node.value, n.Function | n.Class)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Any
 
@@ -19,9 +19,11 @@ from vibe_check.audit.source.resolver.values import (
     entries,
     known_text,
 )
+from vibe_check.audit.source.syntax import SourceFile
 from vibe_check.audit.source.tools.discovery import Discovery
 from vibe_check.audit.source.tools.model import Definition, closure_in
 from vibe_check.audit.source.tools.schemas import Schema, description_of, object_schema, read_schema
+from vibe_check.audit.source.tools.shapes import from_fields
 from vibe_check.audit.source.tools.signatures import Signatures
 
 _HINTS = ("readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint", "title")
@@ -45,7 +47,7 @@ class Inventory:
 
 
 def take_inventory(
-    definitions: Sequence[Definition], decorated: Sequence[Definition], discovery: Discovery
+    definitions: Sequence[Definition], decorated: Sequence[Definition], sources: Sequence[SourceFile], discovery: Discovery
 ) -> Inventory:
     """The arguments are those of one project."""
     resolved = {found.site for found in definitions if isinstance(found.name, str)}
@@ -61,15 +63,15 @@ def take_inventory(
     if unnamed or not named:
         named += [found for found in decorated if isinstance(found.name, str)]
     by_name = defaultdict(list)
-    for found in _without_drafts(named):
-        by_name[_served_name(found, discovery)].append(found)
+    for found in _without_drafts(named, sources):
+        by_name[_served_name(found, discovery)].append(_with_later_fields(found))
     tools = [tool for name, group in by_name.items() for tool in _tools_named(name, group, discovery)]
     tools.sort(key=lambda tool: (tool.record.file, tool.record.line, tool.record.name))
     return Inventory(tools, list(dict.fromkeys(unnamed)))
 
 
-def _without_drafts(definitions: Sequence[Definition]) -> list[Definition]:
-    """An object that is served under another name, as with a prefix, is not a tool of its own."""
+def _without_drafts(definitions: Sequence[Definition], sources: Sequence[SourceFile]) -> list[Definition]:
+    """An object that is never used, or is served under another name, is not a tool of its own."""
     names = {known_text(found.name) for found in definitions if found.is_certain}
     served = {description_of(found.description) for found in definitions if found.is_certain} - {None, ""}
     return [
@@ -77,8 +79,26 @@ def _without_drafts(definitions: Sequence[Definition]) -> list[Definition]:
         for found in definitions
         if found.is_certain
         or known_text(found.name) in names
-        or description_of(found.description) not in served
+        or (description_of(found.description) not in served and not (names and _is_unused(found, sources)))
     ]
+
+
+def _is_unused(found: Definition, sources: Sequence[SourceFile]) -> bool:
+    name = (found.variable or "").encode()
+    return bool(name) and sum(source.data.count(name) for source in sources) == 1
+
+
+def _with_later_fields(found: Definition) -> Definition:
+    """Code may fill a tool in after making it: `tool.Description = ...`."""
+    if not isinstance(found.source, Record):
+        return found
+    later = from_fields(found.source, found.place)
+    return replace(
+        found,
+        description=found.description or later.description,
+        schema=found.schema or later.schema,
+        annotations=found.annotations or later.annotations,
+    )
 
 
 def _served_name(definition: Definition, discovery: Discovery) -> str:

@@ -30,6 +30,8 @@ class Definition:
     branches: tuple[Branch, ...] = ()
     root: object = None
     """The function or module from which the definition was reached."""
+    variable: str | None = None
+    """The top-level name that holds it."""
     site: Place | None = None
     """Where the SDK is called, which for a wrapper is the same for many tools."""
 

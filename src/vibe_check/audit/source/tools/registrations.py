@@ -17,7 +17,7 @@ from vibe_check.audit.source.resolver.values import (
 )
 from vibe_check.audit.source.syntax import nodes as n
 from vibe_check.audit.source.tools.model import Definition, closure_in
-from vibe_check.audit.source.tools.shapes import from_fields, is_from_mcp
+from vibe_check.audit.source.tools.shapes import from_fields, is_foreign, is_from_mcp
 
 _GO_HINT = re.compile(r"With(\w+Hint)Annotation")
 _ANNOTATION_KEYS = frozenset({"title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"})
@@ -30,7 +30,10 @@ def read_registration(call: Invocation) -> Definition | None:
 
 
 def _python(call: Invocation, callee: Unknown) -> Definition | None:
-    if call.name not in ("tool", "add_tool", "from_function", "Tool") or not is_from_mcp(callee):
+    if call.name not in ("tool", "add_tool", "from_function", "Tool") or is_foreign(callee):
+        return None
+    is_method = call.name in ("tool", "add_tool") and callee.base is not None
+    if not is_method and not is_from_mcp(callee) and callee.path != "Tool":
         return None
     if call.name == "Tool":
         return from_fields(Record(dict(call.keywords), "**" not in call.keywords), call.place)
@@ -59,7 +62,8 @@ def from_function(
             Unknown(fallback=handler.special("__name__")) if unread else handler.special("__name__")
         )
         description = description or handler.special("__doc__")
-        handler = handler.wraps or handler
+        while handler.wraps:
+            handler = handler.wraps
     return Definition(
         name or UNKNOWN,
         handler.place if handler else call.place,
@@ -78,7 +82,7 @@ def _javascript(call: Invocation, callee: Unknown) -> Definition | None:
     args, server = list(call.args), callee.base
     if call.name == "registerAppTool":
         server, args = call.argument(0), args[1:]
-    if not args or not is_from_mcp(callee):
+    if not args or is_foreign(callee):
         return None
     if len(args) == 1:
         is_fastmcp = call.name == "addTool"

@@ -27,11 +27,25 @@ _OTHER_FRAMEWORKS = re.compile(
 )
 
 
+def is_foreign(value: Unknown) -> bool:
+    """True for what is known to come from another library, such as LangChain's `tool`."""
+    return _OTHER_FRAMEWORKS.search(value.path) is not None
+
+
 def is_from_mcp(value: Unknown) -> bool:
-    """False for what is known to come from another library, such as LangChain's `tool`."""
-    return not _OTHER_FRAMEWORKS.search(value.path) and (
-        value.path[0] == "?" or "mcp" in value.path.lower().replace("modelcontextprotocol", "mcp")
+    return (
+        not is_foreign(value) and re.search("mcp|modelcontextprotocol", value.path, re.IGNORECASE) is not None
     )
+
+
+def overridden_registration(method: Closure) -> Unknown | None:
+    """A subclass of the SDK's server is taken to register tools as the SDK does, unless it prefixes them."""
+    if method.owner is None or method.function.name not in ("tool", "add_tool", "registerTool", "addTool"):
+        return None
+    base = next((base for base in method.owner.outside_bases() if is_from_mcp(base)), None)
+    if base is None or b"prefix" in method.place.file.data[slice(*method.function.span)]:
+        return None
+    return Unknown(f"{base.path}().{method.function.name}", method.function.name, method.receiver)
 
 
 def from_fields(record: Record, place: Place) -> Definition:
@@ -72,8 +86,9 @@ def read_object(record: Record, place: Place) -> Definition | None:
 
 def is_tool_class(kind: Type) -> bool:
     parents = [base.node.name for base in kind.lineage()[1:]] + [base.name for base in kind.outside_bases()]
-    is_foreign = any(_OTHER_FRAMEWORKS.search(base.path) for base in kind.outside_bases())
-    return not is_foreign and any(map(_TOOL_CLASS.search, [kind.node.name, *parents]))
+    return not any(map(is_foreign, kind.outside_bases())) and any(
+        map(_TOOL_CLASS.search, [kind.node.name, *parents])
+    )
 
 
 def read_class(kind: Type, lookup: Lookup) -> Definition | None:
