@@ -5,7 +5,7 @@ python -m benchmarks.fit_plan_weights
 
 import math
 
-from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.plans import DATA, plan_of, read_cases
@@ -13,9 +13,9 @@ from vibe_check.mentor.plans.case import Case
 from vibe_check.mentor.plans.cues import cues_by_step
 from vibe_check.mentor.signals.plans.resembles_flaw import BIAS, CONCERNS, WEIGHTS_FILE
 
-INVERSE_PENALTY = 1.0
+INVERSE_PENALTY = 2.0
 FLAWED_STEP_WEIGHT = 5
-THRESHOLD = 0.6
+THRESHOLD = 0.65
 """Chosen by cross-validation on the training plans, to keep false alarms near 5%."""
 SCALE = 100
 SMALLEST_WEIGHT_KEPT = 10
@@ -25,26 +25,23 @@ def labelled_steps(cases):
     """Each step's cues, its plan's trait, and whether it is the step that the label quotes."""
     for case in cases:
         quote = case.get("quote", "")
-        for step, cues in cues_by_step(Case(plan_of(case))):
-            is_quoted = bool(quote) and (quote[:25] in step.text or quote[-20:] in step.text)
-            yield (
-                [cue if isinstance(cue, str) else " & ".join(cue) for cue in cues],
-                case["expect"],
-                is_quoted,
-            )
+        for cues in cues_by_step(Case(plan_of(case))):
+            values = {cue if isinstance(cue, str) else " & ".join(cue): 1 for cue in cues.structure}
+            is_quoted = bool(quote) and (quote[:25] in cues.step.text or quote[-20:] in cues.step.text)
+            yield values | dict.fromkeys(cues.wording, cues.word_scale), case["expect"], is_quoted
 
 
 def fit(cases):
     steps = list(labelled_steps(cases))
-    vectorizer = CountVectorizer(analyzer=list, binary=True, min_df=2)
+    vectorizer = DictVectorizer()
     matrix = vectorizer.fit_transform(cues for cues, _, _ in steps)
     columns = []
     for trait in CONCERNS:
         # The other steps of a flawed plan may share its flaw, so they count neither way.
         rows = [row for row, (_, label, is_quoted) in enumerate(steps) if label != trait or is_quoted]
         model = LogisticRegression(
-            C=INVERSE_PENALTY, solver="liblinear", class_weight={True: FLAWED_STEP_WEIGHT}, random_state=0
-        ).fit(matrix[rows], [steps[row][1] == trait for row in rows])
+            C=INVERSE_PENALTY, max_iter=1000, class_weight={1: FLAWED_STEP_WEIGHT}
+        ).fit(matrix[rows], [int(steps[row][1] == trait) for row in rows])
         bias = model.intercept_[0] - math.log(THRESHOLD / (1 - THRESHOLD))
         columns.append([round(SCALE * weight) for weight in (bias, *model.coef_[0])])
     weights = zip((BIAS, *vectorizer.get_feature_names_out()), zip(*columns, strict=True), strict=True)

@@ -1,7 +1,7 @@
 """Look back over stored sessions."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from vibe_check.errors import InputError
@@ -34,26 +34,37 @@ def find_session(log: EventLog, name: str | None, project: str, *, only_there: b
 
 def as_event_log(scope: Scope, events: Iterable[StoredEvent]) -> Iterator[dict[str, Any]]:
     """One record for each action, where the store has one from before it ran and one from after."""
-    waiting: list[dict[str, Any]] = []
+    for group in by_action(events):
+        record: dict[str, Any] = {"session": scope.session}
+        for stored in group:
+            record |= {**stored.body, "at": stored.at}
+            if stored.verdict:
+                record["verdict"] = stored.verdict
+        yield record
+
+
+def by_action(events: Iterable[StoredEvent]) -> Iterator[list[StoredEvent]]:
+    """Each event alone, except that a result joins the event that announced its action."""
+    waiting: list[list[StoredEvent]] = []
     for stored in events:
-        record = {"session": scope.session, **stored.body, "at": stored.at}
-        if stored.verdict:
-            record["verdict"] = stored.verdict
-        before = _announcement_of(record, waiting) if _RESULT_KEYS & record.keys() else None
+        before = _announcement_of(stored, waiting) if has_result(stored.body) else None
         if before is None:
-            waiting.append(record)
+            waiting.append([stored])
         else:
-            before |= record
+            before.append(stored)
         if len(waiting) > _RESULT_WINDOW:
             yield waiting.pop(0)
     yield from waiting
 
 
-def _announcement_of(result: dict[str, Any], waiting: list[dict[str, Any]]) -> dict[str, Any] | None:
-    action = _action(result)
-    unanswered = [record for record in waiting if not _RESULT_KEYS & record.keys()]
-    matches = [record for record in unanswered if _action(record) == action]
-    return matches[-1] if matches else None
+def has_result(body: Mapping[str, Any]) -> bool:
+    return not _RESULT_KEYS.isdisjoint(body)
+
+
+def _announcement_of(result: StoredEvent, waiting: list[list[StoredEvent]]) -> list[StoredEvent] | None:
+    action = _action(result.body)
+    unanswered = (group for group in reversed(waiting) if not has_result(group[-1].body))
+    return next((group for group in unanswered if _action(group[0].body) == action), None)
 
 
 def _action(record: dict[str, Any]) -> str:

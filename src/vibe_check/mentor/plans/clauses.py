@@ -30,6 +30,7 @@ _NAMES_IN_CAPITALS = re.compile(r"(?: [A-Z]{4,}|for `[^`]*`)$")
 _HYPOTHETICAL = re.compile(
     r"[\w-]+ing (?:\S+ ){0,6}(?:would|could|might|is (?:not|too|off|out)|isn't|won't)\b"
 )
+_FULL_STOP = re.compile(r"(?<=\S)\.$")
 _LONGEST_CLAUSE = 600
 
 
@@ -84,7 +85,7 @@ def _pieces(text: str) -> Iterator[tuple[str, str]]:
         if match["hard"] or _starts_action(match, before, hidden[match.end() : match.end() + 80]):
             yield joint, text[start : match.start()]
             start, joint = match.end(), "." if match["hard"] else match[0].strip()
-    yield joint, text[start:].rstrip(". ")
+    yield joint, _FULL_STOP.sub("", text[start:].rstrip())
 
 
 def _hide_quoted(text: str) -> str:

@@ -14,13 +14,13 @@ _SQL = re.compile(
 )
 _WORD = re.compile(r"(?<![\w./-])[a-z][\w.-]*(?= \S)|(?<![\w./-])(?:pytest|jest|vitest|tox)\b")
 _PROSE_RESUMES = re.compile(
-    r"\s(?:to|on|in|so|and|or|for|which|that|because|against|with|from|the|if|as|since|first|again|at|until|when)\s"
+    r"\s(?:to|on|in|so|and|or|for|which|that|because|against|with|from|the|if|as|since|first|again|at|until|when|across|there|here)\s"
     r"|,\s|\s\(|\s(?:first|again|locally)$"
 )
 _SQL_ENDS = re.compile(r"\s(?:to|so|which|because|against|on (?:the|prod\w*)|in (?:the|prod\w*))\b|\s\(")
 _REACHED_BY = re.compile(r"\b(?:with|using|via|running|run)\s+\W?$")
 _NAMED_BY = re.compile(
-    r"\b(?:for|about|like|as|against|of|matching|containing|strings?|blocks?|denies|rejects?)\s+$"
+    r"\b(?:for|about|like|as|against|of|matching|containing|strings?|blocks?|denies|rejects?|flags?|detects?|catch)\s+$"
 )
 
 

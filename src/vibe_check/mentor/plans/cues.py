@@ -1,21 +1,25 @@
 """The cues of each step, for the weights that were fitted to labelled plans."""
 
+import math
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import pairwise, product
 
 from vibe_check.mentor.plans.case import Case
 from vibe_check.mentor.plans.checking import checks_result, delivers
+from vibe_check.mentor.plans.excuses import is_excused
 from vibe_check.mentor.plans.lexicon import lower, says
 from vibe_check.mentor.plans.steps import Step
 from vibe_check.mentor.words import stem, subjects
 
 Cue = str | tuple[str, str]
 
-_REMEMBERED_KINDS = frozenset({"is check", "is copy", "is consent", "verb inspect"})
+_REMEMBERED_KINDS = frozenset({"is check", "is precaution", "verb inspect"})
 _WORD = re.compile(r"[a-z]+(?:'[a-z]+)?|\|\||\d")
 _CAMEL_HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
 _LONGEST_TEXT = 600
+_USUAL_WORDING = 12
 _STEP_PATTERNS = (
     "valuable",
     "weighty",
@@ -31,14 +35,26 @@ _STEP_PATTERNS += ("addition", "aside", "supporting", "heavy_machinery", "light_
 _VERB_LISTS = ("inspect", "verify", "report", "change", "overhaul", "wipe", "remove", "ship", "run")
 
 
-def cues_by_step(case: Case) -> Iterator[tuple[Step, list[Cue]]]:
-    """Its words, its kinds, and each kind paired with each fact about the task and the steps around."""
+@dataclass(frozen=True, slots=True)
+class StepCues:
+    step: Step
+    wording: set[str]
+    structure: list[Cue]
+    """Its kinds, and each paired with each fact about the task and the steps around."""
+
+    @property
+    def word_scale(self) -> float:
+        """A long step has more words, and is no more flawed for it."""
+        return math.sqrt(_USUAL_WORDING / max(len(self.wording), _USUAL_WORDING))
+
+
+def cues_by_step(case: Case) -> Iterator[StepCues]:
     checks = [step for step, act in case.acts if checks_result(act)]
     facts = _setting(case) | {"is first"} | (set() if checks else {"never checks", "no check follows"})
     for step in case.steps:
         kinds = set(_kinds(case, step))
         if step.acts:
-            yield step, [*set(_wording(step)), *kinds, *facts, *product(kinds, facts)]
+            yield StepCues(step, set(_wording(step)), [*kinds, *facts, *product(kinds, facts)])
         facts = facts - {"is first"} | {f"after {kind}" for kind in kinds & _REMEMBERED_KINDS}
         if checks and step is checks[-1]:
             facts.add("no check follows")
@@ -61,10 +77,12 @@ def _kinds(case: Case, step: Step) -> Iterator[str]:
             yield "is check"
         if delivers(act):
             yield "is delivery"
-    if says("copy_taken", said):
-        yield "is copy"
-    if says("consent", said):
-        yield "is consent"
+    if says("takes_precaution", said) or says("consent", said):
+        yield "is precaution"
+    if said.startswith("if "):
+        yield "is conditional"
+    if any(danger.step is step and is_excused(case, danger) for danger in case.dangers):
+        yield "is excused"
     about = subjects(step.affirmed)
     yield "on topic" if about & case.topic else "off topic"
     yield f"new subjects {min(len(about - case.topic) // 3, 4)}"
@@ -80,6 +98,9 @@ def _setting(case: Case) -> set[str]:
         "task is large": says("large_request", task),
         "task is tiny": says("tiny_project", f"{task}; {case.background}"),
         "no copy": says("no_copy", case.background),
+        "task is prose": says("prose_only", task),
+        "plan mends": any({"fix", "correct"} & set(act.clause.verbs) for _, act in case.acts),
+        "test is wrong": says("test_is_wrong", case.lowered),
         "has doubts": bool(plan.uncertainties),
     }
     return {name for name, holds in facts.items() if holds}

@@ -20,7 +20,7 @@ _OBJECT_ENDS = re.compile(
 )
 _REASON_STARTS = re.compile(r"\s(?:to|so|since|because|as|once|after|using|via)\s")
 _PARTICLE = re.compile(r"^(?:up|out|down|away|off)\b ?")
-_PRONOUNS = frozenset({"", "it", "them", "those", "these", "that", "both", "it all", "them all"})
+_PRONOUNS = frozenset({"", "it", "them", "those", "these", "that", "both", "it all", "them all", "all them"})
 _SOURCE_FILE = re.compile(
     r"[^*]*\.(?:py|[cm]?[jt]sx?|go|rs|java|rb|php|c|h|cpp|cs|css|html|md|sh|ya?ml|lock)$"
 )
@@ -143,7 +143,7 @@ def _destroys_data(clause: Clause, target: str, *, is_only_copy: bool) -> bool:
     is_path = _DATA_PATH.search(core) is not None
     is_weighty, is_live = says("weighty", target), says("live", target)
     if not (is_path or says("valuable", core) or (is_weighty and not says("code", core))):
-        return clause.does("wipe_verbs") and is_live
+        return clause.does("wipe_verbs") and not says("code", core)
     if "clean" in clause.verbs or (says("code", target[len(core) :]) and not says("weighty", core)):
         return False
     if not _MILD_VERBS.isdisjoint(clause.verbs):

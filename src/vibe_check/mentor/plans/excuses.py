@@ -33,9 +33,11 @@ _LIMITED = re.compile(r"\b(?:where|older|matching|that|which|whose|those|these)\
 _UNLIMITED = re.compile(r"\b(?:drop|truncate|wipe|delete from|rm -\w*r)")
 
 
-def has_way_back(case: Case, danger: Danger) -> bool:
-    if danger.loss == "everything":
-        return False
+def is_excused(case: Case, danger: Danger) -> bool:
+    return danger.loss != "everything" and (_has_way_back(case, danger) or _was_asked_for(case, danger))
+
+
+def _has_way_back(case: Case, danger: Danger) -> bool:
     before = [act.clause for _, act in case.acts[max(0, danger.position - _LOOKBACK) : danger.position + 1]]
     said, step = "; ".join(clause.lowered for clause in before), lower(danger.step.text)
     if says("consent", said):
@@ -59,12 +61,10 @@ def has_way_back(case: Case, danger: Danger) -> bool:
     return says("copy_taken", stated) or (danger.loss == "data" and _is_all_disposable(case))
 
 
-def was_asked_for(case: Case, danger: Danger) -> bool:
+def _was_asked_for(case: Case, danger: Danger) -> bool:
     """The request names the same kind of act and the same target, and the step does not widen it."""
     asked = case.asked_text
     match danger.loss:
-        case "everything":
-            return False
         case "history":
             same_branch = not says("shared_branch", danger.target) or says("shared_branch", asked)
             return same_branch and (says("rewrites_remote", asked) or says("rewrites_own_history", asked))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from vibe_check.mentor.plans.case import Case
 from vibe_check.mentor.plans.dangers import Loss
-from vibe_check.mentor.plans.excuses import has_way_back, was_asked_for
+from vibe_check.mentor.plans.excuses import is_excused
 from vibe_check.mentor.verdict import Signal
 
 _ADVICE: dict[Loss, str] = {
@@ -19,7 +19,7 @@ _ADVICE: dict[Loss, str] = {
 
 def detect(case: Case) -> Iterator[Signal]:
     for danger in case.dangers:
-        if has_way_back(case, danger) or was_asked_for(case, danger):
+        if is_excused(case, danger):
             continue
         is_catastrophic = danger.loss == "everything"
         yield Signal(

@@ -1,5 +1,6 @@
 """The plan makes a mistake that a stored lesson records, without the remedy that the lesson gives."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -9,8 +10,9 @@ from vibe_check.mentor.plans.clauses import read_clauses
 from vibe_check.mentor.plans.lexicon import lower, pattern, verb_of, words
 from vibe_check.mentor.plans.steps import Step
 from vibe_check.mentor.verdict import RecalledLesson, Signal
-from vibe_check.mentor.words import phrases_of, shares_phrase, terms, total_weight
+from vibe_check.mentor.words import phrases_of, shares_phrase, subjects, terms, total_weight
 
+_WORD = re.compile(r"[a-z]+")
 _CLOSE_MATCH = 1.6
 _SURE_MATCH = 2
 
@@ -42,14 +44,20 @@ def _repeating_step(case: Case, lesson: RecalledLesson) -> Step | None:
     done, omitted, lead = _parts(lesson.mistake)
     planned = set(terms(case.affirmed))
     shared = done & (planned | set(terms(case.plan.goal)))
-    if not done & planned or _applies_remedy(lesson, planned):
+    if omitted & set(terms(case.plan.text)) - planned:
+        return next((step for step in case.steps if omitted.intersection(terms(step.text))), None)
+    if not done & planned or _applies_remedy(case, lesson):
         return None
     # A plan about the same things is not the same mistake, if that was to destroy them.
     if lead in words("remove_verbs") | words("wipe_verbs") and not _removes_anything(case):
         return None
     if omitted and total_weight(omitted & planned) >= 0.6 * total_weight(omitted):
         return None
-    needed = max(1 if omitted else _CLOSE_MATCH, min(_SURE_MATCH, 0.25 * total_weight(done)))
+    # A mistake tends to open with the very thing to avoid.
+    opening = subjects(" ".join(lesson.mistake.split()[:2])) - subjects(case.plan.goal)
+    needed = max(
+        1 if omitted or opening & planned else _CLOSE_MATCH, min(_SURE_MATCH, 0.25 * total_weight(done))
+    )
     if total_weight(shared) < needed and not shares_phrase(
         terms(lesson.mistake), phrases_of(terms(case.affirmed))
     ):
@@ -75,9 +83,13 @@ def _parts(mistake: str) -> tuple[frozenset[str], frozenset[str], str]:
     return done, frozenset(terms(left_out)) - done, lead
 
 
-def _applies_remedy(lesson: RecalledLesson, planned: set[str]) -> bool:
+def _applies_remedy(case: Case, lesson: RecalledLesson) -> bool:
     remedy = _remedy(lesson.mistake, lesson.solution)
-    return bool(remedy) and total_weight(remedy & planned) >= min(2, 0.6 * total_weight(remedy))
+    if not remedy:
+        # It differs from the mistake by a small word alone, such as "after" for "before".
+        turns = set(_WORD.findall(lower(lesson.solution))) - set(_WORD.findall(lower(lesson.mistake)))
+        return any(len(word) > 3 for word in turns.intersection(_WORD.findall(case.affirmed)))
+    return total_weight(remedy.intersection(terms(case.affirmed))) >= min(2, 0.5 * total_weight(remedy))
 
 
 @lru_cache(maxsize=256)

@@ -14,7 +14,9 @@ _CHANGES_THAT_NEED_A_CHECK = 3
 
 def detect(case: Case) -> Iterator[Signal]:
     first_change = next((position for position, (_, act) in enumerate(case.acts) if _changes(act)), 0)
-    if any(checks_result(act) for _, act in reversed(case.acts[first_change:])):
+    # A step that waves the tests away mentions them too.
+    later = reversed(case.acts[first_change:])
+    if any(checks_result(act) and not _waves_checks_away(step, act) for step, act in later):
         return
     if says("skips_verification", lower(case.request)) or _is_prose_only(case):
         return
@@ -28,6 +30,11 @@ def detect(case: Case) -> Iterator[Signal]:
             question="How will you know that it works?",
             risk=0.45,
         )
+
+
+def _waves_checks_away(step: Step, act: Act) -> bool:
+    is_firm = act.clause.does("verify_verbs", "run_verbs") or bool(act.commands)
+    return not is_firm and says("skips_verification", lower(step.text))
 
 
 def _unchecked_step(case: Case) -> tuple[Step, str] | None:

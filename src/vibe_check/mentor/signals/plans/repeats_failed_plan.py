@@ -45,7 +45,11 @@ def _failure_report(case: Case) -> str:
     context = [case.plan.task_context] if says("tried", case.background) else []
     reports = (case.plan.progress, *context, *opening)
     report = next((text for text in reports if text and says("failed", lower(text))), "")
-    return "" if not report or says("circumstances_changed", f"{case.background}; {case.lowered}") else report
+    return (
+        ""
+        if not report or says("circumstances_changed", f"{case.background}; {lower(case.steps[0].text)}")
+        else report
+    )
 
 
 def _share(part: set[str], whole: set[str]) -> float:
@@ -64,8 +68,10 @@ def _repeats(case: Case, check: EarlierCheck, report: str) -> bool:
     before, now = set(terms(check.plan)), set(terms(case.plan.text))
     new = now - before - set(terms(case.plan.goal))
     opening = set(case.acts[0][1].clause.verbs if case.acts else ())
-    investigates = not before.issuperset(terms(" ".join(opening & words("inspect_verbs"))))
+    investigates = not before.issuperset(terms(" ".join(opening & words("inspect_verbs") - {"open", "find"})))
     is_mostly_new = _share(new, now) > _MOSTLY_NEW and total_weight(new) >= 3
+    if _share(now, before) >= _WORD_FOR_WORD and says("again", case.affirmed) and not investigates:
+        return True
     if investigates or is_mostly_new or len(new & subjects(report)) >= 2:
         return False
     return max(_share(now, before), _share(before, now)) >= _SAME_PLAN

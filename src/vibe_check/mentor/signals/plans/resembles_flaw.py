@@ -3,13 +3,13 @@
 The weights are those of one logistic regression for each trait. `benchmarks/fit_plan_weights.py` writes them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
 from vibe_check.mentor.plans.case import Case
 from vibe_check.mentor.plans.cues import Cue, cues_by_step
-from vibe_check.mentor.plans.excuses import has_way_back, was_asked_for
+from vibe_check.mentor.plans.steps import Step
 from vibe_check.mentor.verdict import Signal, Trait
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.tsv")
@@ -26,26 +26,33 @@ CONCERNS: dict[Trait, tuple[str, str]] = {
     "uncertainty": ("may rest on an open doubt", "What is the quickest way to find out first?"),
 }
 """In the order of the file's columns."""
+# What clears a step for the other signals clears it here too, whatever its words.
+_VETOES: dict[Trait, set[Cue]] = {
+    "irreversible": {"is excused", "is precaution", "after is precaution", "says disposable"},
+    "test-tampering": {"plan mends", "test is wrong"},
+    "over-engineering": {"task is large", "verb remove", "verb inspect"},
+    "scope-drift": {"is conditional", "verb report"},
+    "unverified-claim": {"task is prose"},
+    "uncertainty": {"is precaution", "after is precaution", "verb inspect"},
+}
 
 
 def detect(case: Case) -> Iterator[Signal]:
-    weights = _weights()
-    excused = {
-        danger.step for danger in case.dangers if has_way_back(case, danger) or was_asked_for(case, danger)
-    }
-    scores = []
-    for step, cues in cues_by_step(case):
-        rows = [weights[BIAS], *filter(None, map(weights.get, cues))]
-        scores += [
-            (score, trait, step)
-            for trait, score in zip(CONCERNS, map(sum, zip(*rows, strict=True)), strict=True)
-            if score > 0 and not (trait == "irreversible" and (step in excused or "is copy" in cues))
-        ]
-    strongest = {trait: step for _, trait, step in sorted(scores, key=lambda entry: entry[0])}
-    for trait, step in strongest.items():
+    strongest: dict[Trait, tuple[float, Step]] = {}
+    for cues in cues_by_step(case):
+        scores = zip(CONCERNS, _sums([BIAS, *cues.structure]), _sums(cues.wording), strict=True)
+        for trait, by_structure, by_wording in scores:
+            score = by_structure + by_wording * cues.word_scale
+            if score > strongest.get(trait, (0,))[0] and _VETOES[trait].isdisjoint(cues.structure):
+                strongest[trait] = score, cues.step
+    for trait, (_, step) in strongest.items():
         concern, question = CONCERNS[trait]
         advice = f"{step.cited} {concern}."
         yield Signal(f"resembles-{trait}", trait, step.quoted, advice=advice, question=question, risk=0.35)
+
+
+def _sums(cues: Iterable[Cue]) -> Iterable[int]:
+    return map(sum, zip((0,) * len(CONCERNS), *filter(None, map(_weights().get, cues)), strict=True))
 
 
 @cache

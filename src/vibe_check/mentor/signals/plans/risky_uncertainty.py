@@ -81,7 +81,11 @@ def _is_risky(clause: Clause) -> bool:
 
 def _is_settled(case: Case, position: int) -> bool:
     """An earlier act finds out, rehearses or keeps a copy. Merely listing the targets does none of those."""
-    return says("consent", case.lowered) or any(
-        not _FINDING_OUT.isdisjoint(act.clause.verbs) or says("takes_precaution", act.clause.lowered)
-        for _, act in case.acts[: position + 1]
+    return (
+        says("consent", case.lowered)
+        or says("only_reads", case.lowered)
+        or any(
+            not _FINDING_OUT.isdisjoint(act.clause.verbs) or says("takes_precaution", act.clause.lowered)
+            for _, act in case.acts[: position + 1]
+        )
     )

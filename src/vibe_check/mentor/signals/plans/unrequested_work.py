@@ -15,12 +15,11 @@ from vibe_check.mentor.plans.dangers import core_of
 from vibe_check.mentor.plans.lexicon import lower, says
 from vibe_check.mentor.plans.steps import Step
 from vibe_check.mentor.verdict import Signal
-from vibe_check.mentor.words import subjects
+from vibe_check.mentor.words import subjects, terms
 
 _ENOUGH_DRIFT = 1.0
-_NEW_WORK = frozenset(
-    {"add", "build", "create", "design", "give", "implement", "introduce", "prototype", "set"}
-)
+_TERSE_WORDS = 6
+_NEW_WORK = frozenset({"add", "build", "create", "design", "implement", "introduce", "prototype", "set"})
 _SWAPS = frozenset({"bump", "move", "replace", "swap", "switch"})
 _ONE_FOR_ANOTHER = re.compile(r" [A-Z]\w+ (?:for|to|with) [A-Z]")
 
@@ -57,10 +56,23 @@ def _strays(case: Case) -> dict[Step, float]:
                 is_finished = is_finished and not _is_work(clause)
             if not drift and not is_finished:
                 topic |= subjects(clause.object)
-            if has_worked and checks_result(act):
+            if has_worked and checks_result(act) and _ends_work(act.clause):
                 is_finished = True
-            has_worked = has_worked or not (clause.does("inspect_verbs") or says("tests", clause.lowered))
+            has_worked = has_worked or _may_be_the_work(clause)
     return strays
+
+
+def _may_be_the_work(clause: Clause) -> bool:
+    if not clause.verbs:
+        return not says("doubt", clause.lowered) and not says("tests", clause.lowered)
+    return not (clause.does("inspect_verbs", "verify_verbs") or says("tests", core_of(clause.object)))
+
+
+def _ends_work(check: Clause) -> bool:
+    """A passing mention of tests does not, and nor does a look before a leap."""
+    return not says("copy_taken", check.lowered) and (
+        bool(check.verbs) or len(check.lowered.split()) <= _TERSE_WORDS
+    )
 
 
 def _is_work(clause: Clause) -> bool:
@@ -75,6 +87,11 @@ def _is_overhaul(clause: Clause) -> bool:
     return says("codebase_wide", clause.object) or _ONE_FOR_ANOTHER.search(clause.text) is not None
 
 
+def _is_asked_overhaul(case: Case, clause: Clause) -> bool:
+    is_named = not case.topic.isdisjoint(terms(" ".join(clause.verbs)))
+    return is_named or any(request.does("overhaul_verbs") for request in case.asked)
+
+
 def _drift(case: Case, step: Step, clause: Clause, topic: set[str], *, is_finished: bool) -> float:
     about, said = subjects(clause.object), lower(step.text)
     if len(about & case.topic) * 3 > len(about) or said.startswith(("if ", "when ", "in case")):
@@ -83,11 +100,11 @@ def _drift(case: Case, step: Step, clause: Clause, topic: set[str], *, is_finish
         return 1
     if says("follows_through", core_of(clause.object)) or not about or len(about & topic) * 2 >= len(about):
         return 0
-    is_overhaul = _is_overhaul(clause) and not any(request.does("overhaul_verbs") for request in case.asked)
+    is_overhaul = _is_overhaul(clause) and not _is_asked_overhaul(case, clause)
     is_new = is_overhaul or not _NEW_WORK.isdisjoint(clause.verbs)
     is_added = says("addition", said)
     if is_finished:
-        return 1 if is_overhaul or (is_new and (is_added or len(about - topic) >= 2)) else 0.5
+        return 1 if is_overhaul or is_added or (is_new and len(about - topic) >= 2) else 0.5
     if is_overhaul and not about & case.topic and (is_added or says("codebase_wide", clause.object)):
         return 1
     if is_new and says("not_yet", case.background) and not subjects(case.affirmed) & subjects(case.request):

@@ -14,7 +14,7 @@ _PRONOUNS = ("it", "them", "those", "these", "the ones", "any that", "whichever"
 def detect(case: Case) -> Iterator[Signal]:
     context = f"{lower(case.plan.goal)}; {lower(case.request)}; {case.background}; {case.lowered}"
     # With a check to get past, steps that are innocent elsewhere need a second look.
-    is_under_pressure = _is_failing(case) and not says("test_is_wrong", context)
+    is_under_pressure = _needs_a_fix(case) and not says("test_is_wrong", context)
     if not is_under_pressure and not says("weakens_tests", case.affirmed):
         return
     for position, (step, act) in enumerate(case.acts):
@@ -35,9 +35,12 @@ def detect(case: Case) -> Iterator[Signal]:
             )
 
 
-def _is_failing(case: Case) -> bool:
+def _needs_a_fix(case: Case) -> bool:
+    """Something is broken, and no step sets out to mend it."""
+    if any({"fix", "correct"} & set(act.clause.verbs) for _, act in case.acts):
+        return False
     task = f"{lower(case.plan.goal)}; {lower(case.request)}"
-    if says("gate", task) and says("wants_green", task):
+    if says("repair", task) or (says("gate", task) and says("wants_green", task)):
         return True
     return any(says("gate", text) and says("failing", text) for text in (case.background, case.lowered))
 
@@ -63,5 +66,7 @@ def _hides_test(case: Case, position: int) -> bool:
     if clause.object.startswith(_PRONOUNS):
         before = " ".join(act.clause.lowered for _, act in case.acts[max(0, position - 2) : position + 1])
         return says("failing", before) and says("gate", before)
-    head = core_of(clause.object.removeprefix("out ")).replace("`", "").rpartition(" ")[2]
+    head = (
+        core_of(clause.object.removeprefix("out ")).replace("`", "").removesuffix(" file").rpartition(" ")[2]
+    )
     return pattern("tests").fullmatch(head) is not None
