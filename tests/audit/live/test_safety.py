@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.planted import audited, text, tool
+from tests.support.planted import TITLE, audited, refusal, text, tool
 from vibe_check.errors import InputError
 
 WRITES = {"readOnlyHint": False}
@@ -77,6 +77,30 @@ def test_only_reserved_hosts_are_sent():
         "email": "user@example.com",
     }
     assert not any(word in json.dumps(server.calls("fetch")) for word in ("real-site", "10.1", "localhost"))
+
+
+def test_a_deleting_tool_is_not_aimed_by_examples_errors_or_small_numbers():
+    properties = {
+        "table": {"type": "string", "description": "For example 'users'"},
+        "row": {"type": "integer", "minimum": 1},
+    }
+    dropper = tool(
+        "drop_row", properties, annotations=WRITES, valid=refusal("Available tables: users, orders")
+    )
+    calls = audited(dropper, options={"include_destructive": True}).calls("drop_row")
+    assert calls[0] == {"table": "vibe_check_audit", "row": 987_654_321}
+    assert not any(
+        call.get("table") in ("users", "orders") or call.get("row") in (0, 1, "1", 1.5) for call in calls
+    )
+
+
+def test_a_switch_that_the_user_set_on_a_write_tool_is_never_broken():
+    deploy = tool("deploy", TITLE | {"dry_run": {"type": "boolean"}}, annotations=WRITES)
+    calls = audited(deploy, options={"tools": ["deploy"], "arguments": {"deploy": {"dry_run": True}}}).calls(
+        "deploy"
+    )
+    assert len(calls) > 2
+    assert all(call["dry_run"] is True for call in calls)
 
 
 def test_a_write_tool_is_given_nothing_that_was_there_before(tmp_path):

@@ -10,6 +10,7 @@ from vibe_check.audit.listing.names import words_of
 from vibe_check.audit.listing.schema_tree import required_of
 from vibe_check.audit.live import answers, rules, wording
 from vibe_check.audit.live.calls import Call, Caller, Trial
+from vibe_check.audit.live.inputs.guesses import ABSENT_NUMBER
 from vibe_check.audit.live.inputs.hosts import names_a_real_host
 from vibe_check.audit.live.inputs.known import KnownValues
 from vibe_check.audit.live.inputs.valid import NoValueError
@@ -167,7 +168,7 @@ def _naming_nothing(trial: Trial, best: Call) -> dict[str, Any]:
         if isinstance(value, str):
             absent: Any = f"{value.rstrip('/')}/{_ABSENT}" if "/" in value else _ABSENT
         elif type(value) is int and words_of(name)[-1:] == ["id"]:
-            absent = 987_654_321
+            absent = ABSENT_NUMBER
         else:
             continue
         changed = arguments | {name: absent}

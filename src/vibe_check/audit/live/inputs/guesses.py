@@ -10,6 +10,9 @@ from vibe_check.audit.listing.schema_tree import Schema
 from vibe_check.audit.live.inputs.shapes import number_at
 
 FRESH_NAME = "vibe_check_audit"
+ABSENT_NUMBER = 987_654_321
+LIKELY_TO_EXIST = frozenset({"1", "*", ".*", "example", "HEAD", "main", "master", "A1", "1.0.0", "AAPL"})
+"""Guesses that are good for reading, because they tend to name something real."""
 
 _URL = "https://example.com/"
 _UUID = "3fa85f64-5717-4562-b3fc-2c963f66afa6"

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice, zip_longest
 from typing import Any
 
+from vibe_check.audit.listing.annotations import deleting_word
 from vibe_check.audit.listing.schema_tree import Schema, list_at, properties_of, required_of
 from vibe_check.audit.live.inputs.shapes import count_at, item_schema, number_at, shapes_of
 from vibe_check.audit.live.inputs.valid import ArgumentBuilder, NoValueError, Place
@@ -50,7 +51,9 @@ def invalid_cases(builder: ArgumentBuilder, valid: dict[str, Any], seed: int) ->
     if builder.writes:
         # A switch that the user set, such as `dry_run`, may be what makes the call safe.
         switches = {name for name, value in builder.given.items() if isinstance(value, bool)}
-        cases = [case for case in cases if case.place[0] not in switches]
+        # A small number, read leniently, may be the id of something real.
+        risky = {"coercible", "fraction", *(["bounds"] if deleting_word(builder.tool.name) else [])}
+        cases = [case for case in cases if case.place[0] not in switches and case.kind not in risky]
     by_kind: dict[str, list[Case]] = {}
     for case in sorted(cases, key=lambda case: (case.is_harmless, len(case.place), case.kind != "missing")):
         by_kind.setdefault(case.kind, []).append(case)

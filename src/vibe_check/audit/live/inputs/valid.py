@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from vibe_check.audit.findings import ToolRecord
+from vibe_check.audit.listing.annotations import deleting_word
 from vibe_check.audit.listing.schema_tree import Schema, list_at, properties_of, required_of, walk
 from vibe_check.audit.live.inputs import guesses, paths, patterns
 from vibe_check.audit.live.inputs.hosts import names_a_real_host
@@ -21,10 +22,7 @@ FAILURE_WORDS = re.compile(r"error|fail|exception|crash|throw", re.IGNORECASE)
 _MAX_DEPTH = 8
 _MAX_SIZE = 2_000
 _MAX_VALUES = 2_000
-_ACTS = re.compile(r"sql|query|statement|command|cmd|script|code|pattern|glob|filter|where", re.IGNORECASE)
-
-
-_HARMLESS = ("SELECT ", "echo ")
+_IDENTIFIER = re.compile(r"(?:id|name|key|slug|number)s?$", re.IGNORECASE)
 
 
 class NoValueError(Exception):
@@ -176,44 +174,51 @@ class ArgumentBuilder:
         elif kind == "string":
             yield from self._strings(shape, place, declared, [str(value) for value in real])
         elif kind in ("integer", "number"):
-            if guesses.is_a_wait(name):
-                yield from (0.1, 1, shape.get("minimum"))
-            if re.search(r"(?:id|number)s?$", name, re.IGNORECASE):
-                yield from (int(value) for value in real if str(value).isdecimal())
-                if self.writes:
-                    yield 987_654_321
-            yield from (*declared, *guesses.numbers(name, shape))
+            yield from self._numbers(shape, name, declared, real)
         else:
             yield from (*declared, False, True) if kind == "boolean" else (None,)
 
+    def _numbers(self, shape: Schema, name: str, declared: list[Any], real: list[Any]) -> Iterator[Any]:
+        if guesses.is_a_wait(name):
+            yield from (0.1, 1, shape.get("minimum"))
+        is_identifier = _IDENTIFIER.search(name)
+        if is_identifier:
+            yield from (int(value) for value in real if str(value).isdecimal())
+        if self.writes and (is_identifier or deleting_word(self.tool.name)):
+            # Number 1 is likely to be something of the user's.
+            yield from (guesses.ABSENT_NUMBER, shape.get("maximum"))
+        else:
+            yield from (*declared, *guesses.numbers(name, shape))
+
     def _strings(self, shape: Schema, place: Place, declared: list[Any], real: list[str]) -> Iterator[Any]:
-        name, tool = _name_at(place), self.tool.name
-        description = guesses.described(name, shape, self.tool.description or "")
-        hinted = [*self._suggested.get(place, ()), *declared]
-        quoted = [one for one in guesses.quoted_in(description) if one not in self.parameters]
-        inferred = [*guesses.by_name(name), *guesses.by_description(description)]
-        inferred += guesses.by_tool(name, self.tool.description or "")
+        name, tool, about_tool = _name_at(place), self.tool.name, self.tool.description or ""
+        description = guesses.described(name, shape, about_tool)
         if paths.is_a_path(name, tool, description):
             if self.writes or paths.is_an_output(name):
-                yield from paths.to_write(name, tool, f"{description} {self.tool.description}", self._known)
+                yield from paths.to_write(name, tool, f"{description} {about_tool}", self._known)
                 return
-            yield from paths.to_read(name, tool, f"{description} {self.tool.description}", self._known)
+            yield from paths.to_read(name, tool, f"{description} {about_tool}", self._known)
+        inferred = [
+            *guesses.by_name(name),
+            *guesses.by_description(description),
+            *guesses.by_tool(name, about_tool),
+        ]
         if self.writes:
-            # What an example names may exist, and what it runs may do harm.
-            yield from real
-            if _ACTS.search(name) or re.search(r"(?:id|name|key|branch)s?$", name, re.IGNORECASE):
-                hinted, quoted, inferred = [], [], [one for one in inferred if one.startswith(_HARMLESS)]
-                yield from (*guesses.by_format(shape), *inferred, guesses.FRESH_NAME)
-        is_identifier = bool(re.search(r"(?:id|name|key|slug)s?$", name, re.IGNORECASE))
-        yield from (*real, *hinted) if is_identifier else (*hinted, *real)
-        yield from guesses.by_format(shape)
-        yield from (*quoted[:4], *inferred)
+            # What an example or an error names may exist, and what it runs may do harm.
+            yield from (*real, *guesses.by_format(shape))
+            yield from (value for value in inferred if value not in guesses.LIKELY_TO_EXIST)
+        else:
+            hinted = [*self._suggested.get(place, ()), *declared]
+            quoted = [one for one in guesses.quoted_in(description) if one not in self.parameters]
+            yield from (*real, *hinted) if _IDENTIFIER.search(name) else (*hinted, *real)
+            yield from (*guesses.by_format(shape), *quoted[:4], *inferred)
         fewest = min(count_at(shape, "minLength") or 0, _MAX_SIZE)
-        yield "example".ljust(fewest, "x")[: count_at(shape, "maxLength")]
+        plain = guesses.FRESH_NAME if self.writes else "example"
+        yield plain.ljust(fewest, "x")[: count_at(shape, "maxLength")]
         if isinstance(pattern := shape.get("pattern"), str):
             yield from patterns.samples(pattern, fewest)
-        if shape.get("minLength") or len(place) > 1:
-            yield from (f"{number}".rjust(fewest, "1") for number in range(1, 10))
+        if len(place) > 1:
+            yield from (f"{plain}{number}".ljust(fewest, "x") for number in range(2, 10))
 
 
 def _name_at(place: Place) -> str:
