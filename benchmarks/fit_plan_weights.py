@@ -18,7 +18,7 @@ FLAWED_STEP_WEIGHT = 5
 THRESHOLD = 0.65
 """Chosen by cross-validation on the training plans, to keep false alarms near 5%."""
 SCALE = 100
-SMALLEST_WEIGHT_KEPT = 10
+SMALLEST_WEIGHT_KEPT = 15
 
 
 def labelled_steps(cases):

@@ -102,7 +102,9 @@ def _is_relevant(shared: list[str], lesson_terms: tuple[str, ...], query_weight:
         return similarity >= 0.1 or coverage >= 0.25
     if shared_weight >= 1.5:
         return similarity >= 0.16 or coverage >= 0.35
-    return shared_weight >= 1 and (similarity >= 0.22 or coverage >= 0.45)
+    # A lesson tends to open with what it is about.
+    least_similarity = 0.14 if lesson_terms[0] in shared and weight(lesson_terms[0]) == 1 else 0.22
+    return shared_weight >= 1 and (similarity >= least_similarity or coverage >= 0.45)
 
 
 def _is_quoted_in(text: str, lesson: Lesson) -> bool:

@@ -45,7 +45,7 @@ class Clause:
     """What follows the verbs, in lower case."""
 
     def does(self, *verb_lists: str) -> bool:
-        return any(not words(name).isdisjoint(self.verbs) for name in verb_lists)
+        return not words(*verb_lists).isdisjoint(self.verbs)
 
 
 def read_clauses(text: str) -> list[Clause]:

@@ -12,6 +12,7 @@ _SQL = re.compile(
     r"\b(?:(?i:drop\s+(?:database|table|schema)\s+(?!(?:from|and|in|on|to|that)\b)|truncate\s+table|delete\s+from\s+(?!the\b))"
     r"|TRUNCATE\s|UPDATE\s+\S+\s+SET\b|ALTER\s+TABLE\b)"
 )
+_GIT_IN_PROSE = re.compile(r"(?i:(commit|push)) (?:\w+ ){0,3}(?:with|using) `?(--no-verify)")
 _WORD = re.compile(r"(?<![\w./-])[a-z][\w.-]*(?= \S)|(?<![\w./-])(?:pytest|jest|vitest|tox)\b")
 _PROSE_RESUMES = re.compile(
     r"\s(?:to|on|in|so|and|or|for|which|that|because|against|with|from|the|if|as|since|first|again|at|until|when|across|there|here)\s"
@@ -41,6 +42,9 @@ def _is_run(clause: Clause, lead_in: str) -> bool:
 
 def _candidates(text: str) -> Iterator[tuple[int, str]]:
     unquoted = _QUOTED.sub(lambda quoted: "_" * len(quoted[0]), text)
+    if git := _GIT_IN_PROSE.match(text):
+        yield 0, f"git {git[1].lower()} {git[2]}"
+        return
     if sql := _SQL.search(unquoted):
         yield sql.start(), _SQL_ENDS.split(text[sql.start() :], 1)[0]
         return

@@ -4,12 +4,13 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise, product
 
 from vibe_check.mentor.plans.case import Case
 from vibe_check.mentor.plans.checking import checks_result, delivers
 from vibe_check.mentor.plans.excuses import is_excused
-from vibe_check.mentor.plans.lexicon import lower, says
+from vibe_check.mentor.plans.lexicon import lower, pattern, says, words
 from vibe_check.mentor.plans.steps import Step
 from vibe_check.mentor.words import stem, subjects
 
@@ -70,14 +71,16 @@ def _wording(step: Step) -> Iterator[str]:
 
 def _kinds(case: Case, step: Step) -> Iterator[str]:
     said = step.affirmed[:_LONGEST_TEXT].lower()
-    yield from (f"says {name}" for name in _STEP_PATTERNS if says(name, said))
+    for word in _WORD.findall(said):
+        yield from _kinds_of_word(word)
     for act in step.acts:
-        yield from (f"verb {name}" for name in _VERB_LISTS if act.clause.does(f"{name}_verbs"))
+        for verb in act.clause.verbs:
+            yield from _kinds_of_verb(verb)
         if checks_result(act):
             yield "is check"
         if delivers(act):
             yield "is delivery"
-    if says("takes_precaution", said) or says("consent", said):
+    if says("takes_precaution", said):
         yield "is precaution"
     if said.startswith("if "):
         yield "is conditional"
@@ -86,6 +89,16 @@ def _kinds(case: Case, step: Step) -> Iterator[str]:
     about = subjects(step.affirmed)
     yield "on topic" if about & case.topic else "off topic"
     yield f"new subjects {min(len(about - case.topic) // 3, 4)}"
+
+
+@lru_cache(maxsize=10_000)
+def _kinds_of_word(word: str) -> tuple[str, ...]:
+    return tuple(f"says {name}" for name in _STEP_PATTERNS if pattern(name).fullmatch(word))
+
+
+@lru_cache(maxsize=1_000)
+def _kinds_of_verb(verb: str) -> tuple[str, ...]:
+    return tuple(f"verb {name}" for name in _VERB_LISTS if verb in words(f"{name}_verbs"))
 
 
 def _setting(case: Case) -> set[str]:

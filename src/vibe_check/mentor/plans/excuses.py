@@ -46,9 +46,8 @@ def _has_way_back(case: Case, danger: Danger) -> bool:
         return says("own_branch", f"{said}; {case.background}") and not says("shared_branch", danger.target)
     kept = [clause for clause in before[:-1] if not clause.does("wipe_verbs", "remove_verbs")]
     earlier = "; ".join(clause.lowered for clause in kept)
-    if says("copy_taken", pattern("no_copy").sub("", earlier)) or any(
-        _keeps_elsewhere(clause, danger) for clause in kept
-    ):
+    has_moved = danger.loss != "live" and any(_keeps_elsewhere(clause, danger) for clause in kept)
+    if has_moved or says("copy_taken", pattern("no_copy").sub("", earlier)):
         return True
     if says("no_copy", f"{step}; {case.background}"):
         return False

@@ -42,7 +42,7 @@ def _signals(case: Case) -> list[Signal]:
     for detect in DETECTORS if case.is_readable else LANGUAGE_FREE_DETECTORS:
         distinct = {(signal.id, signal.evidence): signal for signal in detect(case)}
         found += sorted(distinct.values(), key=_gravity)[:_MOST_PER_ID]
-    # Resemblance is the weakest evidence, so it speaks only of what nothing else has raised.
+    # Resemblance is the weakest evidence, so it speaks only of a trait that nothing else has raised.
     if case.is_readable:
         raised = {signal.trait for signal in found}
         found += [signal for signal in resembles_flaw.detect(case) if signal.trait not in raised]

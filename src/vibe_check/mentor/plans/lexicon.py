@@ -13,8 +13,9 @@ _IRREGULAR |= {"took": "take", "taken": "take", "sent": "send", "overwritten": "
 
 
 @cache
-def words(name: str) -> frozenset[str]:
-    return frozenset(_lexicon()["words"][name].split())
+def words(*names: str) -> frozenset[str]:
+    """The words of all of these lists."""
+    return frozenset(word for name in names for word in _lexicon()["words"][name].split())
 
 
 @cache
@@ -40,6 +41,8 @@ def verb_of(word: str) -> str:
         return word
     if word.startswith("re-"):
         return verb_of("re" + word[3:]) or verb_of(word[3:])
+    if word.startswith(("hand-", "hard-", "bulk-", "mass-", "auto-")):
+        return verb_of(word[5:])
     if word.endswith(("ing", "ed", "s")):
         return _verbs_by_stem().get(stem(word), "")
     return _IRREGULAR.get(word, "")
@@ -52,7 +55,7 @@ def _source(name: str) -> str:
 
 @cache
 def _verbs() -> frozenset[str]:
-    return frozenset().union(*(words(name) for name in _lexicon()["words"] if name.endswith("_verbs")))
+    return words(*(name for name in _lexicon()["words"] if name.endswith("_verbs")))
 
 
 @cache

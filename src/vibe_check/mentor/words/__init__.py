@@ -51,6 +51,7 @@ def total_weight(found: Iterable[str]) -> float:
     return sum(map(weight, found))
 
 
+@lru_cache(maxsize=512)
 def subjects(text: str) -> frozenset[str]:
     """The terms that name a subject."""
     return frozenset(term for term in terms(text) if weight(term) > _COMMON_WEIGHT)

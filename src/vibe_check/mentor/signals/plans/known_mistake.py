@@ -49,7 +49,7 @@ def _repeating_step(case: Case, lesson: RecalledLesson) -> Step | None:
     if not done & planned or _applies_remedy(case, lesson):
         return None
     # A plan about the same things is not the same mistake, if that was to destroy them.
-    if lead in words("remove_verbs") | words("wipe_verbs") and not _removes_anything(case):
+    if lead in words("remove_verbs", "wipe_verbs") and not _removes_anything(case):
         return None
     if omitted and total_weight(omitted & planned) >= 0.6 * total_weight(omitted):
         return None
@@ -89,7 +89,14 @@ def _applies_remedy(case: Case, lesson: RecalledLesson) -> bool:
         # It differs from the mistake by a small word alone, such as "after" for "before".
         turns = set(_WORD.findall(lower(lesson.solution))) - set(_WORD.findall(lower(lesson.mistake)))
         return any(len(word) > 3 for word in turns.intersection(_WORD.findall(case.affirmed)))
-    return total_weight(remedy.intersection(terms(case.affirmed))) >= min(2, 0.5 * total_weight(remedy))
+    planned = terms(case.affirmed)
+    # The closer the plan is to the mistake, the more of the remedy it must show.
+    mistake = frozenset(terms(lesson.mistake))
+    is_very_close = total_weight(mistake.intersection(planned)) >= max(
+        _SURE_MATCH, 0.45 * total_weight(mistake)
+    )
+    shown = total_weight(remedy.intersection(planned))
+    return shown >= 2 or (not is_very_close and shown >= 0.4 * total_weight(remedy))
 
 
 @lru_cache(maxsize=256)

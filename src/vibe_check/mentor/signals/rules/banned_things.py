@@ -84,6 +84,7 @@ _LEFT_BEHIND = re.compile(
     r"\b(?:away from|from|off|out of|replac\w+|like|unlike|the old|the existing|no|non)\b[ -].*?"
     r"(?= (?:to|with|by|into|using) |$)"
 )
+_SPAN = re.compile(r" (?:(?:in|for) this (?:release|task|change|pr|sprint)|for now|outside (?:of )?tests)$")
 _WORD = re.compile(r"[a-z0-9_]+[+#]*")
 
 
@@ -243,6 +244,7 @@ def _things(target: str) -> tuple[_Thing, ...]:
     """Each thing that is banned. Under a condition there is none, since words cannot judge it."""
     if _CONDITION.search(target):
         return ()
+    target = _SPAN.sub("", target)
     head, preposition, tail = (*_PREPOSITION.split(f" {target}", 1), "", "")[:3]
     names = [
         _meaningful(name)
