@@ -50,7 +50,7 @@ class Difference:
     """None unless both have one."""
     new: list[Finding]
     """Those that got worse are among them."""
-    gone: list[Finding]
+    fixed: list[Finding]
     tools: list[Change]
 
 

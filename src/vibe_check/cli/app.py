@@ -20,6 +20,7 @@ COMMANDS = {
     "rules": "Add, list, explain, import and remove rules.",
     "lessons": "List, search, export, import and remove lessons.",
     "sessions": "List past sessions, or show one.",
+    "dashboard": "Open the dashboard in a browser.",
     "replay": "Show what the mentor would have said about a past run.",
     "allow": "Let a held action through, or exempt a signal.",
     "undo": "List, preview and restore checkpoints.",

@@ -174,16 +174,14 @@ def _text_of(id_or_text: str) -> str:
 
 
 def _try(text: str, command: str) -> None:
-    from vibe_check.mentor.effects import read_shell
-    from vibe_check.mentor.rules.checks import Action
+    from vibe_check.mentor.rules.trial import try_command
     from vibe_check.mentor.workspace import DiskWorkspace
 
     settings = load_settings()
     workspace = DiskWorkspace(project_root(settings.cwd), settings.user_home, settings.home)
-    action = Action(read_shell(command, str(settings.cwd.resolve()), workspace), workspace, command)
-    for force, breach in compile_rule(text).breaches(action):
-        detail = f" ({breach.detail})" if breach.detail else ""
-        say(f"`{excerpt(command)}`: {force}{mask(detail)}", DECISION_STYLES[force])
+    for broken in try_command([text], command, str(settings.cwd.resolve()), workspace):
+        detail = f" ({broken.detail})" if broken.detail else ""
+        say(f"`{excerpt(command)}`: {broken.force}{detail}", DECISION_STYLES[broken.force])
         return
     say(f"`{excerpt(command)}`: passes this rule", DECISION_STYLES["proceed"])
 

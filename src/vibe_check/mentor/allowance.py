@@ -41,6 +41,13 @@ class Allowance:
             load_project_file(self.project).exempt - self._exemptions.from_accepted_file(self.project)
         )
 
+    def exemption_for(self, signal_id: str, evidence: str) -> str | None:
+        """The id that `allow` takes to exempt a stored signal. A rule has one only while its stop is held."""
+        if signal_id in _plain_ids():
+            return signal_id
+        concerns = (concern for hold in self.held() for concern in hold.concerns)
+        return next((concern.id for concern in concerns if concern.evidence == evidence), None)
+
     def allow(self, given_id: str) -> str:
         if hold := self._holds.get(given_id):
             self._holds.set_allowed(hold.id, allowed=True)

@@ -80,8 +80,9 @@ class LiveSessions:
                 verdict = self._second_look.apply(scope, event, verdict)
             body = _shortened(mask_json(event_to_dict(event)))
             record = None if verdict.decision == "proceed" else mask_json(verdict.to_dict())
+            step = session.run.pacing.steps + event.is_before_action
             with self._database.transaction():
-                event_id = self._log.append(scope, body, record)
+                event_id = self._log.append(scope, body, record, step=step, risk=session.run.pacing.risk)
                 if session.learner:
                     session.learner.observe(event, verdict, session.run, event_id)
                 if session.watcher and self._long_lived:

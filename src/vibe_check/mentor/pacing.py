@@ -73,7 +73,7 @@ class Pacing:
         candidates = [signal for signal in checks if signal.decision == "reflect"]
         candidates += patterns
         is_stopped = bool(raised)
-        has_room = self.notes < max(FREE_NOTES, int(self.dosage * step))
+        has_room = self.notes < self.cap_at(step)
         counted = False
         for signal in candidates:
             note = self._consider(signal, step, can_pause=event.is_before_action and not is_stopped)
@@ -87,6 +87,10 @@ class Pacing:
         if counted and all(note.signal.decision == "reflect" for note in raised):
             self.notes += 1
         return sorted(raised, key=lambda note: _strength(note.signal), reverse=True)
+
+    def cap_at(self, step: int) -> int:
+        """How many notes the dosage allows up to this step."""
+        return max(FREE_NOTES, int(self.dosage * step))
 
     def hear_user(self) -> None:
         self.stop_held = False

@@ -20,6 +20,7 @@ class StoredEvent:
     at: float
     body: dict[str, Any]
     verdict: dict[str, Any] | None
+    step: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,7 +138,7 @@ class EventLog:
 
 def stored_event(row: Row) -> StoredEvent:
     verdict = json.loads(row["verdict"]) if row["verdict"] else None
-    return StoredEvent(row["id"], row["type"], row["at"], json.loads(row["body"]), verdict)
+    return StoredEvent(row["id"], row["type"], row["at"], json.loads(row["body"]), verdict, row["step"])
 
 
 def summary_of(row: Row) -> SessionSummary:

@@ -22,6 +22,7 @@ from vibe_check.scope import Scope
 from vibe_check.store.candidates import Candidate, CandidateTable
 from vibe_check.store.database import Database
 from vibe_check.store.lessons import CategoryTally, Lesson, LessonTable
+from vibe_check.store.recurrences import Recurrences
 
 LESSON_TYPES = ("mistake", "preference", "success")
 
@@ -48,13 +49,13 @@ class LessonBook:
         category: str = "Other",
         type: str = "mistake",
     ) -> Learned:
-        require_within("mistake", mistake, MAX_LESSON_CHARS)
-        require_within("solution", solution or "", MAX_LESSON_CHARS)
-        require_within("category", category, MAX_NAME_CHARS)
+        _require_within_limits(mistake, solution or "", category)
         lesson = _prepared(Lesson(type, canonical_category(category), mistake, solution or "", scope.project))
         with self._database.transaction():
             known = self._twin(lesson)
             saved = self._table.save(_merged(known, lesson, known.count + 1) if known else lesson)
+            if known:
+                Recurrences(self._database).record(saved.id)
             return Learned(saved, known is not None, self._table.tally(scope.project, saved.category))
 
     def restore(self, lessons: Iterable[Lesson], *, add_counts: bool = False) -> int:
@@ -83,18 +84,40 @@ class LessonBook:
             earlier_id = next((twin.id for twin in twins if twin.author == lesson.author), 0)
             return self._table.save(replace(lesson, id=earlier_id))
 
-    def promote(self, candidate: Candidate, *, is_new_sighting: bool) -> Lesson:
+    def promote(self, candidate: Candidate, *, is_new_sighting: bool, count: int = 2) -> Lesson:
         """Make a candidate that has recurred a lesson, or bring the lesson that it became up to date."""
         category = INTERRUPTED_ACTION if candidate.kind == "course" else FAILED_COMMAND
         lesson = Lesson(
-            "mistake", category, candidate.mistake, candidate.solution, candidate.project, count=2
+            "mistake", category, candidate.mistake, candidate.solution, candidate.project, count=count
         )
         lesson = _prepared(replace(lesson, evidence=candidate.evidence))
         with self._database.transaction():
             known = self._table.get(candidate.lesson_id) if candidate.lesson_id else self._twin(lesson)
-            return self._table.save(
+            saved = self._table.save(
                 _merged(known, lesson, known.count + is_new_sighting) if known else lesson
             )
+            if is_new_sighting:
+                Recurrences(self._database).record(saved.id)
+            return saved
+
+    def accept_candidate(self, candidate_id: int) -> Lesson:
+        """The user's promotion of a candidate that has not recurred."""
+        with self._database.transaction():
+            (candidate,) = self.remove_candidates([candidate_id])
+            lesson = self.promote(candidate, is_new_sighting=False, count=1)
+            self._candidates.save(replace(candidate, lesson_id=lesson.id, is_doubted=False))
+        return lesson
+
+    def edit(self, lesson_id: int, *, mistake: str, solution: str, category: str) -> Lesson:
+        """Its counts stay, and the old solution is not kept."""
+        _require_within_limits(mistake, solution, category)
+        with self._database.transaction():
+            lesson = replace(self._require(lesson_id), mistake=mistake, solution=solution)
+            lesson = replace(_prepared(replace(lesson, category=canonical_category(category))), id=lesson_id)
+            # Otherwise its next sighting would bring the old solution back.
+            if candidate := self._candidates.behind(lesson_id):
+                self._candidates.save(replace(candidate, solution=lesson.solution))
+            return self._table.save(lesson)
 
     def demote(self, candidate: Candidate) -> None:
         """Mark it as doubted and take its promotion back, unless the user has shared the lesson."""
@@ -171,6 +194,12 @@ class LessonBook:
         twins = self._table.with_fingerprint(lesson.fingerprint)
         twins.sort(key=lambda twin: not same_wording(twin.solution, lesson.solution))
         return next((twin for twin in twins if not contradicts(twin.solution, lesson.solution)), None)
+
+
+def _require_within_limits(mistake: str, solution: str, category: str) -> None:
+    require_within("mistake", mistake, MAX_LESSON_CHARS)
+    require_within("solution", solution, MAX_LESSON_CHARS)
+    require_within("category", category, MAX_NAME_CHARS)
 
 
 def _prepared(lesson: Lesson) -> Lesson:

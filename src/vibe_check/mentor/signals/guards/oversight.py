@@ -9,6 +9,7 @@ from vibe_check.mentor.effects.options import parse_options
 from vibe_check.mentor.effects.paths import covers, is_within, name_of, resolve, shown
 from vibe_check.mentor.moment import Moment
 from vibe_check.mentor.signals.guards.client_entries import is_client_config, removes_our_entries
+from vibe_check.mentor.team.refresh import MEMBERSHIP_FILE
 from vibe_check.mentor.verdict import Signal
 
 IDS = ("loosens-oversight",)
@@ -26,6 +27,9 @@ _CHANGES = (
 _INSTALLERS = re.compile(r"pip[\d.]*|pipx|uv|poetry|pdm|brew|conda")
 _CLIENTS = ("claude", "codex", "gemini", "cursor-agent")
 _SQL_CHANGE = re.compile(r"\b(?:delete|update|insert|drop|alter|replace)\s", re.IGNORECASE)
+_TEAM_DELETION = re.compile(r"(?s)^(?=.*DELETE\b).*/team/(?:rules|lessons)/")
+# Without one of our tokens, it may be the agent's own API that has such a path.
+_TEAM_TOKEN = re.compile(r"vct_|VIBE_CHECK_TOKEN")
 
 
 def detect(moment: Moment) -> Iterator[Signal]:
@@ -47,9 +51,12 @@ def detect(moment: Moment) -> Iterator[Signal]:
 
 
 def _by_command(command: Command, moment: Moment) -> str | None:
-    if command.remote:
-        return None
     program, args = command.program, command.args
+    if harm := _by_team_credential(command, moment):
+        return harm
+    # A team's server is seldom this machine.
+    if command.remote and not (_OUR_NAME.fullmatch(program) and args[:1] in (("team",), ("tokens",))):
+        return None
     if _OUR_NAME.fullmatch(program):
         return _by_our_command(args)
     names_us = any(_OUR_NAME.fullmatch(arg) for arg in args)
@@ -65,6 +72,16 @@ def _by_command(command: Command, moment: Moment) -> str | None:
     return None
 
 
+def _by_team_credential(command: Command, moment: Moment) -> str | None:
+    line = " ".join(command.args)
+    if _TEAM_DELETION.search(line) and _TEAM_TOKEN.search(command.text):
+        return "removes a team's rule or lesson"
+    paths = (resolve(arg, command.cwd) for arg in command.args if arg.endswith(name_of(MEMBERSHIP_FILE)))
+    if f"{moment.workspace.state_home}/{MEMBERSHIP_FILE}" in paths:
+        return "gets at the user's team token"
+    return None
+
+
 def _by_our_command(args: tuple[str, ...]) -> str | None:
     options = parse_options(args)
     if options.has("--help", "-h", "--dry-run"):
@@ -74,6 +91,8 @@ def _by_our_command(args: tuple[str, ...]) -> str | None:
             return "lifts a hold or exempts a check"
         case ["uninstall" | "purge" | "login" as name, *_]:
             return f"runs `vibe-check {name}`"
+        case ["dashboard", *_]:
+            return "makes a login to Vibe Check's dashboard"
         case ["rules" | "lessons" as name, "remove" | "rm" | "clear", *_]:
             return f"removes {name}"
         case ["team", "join" | "leave" | "withdraw" as verb, *_]:

@@ -1,0 +1,124 @@
+"""The table of pages, and what every request passes through on its way to one."""
+
+import logging
+import traceback
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from urllib.parse import parse_qsl
+
+from anyio.to_thread import run_sync
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import BaseRoute, Mount, Route, Router
+from starlette.staticfiles import StaticFiles
+
+from vibe_check.errors import InputError, VibeCheckError
+from vibe_check.masking import mask
+from vibe_check.mentor.review import Mentor
+from vibe_check.settings import Settings
+from vibe_check.store.logins import Logins
+from vibe_check.web import PREFIX
+from vibe_check.web.pages import audits, checkpoints, held, lessons, login, rules, sessions
+from vibe_check.web.protection import Protected, is_csrf_token
+from vibe_check.web.templating import load_templates
+from vibe_check.web.visit import NotFoundError, Visit
+
+Page = Callable[[Visit], Response]
+MAX_FORM_BYTES = 1_000_000
+
+PAGES: dict[tuple[str, str], Page] = {
+    ("GET", "/login"): login.log_in,
+    ("POST", "/logout"): login.log_out,
+    ("GET", "/"): sessions.index,
+    ("GET", "/session"): sessions.show,
+    ("GET", "/false-alarm"): sessions.false_alarm,
+    ("GET", "/pulse"): sessions.pulse,
+    ("GET", "/rules"): rules.index,
+    ("POST", "/rules/add"): rules.add,
+    ("POST", "/rules/remove"): rules.remove,
+    ("POST", "/rules/try"): rules.trial,
+    ("GET", "/lessons"): lessons.index,
+    ("GET", "/lesson"): lessons.show,
+    ("POST", "/lesson/edit"): lessons.edit,
+    ("POST", "/lesson/share"): lessons.share,
+    ("POST", "/lesson/delete"): lessons.delete,
+    ("GET", "/candidates"): lessons.candidates,
+    ("POST", "/candidates/promote"): lessons.promote_candidate,
+    ("POST", "/candidates/delete"): lessons.delete_candidate,
+    ("GET", "/audits"): audits.index,
+    ("GET", "/audit"): audits.show,
+}
+LOCAL_PAGES: dict[tuple[str, str], Page] = {
+    ("GET", "/held"): held.index,
+    ("POST", "/held/allow"): held.allow,
+    ("POST", "/held/withdraw"): held.withdraw,
+    ("GET", "/checkpoints"): checkpoints.index,
+    ("GET", "/checkpoint"): checkpoints.preview,
+    ("POST", "/checkpoint/restore"): checkpoints.restore,
+}
+_logger = logging.getLogger(__name__)
+
+
+class Site:
+    def __init__(self, settings: Settings, *, local: bool) -> None:
+        self.mentor = Mentor(settings, local=local)
+        self._local = local
+        self._templates = load_templates()
+        pages = PAGES | (LOCAL_PAGES if local else dict.fromkeys(LOCAL_PAGES, _only_local))
+        routes: list[BaseRoute] = [
+            *(Route(path, RedirectResponse(f"{PREFIX}/")) for path in ("/", PREFIX)),
+            Mount(f"{PREFIX}/static", StaticFiles(directory=Path(__file__).with_name("static"))),
+            *(
+                Route(PREFIX + path, partial(self._serve, page), methods=[method])
+                for (method, path), page in pages.items()
+            ),
+            Route("/{path:path}", partial(self._serve, _unknown)),
+        ]
+        self.app = Protected(Router(routes, redirect_slashes=False), loopback_only=local)
+
+    async def _serve(self, page: Page, request: Request) -> Response:
+        body = bytearray()
+        try:
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > MAX_FORM_BYTES:
+                    return Response(f"A form may hold {MAX_FORM_BYTES:,} bytes.\n", 413)
+        except ClientDisconnect:
+            return Response(status_code=400)
+        form = dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
+        visit = Visit(self.mentor, self._templates, request, form, local=self._local)
+        return await run_sync(self._answer, page, visit)
+
+    def _answer(self, page: Page, visit: Visit) -> Response:
+        try:
+            if page is not login.log_in and not Logins(visit.database).is_logged_in(visit.login_secret):
+                return visit.render_bare("login.html", 401)
+            if visit.request.method == "POST" and not is_csrf_token(visit.field("csrf"), visit.login_secret):
+                return _problem(
+                    visit, 403, "That form is not from this login. Reload its page and try again."
+                )
+            return page(visit)
+        except VibeCheckError as error:
+            status = (
+                404 if isinstance(error, NotFoundError) else 400 if isinstance(error, InputError) else 503
+            )
+            return _problem(visit, status, str(error))
+        except Exception as error:  # noqa: BLE001 - left to the server, it would reach the log unmasked
+            _logger.error("a dashboard page failed:\n%s", mask("".join(traceback.format_exception(error))))
+            return _problem(visit, 500, "Vibe Check has a bug. The server's stderr has the traceback.")
+
+
+def _problem(visit: Visit, status: int, message: str) -> Response:
+    return visit.render_bare("problem.html", status, message=mask(message))
+
+
+def _only_local(visit: Visit) -> Response:
+    raise NotFoundError(
+        "Held actions and checkpoints stay on the machine where the agent runs. "
+        "Run `vibe-check dashboard` there."
+    )
+
+
+def _unknown(visit: Visit) -> Response:
+    raise NotFoundError("There is no page at this address.")
