@@ -16,7 +16,6 @@ from vibe_check.audit.merging import NOT_LISTED, merge, one_per_rule_and_tool
 from vibe_check.audit.quoting import quote
 from vibe_check.audit.report import Report, judge
 from vibe_check.audit.signatures import signature_of
-from vibe_check.audit.source.options import SourceOptions
 from vibe_check.errors import InputError
 from vibe_check.excerpts import excerpt
 
@@ -53,7 +52,7 @@ class Subject:
 class AuditOptions:
     checks: Sequence[Check] = CHECKS
     live: LiveOptions = field(default_factory=LiveOptions)
-    source: SourceOptions = field(default_factory=SourceOptions)
+    exclude: Sequence[str] = ()
     ignores: Sequence[Ignore] = ()
     obey_comments: bool = True
     baseline: Sequence[Known] = ()
@@ -98,9 +97,9 @@ def _run_checks(subject: Subject, options: AuditOptions, on_progress: OnProgress
     # Imported here, since each half is slow to load and many audits need only one.
     outcomes = []
     if subject.path is not None and "source" in options.checks:
-        from vibe_check.audit.source import audit_source
+        from vibe_check.audit.source import SourceOptions, audit_source
 
-        outcomes.append(audit_source(subject.path, options.source, on_progress))
+        outcomes.append(audit_source(subject.path, SourceOptions(exclude=options.exclude), on_progress))
     live_checks = [check for check in LIVE_CHECKS if check in options.checks]
     if subject.target is not None and live_checks:
         from vibe_check.audit.live import audit_server

@@ -16,7 +16,6 @@ from vibe_check.audit.project_table import load_project_table
 from vibe_check.audit.report import exit_code
 from vibe_check.audit.reports.earlier import read_baseline, read_earlier
 from vibe_check.audit.runner import AuditOptions, Subject, run_audit
-from vibe_check.audit.source.options import SourceOptions
 from vibe_check.cli import audit_flags as flags
 from vibe_check.cli import audit_tasks
 from vibe_check.cli.audit_output import STDOUT, Output, showing_progress
@@ -105,6 +104,8 @@ def command(
         [(kind, path) for kind, path in files if path], leaderboard, is_list, verbose, not no_save
     )
     output.check()
+    # A server that is ranked does not get to grade itself.
+    isolated = isolated or is_list or leaderboard is not None
     options = AuditOptions(
         checks=flags.read_checks(only),
         live=LiveOptions(
@@ -117,10 +118,9 @@ def command(
             slow_seconds=slow_ms / 1000,
             large_tokens=math.ceil(bloat_chars / _CHARS_PER_TOKEN),
         ),
-        source=SourceOptions(exclude=exclude or ()),
+        exclude=exclude or (),
         ignores=flags.read_ignores(ignore),
-        # A server in a list does not get to grade itself.
-        obey_comments=not (isolated or is_list),
+        obey_comments=not isolated,
         baseline=read_baseline(baseline) if baseline else (),
         earlier=read_earlier(diff_against) if diff_against else None,
         fail_on_breaking_change=fail_on_breaking_change,
@@ -135,7 +135,7 @@ def command(
         _require_possible(options.checks if only else (), subject)
         options = options if isolated else _with_project_table(options, subject)
         if (fix or diff) and subject.path:
-            audit_tasks.repair(subject.path, options.source, apply=fix)
+            audit_tasks.repair(subject.path, options.exclude, apply=fix)
         if diff:
             return None
         with _unreachable_as_exit_2(), showing_progress() as on_progress:
@@ -166,7 +166,7 @@ def _with_project_table(options: AuditOptions, subject: Subject) -> AuditOptions
     return replace(
         options,
         live=replace(options.live, skip_tools=skip_tools, arguments=table.arguments),
-        source=replace(options.source, exclude=(*options.source.exclude, *table.exclude)),
+        exclude=(*options.exclude, *table.exclude),
         ignores=(*options.ignores, *table.ignores),
         fail_under=table.fail_under if options.fail_under is None else options.fail_under,
     )

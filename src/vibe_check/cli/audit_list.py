@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 import typer
 
@@ -56,7 +57,8 @@ def _ask_to_start(servers: Sequence[ConfiguredServer], options: AuditOptions, *,
         errors.print(plain(visible(server.name), "bold"), plain(visible(f"({server.file})"), "dim"))
         # In full, since the part that was cut could be the part that matters.
         lines = mask(replace(_subject(server), path=None).label).splitlines()
-        if names := [*server.env, *server.headers]:
+        query = parse_qs(urlsplit(server.url or "").query)
+        if names := [*server.env, *server.headers, *query]:
             lines.append(f"with {', '.join(names)}")
         errors.print(plain("\n".join(f"  {visible(line)}" for line in lines)), soft_wrap=True)
     if yes:

@@ -2,10 +2,10 @@
 
 import json
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from vibe_check.audit.live.options import Target
-from vibe_check.audit.source.options import SourceOptions
 from vibe_check.cli.terminal import console, plain, print_json
 from vibe_check.errors import InputError
 from vibe_check.excerpts import counted, strip_control_codes
@@ -26,10 +26,11 @@ def replay(target: Target, text: str, timeout: float) -> None:
     print_json(replay_request(target, request, timeout))
 
 
-def repair(path: Path, options: SourceOptions, *, apply: bool) -> None:
+def repair(path: Path, exclude: Sequence[str], *, apply: bool) -> None:
+    from vibe_check.audit.source import SourceOptions
     from vibe_check.audit.source.fixes import apply_fixes, plan_fixes
 
-    fixes = plan_fixes(path, options)
+    fixes = plan_fixes(path, SourceOptions(exclude=exclude))
     if apply:
         apply_fixes(fixes)
     errors = console(stderr=True)
