@@ -194,9 +194,13 @@ def test_an_interrupt_that_recurs_offers_the_earlier_course(mentor):
         ("Run `git push origin feature`", 0),
     ],
 )
-def test_a_plan_draws_an_automatic_lesson_only_by_its_command(mentor, step, recalled):
+def test_a_plan_draws_an_automatic_lesson_only_once_shared_and_by_its_command(mentor, step, recalled):
     for day in ("monday", "tuesday"):
         play(mentor, day, WRONG, RIGHT, FORCE, GENTLE)
+    assert mentor.lessons.recall(SHOP, step) == []
+
+    for lesson in mentor.lessons.all():
+        mentor.lessons.set_global(lesson.id, True)
     assert len(mentor.lessons.recall(SHOP, step)) == recalled
 
 

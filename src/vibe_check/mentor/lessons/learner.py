@@ -63,12 +63,7 @@ class Learner:
         self._heard, self._prepared = list(saved["heard"]), list(saved["prepared"])
 
     def recall(self, text: str) -> Sequence[RecalledLesson]:
-        """An automatic lesson knows just when it applies, so shared words do not bring it up."""
-        return [
-            lesson
-            for lesson in self._book.recall(self._scope, text)
-            if lesson.origin in ("global", "team") or self._candidates.behind(lesson.id or 0) is None
-        ]
+        return self._book.recall(self._scope, text)
 
     def detect(self, moment: Moment) -> Iterator[Signal]:
         """A mistake is about to be made again, or just was. That is a recurrence, which promotes it."""

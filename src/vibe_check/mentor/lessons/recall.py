@@ -8,7 +8,6 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from vibe_check.mentor.lessons.identity import FAILED_COMMAND, INTERRUPTED_ACTION
 from vibe_check.mentor.verdict import RecalledLesson
 from vibe_check.mentor.words import phrases_of, shares_phrase, terms, total_weight, weight
 from vibe_check.store.lessons import Lesson, LessonTable
@@ -32,7 +31,8 @@ def recall(table: LessonTable, project: str, text: str) -> list[RecalledLesson]:
     for lesson in _candidates(table, project, counts):
         shared = [term for term in lesson.terms if term in counts]
         if lesson.evidence:
-            applies = _is_quoted_in(text, lesson)
+            # It quotes hook events, and what is recalled may go to a hosted model.
+            applies = (lesson.is_global or lesson.is_teams) and _is_quoted_in(text, lesson)
         else:
             applies = _is_relevant(shared, lesson.terms, query_weight) or shares_phrase(lesson.terms, phrases)
         if applies:
@@ -45,12 +45,6 @@ def recall(table: LessonTable, project: str, text: str) -> list[RecalledLesson]:
 def standing(lesson: Lesson) -> float:
     """From 0.5 for a lesson that agents always ignore to 1.5 for one that they always follow."""
     return 0.5 + (lesson.followed + 1) / (lesson.followed + lesson.ignored + 2)
-
-
-def stays_local(lesson: RecalledLesson) -> bool:
-    """Whether it is kept from a hosted model. An automatic lesson quotes hook events, until it is shared."""
-    is_automatic = lesson.category in (FAILED_COMMAND, INTERRUPTED_ACTION)
-    return lesson.origin == "other-project" or (is_automatic and lesson.origin == "project")
 
 
 def starter_lessons(signal_ids: Iterable[str]) -> list[RecalledLesson]:
