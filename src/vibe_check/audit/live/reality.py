@@ -15,6 +15,7 @@ from vibe_check.audit.live.inputs.hosts import names_a_real_host
 from vibe_check.audit.live.inputs.known import KnownValues
 from vibe_check.audit.live.inputs.valid import NoValueError
 from vibe_check.audit.live.options import LiveOptions
+from vibe_check.audit.live.results import tool_result_fault
 from vibe_check.excerpts import excerpt
 from vibe_check.failure_text import failure_in
 
@@ -88,8 +89,9 @@ class Reality:
             self._learn(trial, call)
             return
         if hollow and hollow.id == rules.EMPTY_ANSWER.id:
-            # It stands only if no other arguments get an answer.
-            self._doubts.setdefault(name, hollow)
+            # It stands only if no other arguments get an answer. A malformed result has its own finding.
+            if not tool_result_fault(reply.result):
+                self._doubts.setdefault(name, hollow)
         elif hollow:
             self._report_hollow(call, hollow)
         message = (reply.text.lstrip()[:1] == "{" and failure_in(reply.text)) or reply.text
