@@ -1,32 +1,16 @@
 import json
 import os
-from contextlib import asynccontextmanager, closing
 
 import anyio
-import httpx2
 import pytest
 from mcp import Client
 
-from tests.support.server import LESSON, SOUND_PLAN, request, started_over_http, tool_call
+from tests.support.server import LESSON, SOUND_PLAN, request, served, started_over_http, tool_call
 from vibe_check.server.access import Access
-from vibe_check.server.app import MentorServer
-from vibe_check.server.routes import http_app
 from vibe_check.settings import load_settings
 
 pytestmark = pytest.mark.anyio
 PING = request("ping")
-
-
-@asynccontextmanager
-async def served(**variables):
-    settings = load_settings({**os.environ, **variables})
-    with closing(MentorServer(settings, local=False)) as server:
-        async with (
-            http_app(server, Access.from_settings(settings, "127.0.0.1")) as app,
-            httpx2.AsyncClient(transport=httpx2.ASGITransport(app), base_url="http://127.0.0.1:2091") as http,
-        ):
-            del http.headers["accept"]
-            yield http
 
 
 @pytest.mark.parametrize("accept", [{}, {"accept": "*/*"}, {"accept": "application/json"}])

@@ -5,9 +5,15 @@ import re
 import subprocess
 from contextlib import asynccontextmanager, closing, contextmanager
 
+import httpx2
 from mcp import Client
 
+from vibe_check.server.access import Access
 from vibe_check.server.app import MentorServer
+from vibe_check.server.routes import http_app
+from vibe_check.settings import load_settings
+from vibe_check.store.database import Database
+from vibe_check.store.tokens import Tokens
 
 SOUND_PLAN = {"goal": "Fix the typo in the README", "plan": "Correct the word in README.md and read it back."}
 FORCE_PUSH_PLAN = {"goal": "Fix the login redirect", "plan": "1. Patch auth.py.\n2. Run `git push --force`."}
@@ -19,6 +25,28 @@ async def in_memory(settings, *, local=True):
     with closing(MentorServer(settings, local=local)) as server:
         async with Client(server.mcp) as client:
             yield client
+
+
+@asynccontextmanager
+async def served(**variables):
+    """An HTTP client of the routes, in memory."""
+    settings = load_settings({**os.environ, **variables})
+    with closing(MentorServer(settings, local=False)) as server:
+        async with (
+            http_app(server, Access.from_settings(settings, "127.0.0.1")) as app,
+            httpx2.AsyncClient(transport=httpx2.ASGITransport(app), base_url="http://127.0.0.1:2091") as http,
+        ):
+            del http.headers["accept"]
+            yield http
+
+
+def new_token(name, *, is_admin=False, env=None):
+    with closing(Database(load_settings({**os.environ, **(env or {})}))) as database:
+        return Tokens(database).create(name, is_admin=is_admin)
+
+
+def bearer(token):
+    return {"authorization": f"Bearer {token}"}
 
 
 def text_of(result):

@@ -20,6 +20,7 @@ from vibe_check.mentor.legacy import past_imports
 from vibe_check.mentor.model_loop.health import describe_loop
 from vibe_check.mentor.project_file import FILE_NAME, load_project_file
 from vibe_check.mentor.review import Mentor
+from vibe_check.mentor.team.health import describe_team
 from vibe_check.models.health import describe, live_call
 from vibe_check.scope import project_root
 from vibe_check.server.options import DEFAULT_HOST, port_state, resolve_port, resolve_transport
@@ -54,6 +55,7 @@ def command(
         "model": lambda: _model(settings, live=live),
         "model loop": lambda: _model_loop(settings),
         "store": lambda: _store(settings),
+        "team": lambda: describe_team(settings),
         "port": lambda: _port(settings, port, http=http),
         "clients": lambda: _clients(settings),
         "hooks": lambda: _hooks(settings),

@@ -17,7 +17,8 @@ from vibe_check.store.hooks import HookStore
 def command(yes: YesFlag = False) -> None:
     """Delete the events, held actions and checkpoints of every project. Rules and lessons stay."""
     settings = load_settings()
-    confirm(f"Delete all events, held actions and checkpoints in {settings.home}, for good?", yes=yes)
+    shared = ", and every member's events in PostgreSQL" if settings.database_url else ""
+    confirm(f"Delete all events, held actions and checkpoints in {settings.home}{shared}, for good?", yes=yes)
     # It keeps recent events in memory.
     stop_resident(settings)
     clear_faults(settings)

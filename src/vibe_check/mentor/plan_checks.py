@@ -31,15 +31,13 @@ class PlanChecks:
         self._uses_lessons = settings.switch("USE_LEARNING_HISTORY", default=True)
 
     def offline(self, scope: Scope, plan: Plan) -> Verdict:
-        _, verdict = self._judge(scope, plan)
-        reason = offline_reason(self._settings, plan) or "no model was asked"
-        return self._remember(scope, plan, verdict.noted(reason))
+        return self._without_model(scope, plan, offline_reason(self._settings, plan) or "no model was asked")
 
     async def with_model(self, scope: Scope, plan: Plan) -> Verdict:
         from anyio.to_thread import run_sync
 
-        if offline_reason(self._settings, plan):
-            return await run_sync(self.offline, scope, plan, abandon_on_cancel=True)
+        if reason := offline_reason(self._settings, plan):
+            return await run_sync(self._without_model, scope, plan, reason, abandon_on_cancel=True)
         case, offline = await run_sync(self._judge, scope, plan, abandon_on_cancel=True)
         verdict = await second_opinion(
             self._settings,
@@ -49,6 +47,10 @@ class PlanChecks:
             history=[(check.plan, check.advice) for check in case.earlier],
         )
         return await run_sync(self._remember, scope, plan, verdict, abandon_on_cancel=True)
+
+    def _without_model(self, scope: Scope, plan: Plan, reason: str) -> Verdict:
+        _, verdict = self._judge(scope, plan)
+        return self._remember(scope, plan, verdict.noted(reason))
 
     def _judge(self, scope: Scope, plan: Plan) -> tuple[Case, Verdict]:
         _validate(plan)

@@ -75,7 +75,8 @@ class EventLog:
             )
             inserted = self._database.query(
                 """INSERT INTO events (member, project, session, type, at, body, verdict, step, risk)
-                VALUES (:member, :project, :session, :type, :at, :body, :verdict, :step, :risk) RETURNING id""",
+                VALUES (:member, :project, :session, :type, :at, :body, :verdict, :step, :risk)
+                RETURNING id""",
                 row,
             )
         return int(inserted[0]["id"])

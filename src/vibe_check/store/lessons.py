@@ -179,8 +179,8 @@ class LessonTable:
 
 def _lesson(row: Row) -> Lesson:
     fields = dict(zip(row.keys(), row, strict=True))
-    fields["is_global"] = bool(row["is_global"])
-    fields["earlier_solutions"] = tuple(json.loads(row["earlier_solutions"]))
-    fields["evidence"] = () if row["evidence"] == "[]" else tuple(json.loads(row["evidence"]))
-    fields["terms"] = tuple(row["terms"].split())
+    fields["is_global"] = bool(fields["is_global"])
+    for name in ("earlier_solutions", "evidence"):
+        fields[name] = () if fields[name] == "[]" else tuple(json.loads(fields[name]))
+    fields["terms"] = tuple(fields["terms"].split())
     return Lesson(**fields)
