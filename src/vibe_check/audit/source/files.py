@@ -23,7 +23,7 @@ _TEST_FILE = re.compile(
 )
 _FOREIGN_FOLDER = re.compile(
     r"\..*|_*(?:fixtures?|examples?|samples?|mocks?|vendor(?:ed)?|generated|snapshots|pycache)_*|testdata"
-    r"|test[-_]?(?:utils?|helpers?)|third[-_]party|node_modules|site-packages|dist|.*\.egg-info"
+    r"|test[-_]?(?:[uU]tils?|[hH]elpers?|[sS]upport)|third[-_]party|node_modules|site-packages|dist|.*\.egg-info"
 )
 # Deeper down, these are as likely to be part of the server: `src/tools/build/`.
 _FOREIGN_BESIDE_MANIFEST = re.compile(

@@ -54,7 +54,7 @@ class Projects:
 
     def packages(self) -> dict[str, str]:
         """The folder of each name by which other code in the tree may import a project."""
-        found = {}
+        found: dict[str, str] = {}
         for folder, project in self._by_folder.items():
             crate = project.parsed("Cargo.toml").get("package")
             module = re.search(

@@ -25,10 +25,12 @@ from vibe_check.audit.source.tools.discovery import Discovery
 from vibe_check.audit.source.tools.hints import Hints
 from vibe_check.audit.source.tools.inventory import Tool, take_inventory
 from vibe_check.audit.source.tools.model import Definition
+from vibe_check.audit.source.tools.origins import at_origins
 from vibe_check.excerpts import counted, excerpt
 
 _GENERATED = re.compile(
-    rb"^\W{1,6}(?:code generated .*do not edit|@generated|(?:this file (?:is|was) )?auto-?generated.*do not (?:edit|modify))",
+    rb"^\W{1,6}(?:code generated .*do not edit|@generated"
+    rb"|(?:this file (?:is|was) )?auto-?generated.*do not (?:edit|modify))",
     re.IGNORECASE | re.MULTILINE,
 )
 _SPEAKS_MCP = re.compile(rb"mcp|MCP|Mcp|modelcontextprotocol|tools/list")
@@ -44,6 +46,7 @@ class Scan:
         """Every write to stdout that is a fault, where a finding names only a tool's first."""
         self._on_progress = on_progress
         self.projects = Projects(tree)
+        self._untraced: list[str] = []
         self._generated: list[str] = []
         self._mentions = Hints()
         program = Program(list(self._read_sources()), self.projects.packages())
@@ -54,7 +57,9 @@ class Scan:
         modules: dict[Project, list[Module]] = defaultdict(list)
         for module in self.discovery.program.modules:
             modules[self.projects.of(module.file.path)].append(module)
-        defined, decorated = map(self._by_project, (self.discovery.definitions, self.discovery.decorated))
+        defined = self._by_project(at_origins(self.discovery.definitions, self.discovery.entries))
+        decorated = self._by_project(self.discovery.decorated)
+        named_sites = {found.site for found in self.discovery.definitions if isinstance(found.name, str)}
         for project, own in modules.items():
             texts = [*(module.file.data for module in own), *map(str.encode, project.manifests.values())]
             if not any(map(_SPEAKS_MCP.search, texts)):
@@ -62,15 +67,22 @@ class Scan:
             sources = [module.file for module in own]
             inventory = take_inventory(defined[project], decorated[project], sources, self.discovery)
             self.tree.notes += [
-                f"The name of a tool at {excerpt(place.file.path, 200)}:{place.line} is only known at run time."
+                f"The name of a tool at {excerpt(place.file.path)}:{place.line} is only known at run time."
                 for place in inventory.unnamed
+                if place not in named_sites
             ]
             self.tools += inventory.tools
             if inventory.tools:
                 self.findings += self._check_project(project, inventory.tools, own)
+        self._note_gaps()
+
+    def _note_gaps(self) -> None:
         too_deep = {module.file.path for module in self.discovery.program.modules if module.is_too_deep}
         for path in sorted(too_deep | self.discovery.too_deep):
             self.tree.skip(path, "some of its code is nested too deeply to follow")
+        if self._untraced:
+            count, listed = counted(len(self._untraced), "tool"), excerpt(", ".join(self._untraced), 200)
+            self.tree.notes.append(f"No handler was found for {count}, so no body was checked: {listed}")
         if self._generated:
             listed = excerpt(", ".join(self._generated), 200)
             self.tree.notes.append(f"Skipped {counted(len(self._generated), 'generated file')}: {listed}")
@@ -132,10 +144,12 @@ class Scan:
     def _trace(self, tool: Tool, project: Project) -> Behaviour:
         dispatchers = {
             each.function: each
-            for each in self.discovery.endpoints.dispatchers
+            for each in self.discovery.wiring.dispatchers
             if self.projects.of(each.place.file.path) is project
         }
         beside = [each for each in dispatchers.values() if each.place.file.path == tool.record.file]
+        if tool.handler is None and not dispatchers:
+            self._untraced.append(tool.record.name)
         try:
             return trace_tool(tool, beside or list(dispatchers.values()), self.discovery)
         except RecursionError:

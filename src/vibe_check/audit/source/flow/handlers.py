@@ -6,7 +6,7 @@ from vibe_check.audit.source.flow.tracer import Behaviour, Tracer
 from vibe_check.audit.source.resolver.lookup import Lookup
 from vibe_check.audit.source.resolver.values import Closure, Origin, Record, Type, Unknown, Value
 from vibe_check.audit.source.tools.inventory import Tool
-from vibe_check.audit.source.tools.signatures import Signatures
+from vibe_check.audit.source.tools.signatures import Signatures, named_fields
 
 
 def trace_tool(tool: Tool, dispatchers: Sequence[Closure], loader: Lookup) -> Behaviour:
@@ -41,12 +41,29 @@ def _by_position(handler: Closure, arguments: Unknown, loader: Lookup) -> list[V
         )
         return [arguments if position == first else Unknown() for position in range(len(slots))]
     kinds = [Signatures(loader).value_of(slot.type, handler.scope) for slot in slots]
-    return [arguments if _carries_arguments(kind, kind is kinds[-1]) else Unknown() for kind in kinds]
+    given: list[Value] = [arguments if _carries_arguments(kind) else Unknown() for kind in kinds]
+    for position, kind in enumerate(kinds):
+        if isinstance(kind, Unknown) and kind.name == "Parameters" and kind.args:
+            kind = kind.args[0]
+        elif kind is not kinds[-1]:
+            continue
+        if isinstance(kind, Type):
+            given[position] = _struct(kind, arguments)
+    return given
 
 
-def _carries_arguments(kind: Value, is_last: bool) -> bool:
-    if isinstance(kind, Type):
-        return is_last
+def _struct(kind: Type, arguments: Unknown) -> Record:
+    """Each field is marked under the name that clients use for it."""
+    tool = arguments.origin and arguments.origin.tool
+    fields: dict[str, Value] = {
+        slot.name: Unknown(origin=Origin(tool, name)) for name, slot, _ in named_fields(kind)
+    }
+    record = Record(fields, False, kind)
+    # Rust's `Parameters` wraps the struct, which `.0` takes out.
+    return Record({**fields, "0": record}, False, kind)
+
+
+def _carries_arguments(kind: Value) -> bool:
     return isinstance(kind, Unknown) and (
         kind.name in ("Parameters", "dict", "String") or "CallTool" in kind.name
     )

@@ -55,14 +55,16 @@ _SQL_DRIVER = re.compile(
     r"sqlite|psycopg|asyncpg|mysql|duckdb|sqlalchemy|database/sql|pgx|^pg\b|sqlx|cursor\(\)|odbc"
 )
 _SQL_TEXT = re.compile(
-    r"\s*(?:select\b.*\bfrom\b|with\b.*\bselect\b|pragma\b|describe\b|explain\b|show\ (?:tables|columns|create)"
+    r"\s*(?:select\b.*\bfrom\b|with\b.*\bselect\b|pragma\b|describe\b|explain\b"
+    r"|show\ (?:tables|columns|create)"
     r"|(?P<write>insert\s+(?:or\s+\w+\s+)?into|update\b.*\bset\b|delete\s+from|truncate\b"
     r"|(?:drop|alter|create)\s+(?:table|index|database|view|schema)\b(?!\s+if\s+not)))",
     re.IGNORECASE | re.DOTALL,
 )
 _FILE_CALL = re.compile(
     r"open|(?:io|aiofiles|codecs)\.open|os\.(?:remove|unlink|rmdir|rename|listdir|scandir|walk)"
-    r"|shutil\.(?:rmtree|copy\w*|move)|os\.(?:ReadFile|WriteFile|Open|OpenFile|Create|Remove|RemoveAll|ReadDir|Rename)"
+    r"|shutil\.(?:rmtree|copy\w*|move)"
+    r"|os\.(?:ReadFile|WriteFile|Open|OpenFile|Create|Remove|RemoveAll|ReadDir|Rename)"
     r"|io/ioutil\.(?:Read|Write)File|(?:std|tokio)\.fs\.(?:read\w*|write|remove_\w+|rename|copy|File\.(?:open|create))"
     r"|fs(?:[/.]promises|-extra)?\.(?:(?:read|write|append|copy)File|readdir|unlink|rm|rmdir|rename"
     r"|create(?:Read|Write)Stream)(?:Sync)?"

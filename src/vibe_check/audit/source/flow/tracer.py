@@ -1,10 +1,12 @@
 """Go through one tool's handler with its arguments marked."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
+from vibe_check.audit.source.flow.guards import Guards
 from vibe_check.audit.source.flow.sinks import Kind, Sink, sinks_of
+from vibe_check.audit.source.flow.swallowing import Swallow, attempts_in, swallowed
 from vibe_check.audit.source.resolver.frames import Budget, Exit, Frame, Invocation
 from vibe_check.audit.source.resolver.interpreter import Interpreter
 from vibe_check.audit.source.resolver.lookup import Lookup
@@ -24,17 +26,6 @@ from vibe_check.audit.source.resolver.values import (
 )
 from vibe_check.audit.source.syntax import nodes as n
 
-_GUARD = re.compile(
-    r"valid(?:ate|_|[A-Z]|$)|[sS]aniti[sz]e|Valid|[eE]scape|^(?:check|ensure|assert|verify|guard|confine)(?:_|[A-Z])"
-    r"|[sS]afe_?(?!_?(?:[pP]arse|load|json|Json|get|Get|str|Str))|[aA]llowed|[wW]ithin|[iI]nside"
-    r"|^(?:(?:is_)?relative_to|relative|Rel|commonpath|[sS]tarts_?[wW]ith|HasPrefix|IsLocal|strip_prefix"
-    r"|(?:full|is_)?match|MatchString|test|is(?:alnum|alpha|digit|identifier))$"
-)
-_MEMBERSHIP = frozenset({"includes", "has", "contains", "Contains"})
-_DANGERS = ("..", "../", "/")
-_NOT_A_GUARD = re.compile(
-    r"model_validate|check_(?:output|call)|[uU]nsafe|[iI]nvalidate|[uU]nescape|[eE]xists|_dir$|Dir$"
-)
 _FILLS_ARGUMENT = frozenset({"BindArguments", "Unmarshal", "Decode"})
 _STDOUT = re.compile(
     r"print|pprint\.pprint|rich\.print|sys\.stdout\.write|console\.(?:log|info|debug|table|dir)"
@@ -69,7 +60,7 @@ class Behaviour:
     reaches: list[Reach] = field(default_factory=list)
     changes: list[Act] = field(default_factory=list)
     prints: list[Act] = field(default_factory=list)
-    swallows: list[Act] = field(default_factory=list)
+    swallows: list[tuple[Swallow, Place]] = field(default_factory=list)
     exits: list[Exit] = field(default_factory=list)
 
 
@@ -79,7 +70,7 @@ class Tracer(Interpreter):
     def __init__(self, loader: Lookup) -> None:
         super().__init__(loader.program, loader)
         self.behaviour = Behaviour()
-        self._checked: set[str | None] = set()
+        self._guards = Guards()
         self._variables: dict[int, tuple[Value, str, Place]] = {}
         self._results: dict[Hashable, tuple[Value, list[Exit]]] = {}
         self._incidental: set[int] = set()
@@ -98,7 +89,9 @@ class Tracer(Interpreter):
         if call.frame.depth < self._own_depth + _MAX_UNMARKED_DEPTH - 1 or closure.scope.parent:
             return True
         given = (*call.args, *call.keywords.values(), closure.receiver)
-        is_formatter = _is_short(closure) and any(isinstance(value, str | Text | Record) for value in call.args)
+        is_formatter = _is_short(closure) and any(
+            isinstance(value, str | Text | Record) for value in call.args
+        )
         return is_formatter or any(isinstance(value, Closure) or is_tainted(value) for value in given)
 
     def enter(self, closure: Closure, call: Invocation) -> Value:
@@ -118,28 +111,20 @@ class Tracer(Interpreter):
     def operation(self, node: n.Operation, frame: Frame) -> Value:
         values = [self.evaluate(operand, frame) for operand in node.operands]
         if node.operator == "in" and values:
-            self._check(values[-1] if values[0] in _DANGERS else values[0])
+            self._guards.see_membership(values[0], values[-1])
         return operate(node.operator, values)
 
     def attempt(self, node: n.Try, frame: Frame) -> Value:
         # What is tried while tidying up or handling another failure must not hide the result.
-        self._incidental.update(map(id, _attempts_in([node.after, *(catch.body for catch in node.catches)])))
-        if frame.depth <= self._own_depth and id(node) not in self._incidental:
-            self.behaviour.swallows += [
-                Act(what, frame.place(catch.line))
-                for catch in node.catches
-                if (what := _swallowed(catch, node))
-            ]
+        self._incidental.update(map(id, attempts_in([node.after, *(catch.body for catch in node.catches)])))
+        if frame.closure and frame.depth <= self._own_depth and id(node) not in self._incidental:
+            for catch in node.catches:
+                if swallow := swallowed(catch, node, frame.closure.function):
+                    self.behaviour.swallows.append((swallow, frame.place(catch.line)))
         return super().attempt(node, frame)
 
     def invoke(self, call: Invocation) -> Value:
-        name = call.name
-        if name in _MEMBERSHIP:
-            sought = call.argument(len(call.args) - 1)
-            self._check(*((call.receiver, *call.args) if sought in _DANGERS else (sought,)))
-        elif _GUARD.search(name) and not _NOT_A_GUARD.search(name):
-            self._check(call.receiver if isinstance(call.receiver, Unknown | Text) else None, *call.args)
-            self._check(*call.keywords.values())
+        self._guards.see_call(call)
         if isinstance(call.callee, Unknown):
             self._watch(call)
         result = super().invoke(call)
@@ -161,11 +146,6 @@ class Tracer(Interpreter):
                 self.invoke(call.of(value, *call.args[position + 1 :], UNKNOWN, UNKNOWN))
         call.frame.callee_exits = ()
 
-    def _check(self, *values: Value) -> None:
-        self._checked |= {
-            origin.parameter for value in values for origin in origins(value, 0) if origin.parameter
-        }
-
     def _watch(self, call: Invocation) -> None:
         frame = call.frame
         if writes_to_stdout(call):
@@ -182,7 +162,7 @@ class Tracer(Interpreter):
             ):
                 self.behaviour.changes.append(Act(sink.changes, call.place))
             for origin in origins(sink.value):
-                if origin.tool is self and origin.parameter not in self._checked:
+                if origin.tool is self and not self._guards.covers(origin.parameter, sink):
                     is_whole = isinstance(sink.value, Unknown)
                     self.behaviour.reaches.append(
                         Reach(sink.kind, origin.parameter, self._route(call, sink), is_whole)
@@ -222,41 +202,6 @@ def _shape(value: Value) -> Hashable:
     """Calls with the same shapes are gone through once."""
     if isinstance(value, CONSTANTS):
         return value
-    return value if isinstance(value, Closure) else (type(value), *dict.fromkeys(origins(value)))
-
-
-def _swallowed(catch: n.Catch, attempt: n.Try) -> str | None:
-    if not catch.catches_all or catch.has_comment:
-        return None
-    match catch.body.body:
-        case [] if not _is_incidental(attempt):
-            return "every exception is caught and nothing is done"
-        case [n.Return(n.Constant(None | "") | n.Items([]) | n.Template([]) | n.Fields([]))]:
-            return "every exception is caught and an empty result is returned"
-    return None
-
-
-def _attempts_in(nodes: Sequence[n.Node]) -> Iterator[n.Try]:
-    for node in nodes:
-        match node:
-            case n.Try():
-                yield node
-            case n.Block(body):
-                yield from _attempts_in(body)
-            case n.If(_, then, otherwise):
-                yield from _attempts_in([then, otherwise])
-            case n.Loop(body=inner):
-                yield from _attempts_in([inner])
-
-
-def _is_incidental(attempt: n.Try) -> bool:
-    """Tidying up, or trying to parse something, may fail without the tool having failed."""
-    match attempt.body.body:
-        case [
-            n.Call(n.Member(_, name) | n.Name(name)) | n.Assign(_, n.Call(n.Member(_, name) | n.Name(name)))
-        ]:
-            return (
-                re.search(r"close|unlink|remove|^rm|kill|clean|parse|loads|progress|^(?:int|float)$", name)
-                is not None
-            )
-    return False
+    if isinstance(value, Closure):
+        return value.function, id(value.scope)
+    return type(value).__name__, *dict.fromkeys(origins(value))

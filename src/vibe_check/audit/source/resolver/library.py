@@ -24,12 +24,14 @@ from vibe_check.audit.source.resolver.values import (
 )
 
 _SAME_AS_ARGUMENT = re.compile(
-    r"""str|String|string|list|tuple|sorted|set|Set|frozenset|Some|Ok|_|structuredClone|decodeURIComponent
-      | Array\.from|Object\.freeze|Promise\.(?:resolve|all)|Buffer\.from|copy\.(?:deep)?copy|functools\.partial
+    r"""str|String|string|list|tuple|sorted|set|Set|frozenset|Some|Ok|_|structuredClone
+      | decodeURIComponent|functools\.partial
+      | Array\.from|Object\.freeze|Promise\.(?:resolve|all)|Buffer\.from|copy\.(?:deep)?copy
       | (?:.*\.)?(?:dedent|cleandoc|gettext|promisify|Ptr|RawMessage|Path|TrimSpace|ToLower|b64decode|unquote)
       | (?:.*\.)?(?:String|PathBuf|Cow|Box|Arc|Path)\.(?:new|from|Borrowed|Owned)
       | (?:.*[./])?(?:path|filepath)\.(?:abspath|realpath|normpath|expanduser|normalize|dirname|Abs|Clean|Dir)
-      | io\.(?:Bytes|String)IO|URL|url\.URL|net/url\.Parse|sqlalchemy\.(?:sql\.)?text|urllib\.request\.Request""",
+      | io\.(?:Bytes|String)IO|URL|url\.URL|net/url\.Parse
+      | sqlalchemy\.(?:sql\.)?text|urllib\.request\.Request""",
     re.VERBOSE,
 )
 _JOINS_PATHS = re.compile(r"(?:.*[./])?(?:path|filepath)\.(?:join|resolve|Join)|pathlib\.Path")
@@ -187,7 +189,7 @@ def _method(call: Invocation, lookup: Lookup) -> Value:
     is_plain = isinstance(receiver, str | Text | List | Closure) or (
         isinstance(receiver, Record) and not isinstance(receiver.type, Type)
     )
-    if name in _SAME_AS_RECEIVER and is_plain:
+    if name in _SAME_AS_RECEIVER and (is_plain or (name == "bind" and call.frame.language == "javascript")):
         return receiver
     if isinstance(receiver, str | Text):
         return _of_text(receiver, call)

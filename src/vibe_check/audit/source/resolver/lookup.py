@@ -113,6 +113,8 @@ class Lookup(ABC):
                 return Unknown(f"{base.path}[]", base.name, base.base, keys)
             case Record() | Namespace(), str(name):
                 return self.member(base, name, frame)
+            case Record(), int(position):
+                return base.fields.get(str(position), UNKNOWN)
             case List(items), int(position) if -len(items) <= position < len(items):
                 return items[position]
             case Closure() | Type(), _:

@@ -129,9 +129,10 @@ class Program:
         stem = stem if suffix in (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".tsx") else name
         if stem.startswith("."):
             return self._at("javascript", importer.folder, stem)
-        if name in self._packages:
-            folder = self._packages[name]
-            return self._at("javascript", folder, "src/index") or self._at("javascript", folder, "index")
+        package = "/".join(name.split("/")[: 1 + name.startswith("@")])
+        if package in self._packages:
+            folder, inner = self._packages[package], stem.removeprefix(package).strip("/") or "index"
+            return self._at("javascript", folder, f"src/{inner}") or self._at("javascript", folder, inner)
         if stem.startswith(("@/", "~/", "#", "src/")):
             tail = stem.lstrip("@~#/")
             return self._nearest(importer, self._ending_in("javascript", tail))

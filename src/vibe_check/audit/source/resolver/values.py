@@ -189,9 +189,8 @@ def either(first: Value, second: Value) -> Value:
     for value in (first, second):
         if is_tainted(value):
             return value
-    if isinstance(first, Record) and isinstance(second, Record) and first.type is second.type:
-        if not isinstance(first.type, Type):
-            return _either_record(first, second)
+    if isinstance(first, Record) and isinstance(second, Record) and first.type is second.type is None:
+        return _either_record(first, second)
     for value in (first, second):
         if isinstance(value, Record | Closure | Type | Namespace):
             return value

@@ -45,8 +45,12 @@ def check(tool: Tool, behaviour: Behaviour, *, is_stdio: bool) -> Iterator[Findi
             yield found(catalogue.READ_ONLY_TOOL_WRITES, f"marked read-only, but it {act.what}", act.place)
     for act in behaviour.prints if is_stdio else ():
         yield found(catalogue.WRITES_TO_STDOUT, f"{act.what} writes to stdout during a call", act.place)
-    for act in behaviour.swallows:
-        yield found(catalogue.SWALLOWED_EXCEPTION, act.what, act.place)
+    results = {place for _, place in behaviour.exits}
+    for swallow, place in sorted(behaviour.swallows, key=lambda each: each[0].is_explained):
+        # A helper's empty result may yet be turned into an error by its caller.
+        if swallow.returns_at is None or Place(place.file, swallow.returns_at) in results:
+            severity = "info" if swallow.is_explained else "warning"
+            yield found(catalogue.SWALLOWED_EXCEPTION, swallow.what, place, severity=severity)
     for value, place in behaviour.exits:
         if words := failure_sent_as_success(value):
             evidence = f'returns "{excerpt(words, 80)}" without marking it as an error'

@@ -26,7 +26,8 @@ READ_ONLY_TOOL_WRITES = _rule(
     "warning",
     "medium",
     "A tool marked read-only changes something",
-    "Set readOnlyHint to false, or move the change to another tool: clients run read-only tools without asking.",
+    "Set readOnlyHint to false, or move the change to another tool: "
+    "clients run read-only tools without asking.",
     "security",
 )
 SWALLOWED_EXCEPTION = _rule(

@@ -36,10 +36,10 @@ def check(project: Project, sources: Sequence[SourceFile]) -> Iterator[Finding]:
     if not requirements or not all(_admits_2(written) for _, _, written in requirements):
         return
     for source in sources:
-        if source.language == "python" and (match := _REMOVED_IN_MCP_2.search(source.data)):
+        if source.language == "python" and (use := _REMOVED_IN_MCP_2.search(source.data)):
             path, line, written = requirements[0]
-            used_at = source.data.count(b"\n", 0, match.start()) + 1
-            used = excerpt(match[0].decode(errors="replace"), 60)
+            used_at = source.data.count(b"\n", 0, use.start()) + 1
+            used = excerpt(use[0].decode(errors="replace"), 60)
             evidence = (
                 f"{excerpt(written)} admits mcp 2, where `{used}` fails ({excerpt(source.path)}:{used_at})"
             )

@@ -19,7 +19,9 @@ _TESTS = re.compile(r"tests?|__tests__")
 _DOCUMENT = (".md", ".mdx", ".rst", ".adoc")
 _NOT_FOR_USERS = re.compile(r"(?:changelog|history|agents|claude|contributing)\b", re.IGNORECASE)
 _LINK_TO_TOOL_LIST = re.compile(
-    r"\[[^\]]*(?:(?:available|all|list of|supported) tools|tools? (?:reference|list|catalog))[^\]]*\]\(https?:", re.I
+    r"\[[^\]]*(?:(?:available|all|list of|supported) tools|tools? (?:reference|list|catalog))"
+    r"[^\]]*\]\(https?:",
+    re.IGNORECASE,
 )
 _DEPRECATED = re.compile(r"\bdeprecated\b", re.IGNORECASE)
 
@@ -100,6 +102,10 @@ def _undocumented(
         and (path in links or projects.of(path) is project)
     ]
     words |= _words(documents, tree)
+    # Docs may leave out a prefix that all the names share.
+    prefixes = {"".join(tool.record.name.partition("_")[:2]) for tool in tools}
+    if len(prefixes) == 1 and tools[2:]:
+        words |= {prefix + word for prefix in prefixes for word in words}
     missing = [
         tool.record
         for tool in tools
@@ -115,7 +121,8 @@ def _undocumented(
     for record in missing:
         evidence = f"{excerpt(record.name)} is not in {excerpt(readmes[0])} or the other docs"
         yield catalogue.UNDOCUMENTED_TOOL.finding(
-            evidence, tool=record.name, file=record.file, line=record.line, severity=severity)
+            evidence, tool=record.name, file=record.file, line=record.line, severity=severity
+        )
 
 
 def _words(paths: Sequence[str], tree: Tree) -> set[str]:

@@ -10,7 +10,7 @@ from itertools import pairwise
 from vibe_check.audit.findings import Finding
 from vibe_check.audit.source.rules import catalogue
 from vibe_check.audit.source.syntax import SourceFile
-from vibe_check.audit.source.syntax.rust import is_test_code
+from vibe_check.audit.source.syntax.rust_tokens import is_test_code
 from vibe_check.masking import Secret, find_secrets
 
 _SETTINGS_FILE = re.compile(
@@ -25,7 +25,7 @@ _FIXTURE_NAME = re.compile(
     r"""(?<![a-z])(?:demo|test|fake|dummy|mock|example|sample|public)\w*["']?\s*:?[:=]\s*["'`]?$""",
     re.IGNORECASE,
 )
-_PUBLIC = re.compile(r"phc_|pk[._]|pub[-_]|0x[0-9a-fA-F]{40}$|https?:")
+_PUBLIC = re.compile(r"phc_|pk[._]|pub[-_]|0x[0-9a-fA-F]{40}$|https?:|[\^v]?\d+\.\d+\.\d")
 _LOCAL_HOST = re.compile(r"@(?:localhost|127\.|host\b|[\w.-]*example\b|[\w-]+[:/\s\"']|[{$<])")
 
 

@@ -15,10 +15,15 @@ from vibe_check.audit.source.syntax.lowering import (
     switch,
     unescape,
 )
+from vibe_check.audit.source.syntax.rust_tokens import (
+    between_commas,
+    formatted,
+    is_test_code,
+    named_arguments,
+    preamble,
+)
 
-_TEST_ATTRIBUTE = re.compile(r"#\[(?:cfg\((?:all\()?test\b|(?:\w+::)?test\b)")
 _SETTING = re.compile(r'(\w+)(?:\s*=\s*r?#*"((?:[^"\\]|\\.)*)")?', re.DOTALL)
-_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\w*)(?::[^{}]*)?\}")
 
 
 class RustLowering(Lowering):
@@ -104,7 +109,7 @@ class RustLowering(Lowering):
             case "bail" | "panic" | "todo" | "unimplemented" | "unreachable", _:
                 return n.Raise(n.Items(args))
             case "format" | "indoc" | "formatdoc", [n.Constant(str(pattern)), *values]:
-                return _formatted(pattern, values)
+                return formatted(pattern, values)
         return self.call(node, n.Name(f"{name}!"), args)
 
     def arguments(self, tokens: Sequence[Syntax]) -> list[n.Node]:
@@ -122,7 +127,7 @@ class RustLowering(Lowering):
         if len(tokens) != 1 or tokens[0].type != "token_tree":
             return next(iter(self.arguments(tokens)), n.UNREADABLE)
         opening, *inside, _ = tokens[0].children
-        groups = list(_between_commas(inside))
+        groups = list(between_commas(inside))
         if opening.type != "{":
             return n.Items([self.json(group) for group in groups])
         return n.Fields(
@@ -232,7 +237,7 @@ class RustLowering(Lowering):
         for node in children(declarations):
             if node.type not in ("self_parameter", "attribute_item"):
                 attributes = " ".join(
-                    self.text(item) for item in _preamble(node) if item.type == "attribute_item"
+                    self.text(item) for item in preamble(node) if item.type == "attribute_item"
                 )
                 tags = {key: unescape(value) for key, value in _SETTING.findall(attributes)}
                 name = self.word(node, "name") or self.word(node, "pattern") or self.text(node)
@@ -253,67 +258,18 @@ class RustLowering(Lowering):
     _enum_item = _struct_item
 
     def doc(self, node: Syntax) -> str:
-        lines = [self.word(item, "doc").strip() for item in _preamble(node) if item.type != "attribute_item"]
+        lines = [self.word(item, "doc").strip() for item in preamble(node) if item.type != "attribute_item"]
         return "\n".join(reversed(lines)).strip()
 
     def decorators(self, node: Syntax) -> list[n.Node]:
         found: list[n.Node] = []
-        for attribute in filter(None, (child_of_type(item, "attribute") for item in _preamble(node))):
+        for attribute in filter(None, (child_of_type(item, "attribute") for item in preamble(node))):
             name = self.text(first_child(attribute)).rpartition("::")[2]
             if name.endswith("tool") or name in ("serde", "doc"):
                 tokens = attribute.child_by_field_name("arguments")
-                settings = _keywords(self.arguments(tokens.children[1:-1]) if tokens else [])
+                settings = named_arguments(self.arguments(tokens.children[1:-1]) if tokens else [])
                 found.append(n.Call(n.Name(f"#{name}"), (), settings, self.line(attribute)))
         return found
-
-
-def is_test_code(node: Syntax) -> bool:
-    return any(_TEST_ATTRIBUTE.match((item.text or b"").decode(errors="replace")) for item in _preamble(node))
-
-
-def _preamble(node: Syntax) -> Iterator[Syntax]:
-    """The attributes and comments above an item, nearest first."""
-    above = node.prev_named_sibling
-    while above is not None and above.type in ("attribute_item", "line_comment", "block_comment"):
-        yield above
-        above = above.prev_named_sibling
-
-
-def _between_commas(tokens: Sequence[Syntax]) -> Iterator[list[Syntax]]:
-    group: list[Syntax] = []
-    for token in tokens:
-        if token.type == ",":
-            yield group
-            group = []
-        elif not token.type.endswith("comment"):
-            group.append(token)
-    if group:
-        yield group
-
-
-def _keywords(args: Sequence[n.Node]) -> list[tuple[str | None, n.Node]]:
-    found: list[tuple[str | None, n.Node]] = []
-    for argument in args:
-        match argument:
-            case n.Assign(n.Name(name), value):
-                found.append((name, value))
-            case n.Call(n.Name(name), inner):
-                found.append((name, n.Fields([(n.Constant(key), value) for key, value in _keywords(inner)])))
-    return found
-
-
-def _formatted(pattern: str, values: Sequence[n.Node]) -> n.Node:
-    named = dict(_keywords([value for value in values if isinstance(value, n.Assign)]))
-    remaining, position = iter(values), 0
-    parts: list[n.Node] = []
-    for match in _PLACEHOLDER.finditer(pattern):
-        parts.append(n.Constant(pattern[position : match.start()]))
-        position = match.end()
-        if match[1] is None:
-            parts.append(n.Constant(match[0][0]))
-        else:
-            parts.append(named.get(match[1], n.Name(match[1])) if match[1] else next(remaining, n.UNREADABLE))
-    return n.Template([*parts, n.Constant(pattern[position:])])
 
 
 def _returning(node: n.Node, line: int) -> n.Node:

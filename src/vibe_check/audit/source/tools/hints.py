@@ -18,13 +18,14 @@ _MENTIONS = {
     ),
     "javascript": (
         rb"\.tool\b",
-        rb"Tool(?:(?<=registerTool)|(?<=addTool)|(?<=AppTool)|(?:Base|Handler|Definition)?(?: extends|<| \{|\()|s?RequestSchema)",
+        rb"Tool(?:(?<=registerTool)|(?<=addTool)|(?<=AppTool)|s?RequestSchema"
+        rb"|(?:Base|Handler|Definition)?(?: extends|<| \{|\())",
         rb"inputSchema",
         rb"description\s*[:,]",
         rb"tools/(?:list|call)",
     ),
-    "go": (rb"Tool\{", rb"New(?:Server)?Tool[(\[W]", rb"AddTool\(", rb'nputSchema"?:'),
-    "rust": (rb"tool[(\]]", rb"Tool(?:::new| \{)", rb"inputSchema"),
+    "go": (rb"Tool\{", rb"New(?:Server)?Tool[(\[W]", rb"AddTool\(", rb"Tool struct", rb'nputSchema"?:'),
+    "rust": (rb"tool[(\]]", rb"Tool(?:::new| \{|;)", rb"inputSchema"),
 }
 
 

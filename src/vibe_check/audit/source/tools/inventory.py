@@ -47,7 +47,10 @@ class Inventory:
 
 
 def take_inventory(
-    definitions: Sequence[Definition], decorated: Sequence[Definition], sources: Sequence[SourceFile], discovery: Discovery
+    definitions: Sequence[Definition],
+    decorated: Sequence[Definition],
+    sources: Sequence[SourceFile],
+    discovery: Discovery,
 ) -> Inventory:
     """The arguments are those of one project."""
     resolved = {found.site for found in definitions if isinstance(found.name, str)}
@@ -103,9 +106,9 @@ def _with_later_fields(found: Definition) -> Definition:
 
 def _served_name(definition: Definition, discovery: Discovery) -> str:
     name, server, seen = known_text(definition.name) or "", definition.server, set()
-    while server is not None and id(server) in discovery.mounts and id(server) not in seen:
+    while server is not None and id(server) in discovery.wiring.mounts and id(server) not in seen:
         seen.add(id(server))
-        server, prefix = discovery.mounts[id(server)]
+        server, prefix = discovery.wiring.mounts[id(server)]
         name = f"{prefix}_{name}" if prefix else name
     return name
 
@@ -113,7 +116,11 @@ def _served_name(definition: Definition, discovery: Discovery) -> str:
 def _tools_named(name: str, group: list[Definition], discovery: Discovery) -> Iterator[Tool]:
     group.sort(key=_how_much_is_known, reverse=True)
     # The same name is two tools only where it is plainly served by two servers.
-    apart = {found.place: found for found in reversed(group) if _is_made_server(found.server)}
+    apart = {
+        (found.place.file.data, found.place.line): found
+        for found in reversed(group)
+        if _is_made_server(found.server)
+    }
     is_apart = len({id(found.server) for found in apart.values()}) == len(apart) > 1
     for found in apart.values() if is_apart else group[:1]:
         handlers = (closure_in(each.handler) for each in ([found] if is_apart else group))

@@ -1,6 +1,6 @@
 """A tool as the source defines it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 from vibe_check.audit.source.resolver.frames import Branch
@@ -34,14 +34,6 @@ class Definition:
     """The top-level name that holds it."""
     site: Place | None = None
     """Where the SDK is called, which for a wrapper is the same for many tools."""
-
-
-@dataclass(slots=True)
-class Endpoints:
-    """The handlers of a low-level server, which answer for all of its tools."""
-
-    listers: list[Closure] = field(default_factory=list)
-    dispatchers: list[Closure] = field(default_factory=list)
 
 
 def closure_in(value: Value) -> Closure | None:

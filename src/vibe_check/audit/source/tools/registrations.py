@@ -19,6 +19,8 @@ from vibe_check.audit.source.syntax import nodes as n
 from vibe_check.audit.source.tools.model import Definition, closure_in
 from vibe_check.audit.source.tools.shapes import from_fields, is_foreign, is_from_mcp
 
+SDK_METHODS = frozenset({"tool", "add_tool", "registerTool", "addTool", "AddTool"})
+
 _GO_HINT = re.compile(r"With(\w+Hint)Annotation")
 _ANNOTATION_KEYS = frozenset({"title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"})
 

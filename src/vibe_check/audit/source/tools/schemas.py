@@ -105,6 +105,8 @@ def _from_literal(value: Value, depth: int) -> Schema | None:
         schema |= object_schema(read, required, properties.is_complete)
     elif properties is not None:
         schema["x-incomplete"] = True
+    elif depth == 0 and value.is_complete and schema.get("type") == "object":
+        schema |= object_schema({}, [], True)
     return schema
 
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
-from vibe_check.audit.source.resolver.frames import Frame
+from vibe_check.audit.source.resolver.frames import Frame, Invocation
 from vibe_check.audit.source.resolver.lookup import Lookup
 from vibe_check.audit.source.resolver.values import (
     UNKNOWN,
@@ -18,8 +19,10 @@ from vibe_check.audit.source.resolver.values import (
 from vibe_check.audit.source.tools.model import Definition, closure_in
 
 _SCHEMA_KEYS = ("inputSchema", "input_schema", "InputSchema", "RawInputSchema", "parameters", "schema")
-_SCHEMA_KEYS_IN_CLASSES = (*_SCHEMA_KEYS, "argsShape", "args_schema")
 _HANDLER_KEYS = ("handler", "execute", "handle", "run", "callback", "cb", "invoke", "call", "Handler", "fn")
+_NAME_MEMBERS = ("name", "toolName", "tool_name", "Name", "NAME", "get_name")
+_SCHEMA_MEMBERS = (*_SCHEMA_KEYS, "argsShape", "args_schema", "get_input_schema")
+_HANDLER_MEMBERS = (*_HANDLER_KEYS, "Execute", "Handle", "Call", "Run", "run_tool", "__call__")
 _TOOL_CLASS = re.compile(r"Tool(?:Base|Handler|Definition)?$")
 _OTHER_FRAMEWORKS = re.compile(
     r"langchain|llama_?index|crewai|smolagents|pydantic_ai|autogen|agno|strands|openai|anthropic|genkit"
@@ -84,6 +87,17 @@ def read_object(record: Record, place: Place) -> Definition | None:
     return None
 
 
+def read_entry(key: str, record: Record) -> Definition | None:
+    """In `{search: {description, execute}}` the key may be a tool's name."""
+    if (
+        record.place is None
+        or "description" not in record.fields
+        or record.fields.keys().isdisjoint(_HANDLER_KEYS)
+    ):
+        return None
+    return replace(from_fields(record, record.place), name=key)
+
+
 def is_tool_class(kind: Type) -> bool:
     parents = [base.node.name for base in kind.lineage()[1:]] + [base.name for base in kind.outside_bases()]
     return not any(map(is_foreign, kind.outside_bases())) and any(
@@ -94,19 +108,24 @@ def is_tool_class(kind: Type) -> bool:
 def read_class(kind: Type, lookup: Lookup) -> Definition | None:
     instance, frame = lookup.specimen(kind), Frame(kind.scope)
 
-    def first(*names: str) -> Value:
-        members = (lookup.member(instance, name, frame) for name in names)
-        return next(
-            (each for each in members if not (isinstance(each, Unknown) and each.base is instance)), None
-        )
+    def members(*names: str) -> list[Value]:
+        found = (lookup.member(instance, name, frame) for name in names)
+        return [each for each in found if not (isinstance(each, Unknown) and each.base is instance)]
 
-    name, description = first("name", "toolName", "tool_name"), first("description")
-    handler = first(*_HANDLER_KEYS)
-    if not isinstance(name, str) or not name or description is None or not isinstance(handler, Closure):
+    def values(*names: str) -> list[Value]:
+        return [
+            lookup.invoke(Invocation(each, (), {}, frame)) if isinstance(each, Closure) else each
+            for each in members(*names)
+        ]
+
+    names = [each for each in values(*_NAME_MEMBERS) if isinstance(each, str) and each]
+    descriptions = values("description", "Description", "DESCRIPTION", "get_description")
+    handler = next((each for each in members(*_HANDLER_MEMBERS) if isinstance(each, Closure)), None)
+    if not names or not descriptions or (handler is None and frame.language != "rust"):
         return None
-    schema = first(*_SCHEMA_KEYS_IN_CLASSES) or UNKNOWN
+    schema = next(iter(values(*_SCHEMA_MEMBERS)), UNKNOWN)
     place = frame.place(kind.node.line)
-    return Definition(name, place, description or UNKNOWN, schema, UNKNOWN, handler, is_certain=False)
+    return Definition(names[0], place, descriptions[0] or UNKNOWN, schema, UNKNOWN, handler, is_certain=False)
 
 
 def _first(fields: Mapping[str, Value], keys: tuple[str, ...], absent: Value) -> Value:

@@ -1,7 +1,7 @@
 """Read a tool's parameters into JSON Schema, from declared types: a Python signature, a model, a struct."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from vibe_check.audit.source.resolver.frames import Frame
@@ -55,7 +55,9 @@ class Signatures:
     def of_function(self, handler: Closure, hidden: Sequence[Value]) -> Schema:
         scope, doc = handler.scope, handler.function.doc
         slots = [slot for slot in handler.function.parameters if slot.name not in hidden]
-        schema = self._of_slots([(slot, scope) for slot in slots if not self.is_injected(slot, scope)], True)
+        schema = self._of_slots(
+            [(slot.name, slot, scope) for slot in slots if not self.is_injected(slot, scope)], True
+        )
         for name, found in schema["properties"].items():
             if found.get("description", "") == "" and (text := _documented(name, doc)):
                 found["description"] = text
@@ -72,43 +74,28 @@ class Signatures:
         return None if kinds else object_schema({}, [], True)
 
     def of_type(self, kind: Type) -> Schema:
-        slots = [(slot, owner.scope) for owner in reversed(kind.lineage()) for slot in owner.node.fields]
         is_complete = all(base.name in ("BaseModel", "TypedDict") for base in kind.outside_bases())
-        renames = [
-            dict(call.keywords).get("rename_all") for call in kind.node.decorators if isinstance(call, n.Call)
-        ]
-        is_complete &= not any("flatten" in slot.tags for slot, _ in slots)
-        typed = [pair for pair in slots if pair[0].type and "flatten" not in pair[0].tags]
-        return self._of_slots(typed, is_complete, n.Constant("camelCase") in renames)
+        is_complete &= not any("flatten" in slot.tags for slot in kind.node.fields)
+        return self._of_slots(list(named_fields(kind)), is_complete)
 
-    def _of_slots(
-        self, slots: Sequence[tuple[n.Slot, Scope]], is_complete: bool, is_camel: bool = False
-    ) -> Schema:
+    def _of_slots(self, slots: Sequence[tuple[str, n.Slot, Scope]], is_complete: bool) -> Schema:
         properties: dict[str, Schema | None] = {}
         required = []
-        for slot, scope in slots:
-            name, *options = slot.tags.get("json", slot.tags.get("rename", "")).split(",")
-            name = name or (re.sub(r"_(\w)", lambda m: m[1].upper(), slot.name) if is_camel else slot.name)
-            if name == "-" or "skip" in slot.tags:
-                continue
+        for name, slot, scope in slots:
             schema, has_default = self.of_slot(slot, scope)
             properties[name] = schema
-            is_optional = {"omitempty", "omitzero", "default"} & {*options, *slot.tags}
-            if not (
-                has_default
-                or is_optional
-                or (scope.module.file.language == "rust" and schema.get("nullable"))
-            ):
+            is_optional = ",omit" in slot.tags.get("json", "") or "default" in slot.tags
+            is_option = scope.module.file.language == "rust" and schema.get("nullable")
+            if not (has_default or is_optional or is_option):
                 required.append(name)
         return object_schema(properties, required, is_complete)
 
     def of_slot(self, slot: n.Slot, scope: Scope) -> tuple[Schema, bool]:
         """The schema, and whether there is a default."""
         schema = self._of_annotation(self.value_of(slot.type, scope), 0) if slot.type else {}
-        if text := slot.tags.get("description") or slot.tags.get("jsonschema_description") or slot.doc:
+        written = slot.tags.get("description") or slot.tags.get("jsonschema_description") or slot.doc
+        if text := written or slot.tags.get("jsonschema", "").rpartition("description=")[2]:
             schema["description"] = text
-        elif text := slot.tags.get("jsonschema"):
-            schema["description"] = text.partition("description=")[2] or text
         has_default = bool(schema.pop("x-has-default", False))
         if slot.default:
             default = self.value_of(slot.default, scope)
@@ -155,6 +142,18 @@ class Signatures:
         return {key: value for key, value in schema.items() if key != "x-has-default" or value}
 
 
+def named_fields(kind: Type) -> Iterator[tuple[str, n.Slot, Scope]]:
+    """The fields of a model or struct, under their names in JSON."""
+    settings = [dict(call.keywords) for call in kind.node.decorators if isinstance(call, n.Call)]
+    is_camel = any(each.get("rename_all") == n.Constant("camelCase") for each in settings)
+    for owner in reversed(kind.lineage()):
+        for slot in owner.node.fields:
+            name = slot.tags.get("json", slot.tags.get("rename", "")).partition(",")[0]
+            name = name or (re.sub(r"_(\w)", lambda m: m[1].upper(), slot.name) if is_camel else slot.name)
+            if slot.type and name != "-" and slot.tags.keys().isdisjoint({"skip", "flatten"}):
+                yield name, slot, owner.scope
+
+
 def _read_field(field: Unknown, schema: Schema) -> bool:
     """Adds what Pydantic's `Field(...)` says, and tells whether it gives a default."""
     keywords = field.keywords
@@ -170,7 +169,7 @@ def _read_field(field: Unknown, schema: Schema) -> bool:
 
 def _documented(name: str, doc: str) -> str | None:
     """A parameter's entry in a Google, Sphinx, NumPy or Markdown docstring."""
-    marks = r"[`*]*"
-    pattern = rf"^\s*(?::param\s+(?:\S+\s+)?|[-*]\s+)?{marks}{re.escape(name)}{marks}\s*(?:\([^\n]*?\))?\s*(?:[:–—-]\s*|\n\s+)(\S.*)"
+    label = rf"^[ \t]*(?::param\s+(?:\S+\s+)?|[-*]\s+)?[`*]*{re.escape(name)}[`*]*"
+    pattern = label + r"[ \t]*(?:\([^\n]*?\))?[ \t]*(?:[:–—-]\s*|\n\s+)(\S.*)"
     match = re.search(pattern, doc, re.MULTILINE)
     return match[1] if match else None
