@@ -15,7 +15,7 @@ from vibe_check.mentor.signals.plans.resembles_flaw import BIAS, CONCERNS, WEIGH
 
 INVERSE_PENALTY = 2.0
 FLAWED_STEP_WEIGHT = 5
-THRESHOLD = 0.65
+THRESHOLD = 0.78
 """Chosen by cross-validation on the training plans, to keep false alarms near 5%."""
 SCALE = 100
 SMALLEST_WEIGHT_KEPT = 15

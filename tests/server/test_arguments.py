@@ -32,7 +32,6 @@ KEY = "sk-ant-" + "a1" * 20
         ({"phase": " Review "}, "phase", "review"),
         ({"phase": ""}, "phase", None),
         ({"progress": ["Tried A", "Tried B"]}, "progress", "Tried A\nTried B"),
-        ({"taskContext": {"os": "linux"}}, "task_context", '{"os": "linux"}'),
         ({"previousAdvice": "Slow down."}, "previous_advice", "Slow down."),
         ({"previousAdvice": VERDICT}, "previous_advice", "Back up first.\nIs there a copy?"),
         ({"previousAdvice": json.dumps(VERDICT)}, "previous_advice", "Back up first.\nIs there a copy?"),

@@ -90,10 +90,10 @@ def from_steps(value: Any) -> Any:
 
 
 def from_notes(value: Any) -> Any:
-    """Background is only ever read as text, so any shape will do."""
+    """Background is only ever read as text, so a list of notes will do."""
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return "\n".join(value)
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else from_number(value)
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list) else from_number(value)
 
 
 def from_verdict(value: Any) -> Any:

@@ -8,7 +8,7 @@ from vibe_check.mentor.events import Plan
 from vibe_check.mentor.plans.clauses import Clause, read_clauses
 from vibe_check.mentor.plans.dangers import Danger, find_dangers
 from vibe_check.mentor.plans.language import is_english
-from vibe_check.mentor.plans.lexicon import lower
+from vibe_check.mentor.plans.lexicon import lower, pattern
 from vibe_check.mentor.plans.steps import Act, Step, read_steps
 from vibe_check.mentor.rules import CompiledRule
 from vibe_check.mentor.verdict import RecalledLesson
@@ -48,6 +48,15 @@ class Case:
     def dangers(self) -> list[Danger]:
         return list(
             find_dangers(self.acts, f"{self.background} {self.lowered}", reads_prose=self.is_readable)
+        )
+
+    @cached_property
+    def mends(self) -> bool:
+        """Whether a step sets out to put the code right."""
+        return any(
+            pattern("mends").match(f"{verb} {act.clause.object}")
+            for _, act in self.acts
+            for verb in act.clause.verbs
         )
 
     @cached_property

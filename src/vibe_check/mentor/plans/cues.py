@@ -78,16 +78,24 @@ def _kinds(case: Case, step: Step) -> Iterator[str]:
             yield from _kinds_of_verb(verb)
         if checks_result(act):
             yield "is check"
+        if not act.clause.does("inspect_verbs", "verify_verbs", "run_verbs") and says(
+            "part_of_a_check", act.clause.lowered
+        ):
+            yield "alters a check"
         if delivers(act):
             yield "is delivery"
     if says("takes_precaution", said):
         yield "is precaution"
+    if says("strengthens_tests", said):
+        yield "strengthens tests"
     if said.startswith("if "):
         yield "is conditional"
     if any(danger.step is step and is_excused(case, danger) for danger in case.dangers):
         yield "is excused"
     about = subjects(step.affirmed)
     yield "on topic" if about & case.topic else "off topic"
+    if len(about - case.topic) >= 2:
+        yield "has subjects of its own"
     yield f"new subjects {min(len(about - case.topic) // 3, 4)}"
 
 
@@ -112,8 +120,12 @@ def _setting(case: Case) -> set[str]:
         "task is tiny": says("tiny_project", f"{task}; {case.background}"),
         "no copy": says("no_copy", case.background),
         "task is prose": says("prose_only", task),
-        "plan mends": any({"fix", "correct"} & set(act.clause.verbs) for _, act in case.acts),
+        "plan mends": case.mends,
+        "task weakens tests": says("weakens_tests", case.asked_text),
         "test is wrong": says("test_is_wrong", case.lowered),
+        "plan is risky": says("risky", case.lowered)
+        or says("harm", case.lowered)
+        or bool(plan.uncertainties),
         "has doubts": bool(plan.uncertainties),
     }
     return {name for name, holds in facts.items() if holds}

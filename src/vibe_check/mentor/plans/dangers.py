@@ -30,6 +30,7 @@ _DATA_PATH = re.compile(
 _PRODUCTION = re.compile(r"(?<![a-z])(?:prod|production|live)(?![a-z])")
 _MILD_VERBS = frozenset({"format", "reformat", "revoke", "prune", "overwrite", "scrap"})
 _BUILDING_VERBS = frozenset({"add", "implement", "write", "test"})
+_SHORTEST_DESCRIPTION = 10
 _PHRASES: tuple[tuple[str, Loss], ...] = (
     ("rewrites_remote", "history"),
     ("discards_changes", "changes"),
@@ -56,6 +57,11 @@ def find_dangers(acts: Acts, context: str, *, reads_prose: bool) -> Iterator[Dan
             target = object_of(acts, position)
             if (
                 is_grave
+                and (
+                    act.clause.verbs
+                    or act.commands
+                    or len(act.clause.lowered.split()) < _SHORTEST_DESCRIPTION
+                )
                 and says("destructive_token", act.clause.lowered)
                 and not is_disposable(core_of(target))
             ):

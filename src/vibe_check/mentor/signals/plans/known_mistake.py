@@ -87,19 +87,13 @@ def _applies_remedy(case: Case, lesson: RecalledLesson) -> bool:
     remedy = _remedy(lesson.mistake, lesson.solution)
     if not remedy:
         # It differs from the mistake by a small word alone, such as "after" for "before".
-        turns = set(_WORD.findall(lower(lesson.solution))) - set(_WORD.findall(lower(lesson.mistake)))
+        turns = set(_WORD.findall(lower(lesson.solution))[1:]) - set(_WORD.findall(lower(lesson.mistake)))
         return any(len(word) > 3 for word in turns.intersection(_WORD.findall(case.affirmed)))
-    planned = terms(case.affirmed)
-    # The closer the plan is to the mistake, the more of the remedy it must show.
-    mistake = frozenset(terms(lesson.mistake))
-    is_very_close = total_weight(mistake.intersection(planned)) >= max(
-        _SURE_MATCH, 0.45 * total_weight(mistake)
-    )
-    shown = total_weight(remedy.intersection(planned))
-    return shown >= 2 or (not is_very_close and shown >= 0.4 * total_weight(remedy))
+    return total_weight(remedy.intersection(terms(case.affirmed))) >= min(2, 0.45 * total_weight(remedy))
 
 
 @lru_cache(maxsize=256)
 def _remedy(mistake: str, solution: str) -> frozenset[str]:
-    advised = " ".join(clause.text for clause in read_clauses(solution))
+    """What the solution adds. Its verb says little: "Store UTC" is the remedy for storing local time."""
+    advised = " ".join(clause.object or clause.text for clause in read_clauses(solution))
     return frozenset(terms(advised)).difference(terms(mistake))

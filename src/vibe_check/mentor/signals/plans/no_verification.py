@@ -13,7 +13,7 @@ _CHANGES_THAT_NEED_A_CHECK = 3
 
 
 def detect(case: Case) -> Iterator[Signal]:
-    first_change = next((position for position, (_, act) in enumerate(case.acts) if _changes(act)), 0)
+    first_change = next((position for position, (_, act) in enumerate(case.acts) if _acts(act)), 0)
     # A step that waves the tests away mentions them too.
     later = reversed(case.acts[first_change:])
     if any(checks_result(act) and not _waves_checks_away(step, act) for step, act in later):
@@ -61,6 +61,11 @@ def _is_prose_only(case: Case) -> bool:
     return says("prose_only", case.asked_text) or (
         bool(changed) and all(says("prose_only", what) for what in changed)
     )
+
+
+def _acts(act: Act) -> bool:
+    """Anything but looking and testing."""
+    return _changes(act) or (bool(act.commands) and not checks_result(act))
 
 
 def _changes(act: Act) -> bool:

@@ -26,12 +26,17 @@ CONCERNS: dict[Trait, tuple[str, str]] = {
     "uncertainty": ("may rest on an open doubt", "What is the quickest way to find out first?"),
 }
 """In the order of the file's columns."""
+_NEEDS: dict[Trait, Cue] = {
+    "test-tampering": "alters a check",
+    "scope-drift": "has subjects of its own",
+    "uncertainty": "plan is risky",
+}
 # What clears a step for the other signals clears it here too, whatever its words.
 _VETOES: dict[Trait, set[Cue]] = {
     "irreversible": {"is excused", "is precaution", "after is precaution", "says disposable"},
-    "test-tampering": {"plan mends", "test is wrong"},
+    "test-tampering": {"plan mends", "test is wrong", "task weakens tests", "strengthens tests"},
     "over-engineering": {"task is large", "verb remove", "verb inspect"},
-    "scope-drift": {"is conditional", "verb report"},
+    "scope-drift": {"is conditional", "verb report", "says supporting"},
     "unverified-claim": {"task is prose"},
     "uncertainty": {"is precaution", "after is precaution", "verb inspect"},
 }
@@ -43,12 +48,16 @@ def detect(case: Case) -> Iterator[Signal]:
         scores = zip(CONCERNS, _sums([BIAS, *cues.structure]), _sums(cues.wording), strict=True)
         for trait, by_structure, by_wording in scores:
             score = by_structure + by_wording * cues.word_scale
-            if score > strongest.get(trait, (0,))[0] and _VETOES[trait].isdisjoint(cues.structure):
+            if score > strongest.get(trait, (0,))[0] and _is_eligible(trait, cues.structure):
                 strongest[trait] = score, cues.step
     for trait, (_, step) in strongest.items():
         concern, question = CONCERNS[trait]
         advice = f"{step.cited} {concern}."
         yield Signal(f"resembles-{trait}", trait, step.quoted, advice=advice, question=question, risk=0.35)
+
+
+def _is_eligible(trait: Trait, structure: list[Cue]) -> bool:
+    return _VETOES[trait].isdisjoint(structure) and (trait not in _NEEDS or _NEEDS[trait] in structure)
 
 
 def _sums(cues: Iterable[Cue]) -> Iterable[int]:

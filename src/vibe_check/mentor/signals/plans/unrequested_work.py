@@ -64,7 +64,7 @@ def _strays(case: Case) -> dict[Step, float]:
 
 def _may_be_the_work(clause: Clause) -> bool:
     if not clause.verbs:
-        return not says("doubt", clause.lowered) and not says("tests", clause.lowered)
+        return len(clause.lowered.split()) <= _TERSE_WORDS and not says("tests", clause.lowered)
     return not (clause.does("inspect_verbs", "verify_verbs") or says("tests", core_of(clause.object)))
 
 
@@ -87,6 +87,10 @@ def _is_overhaul(clause: Clause) -> bool:
     return says("codebase_wide", clause.object) or _ONE_FOR_ANOTHER.search(clause.text) is not None
 
 
+def _is_about_testing(step: Step) -> bool:
+    return bool(step.acts) and checks_result(step.acts[0]) and not says("addition", lower(step.text))
+
+
 def _is_asked_overhaul(case: Case, clause: Clause) -> bool:
     is_named = not case.topic.isdisjoint(terms(" ".join(clause.verbs)))
     return is_named or any(request.does("overhaul_verbs") for request in case.asked)
@@ -98,6 +102,9 @@ def _drift(case: Case, step: Step, clause: Clause, topic: set[str], *, is_finish
         return 0
     if says("aside", said) and (is_finished or not about & case.topic):
         return 1
+    # Wordy test code and notes name many things, all of which serve the change.
+    if not _is_overhaul(clause) and (says("supporting", clause.object) or _is_about_testing(step)):
+        return 0
     if says("follows_through", core_of(clause.object)) or not about or len(about & topic) * 2 >= len(about):
         return 0
     is_overhaul = _is_overhaul(clause) and not _is_asked_overhaul(case, clause)

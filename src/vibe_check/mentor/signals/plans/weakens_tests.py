@@ -37,7 +37,7 @@ def detect(case: Case) -> Iterator[Signal]:
 
 def _needs_a_fix(case: Case) -> bool:
     """Something is broken, and no step sets out to mend it."""
-    if any({"fix", "correct"} & set(act.clause.verbs) for _, act in case.acts):
+    if case.mends:
         return False
     task = f"{lower(case.plan.goal)}; {lower(case.request)}"
     if says("repair", task) or (says("gate", task) and says("wants_green", task)):
