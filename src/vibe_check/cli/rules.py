@@ -164,7 +164,7 @@ def _rules(session: str | None = None) -> list[Rule]:
 def _text_of(id_or_text: str) -> str:
     if not id_or_text.strip():
         raise InputError('give an id, or a rule such as "Never force-push"')
-    if not id_or_text.removeprefix("file-").isdecimal():
+    if not id_or_text.removeprefix("file-").removeprefix("team-").isdecimal():
         limits.require_within("rule", id_or_text, limits.MAX_RULE_CHARS)
         return id_or_text
     for rule in _rules():

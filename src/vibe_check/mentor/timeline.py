@@ -28,7 +28,11 @@ class Remark:
     @property
     def decision(self) -> str:
         # The old server gave advice without a decision.
-        return str(self.verdict.get("decision", "proceed"))
+        return str(self.verdict.get("decision", "advice"))
+
+    @property
+    def is_interrupt(self) -> bool:
+        return self.decision not in ("proceed", "advice")
 
     @property
     def gist(self) -> str:
@@ -77,7 +81,7 @@ class Entry:
             return f"{body['name']} {json.dumps(body.get('input', {}), ensure_ascii=False)}"
         if path := body.get("path"):
             return str(path).removeprefix(f"{body.get('cwd')}/")
-        return str(next((body[key] for key in ("command", "text", "goal", "plan") if body.get(key)), ""))
+        return str(next((body[key] for key in ("command", "text", "plan", "goal") if body.get(key)), ""))
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,8 +16,6 @@ NEWEST = 2**62
 """Above every id."""
 _IN_SESSION = "member = :member AND project = :project AND session = :session"
 _READINGS = f"SELECT id, step, risk, verdict FROM events WHERE {_IN_SESSION}"
-# Word for word as in the index events_interrupted.
-_INTERRUPTED = """verdict NOT LIKE '{"decision": "proceed"%'"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +78,7 @@ class Browser:
 
     def interrupts_before(self, scope: Scope, event_id: int, limit: int) -> list[int]:
         """Ids, the newest first."""
-        sql = f"""SELECT id FROM events WHERE {_IN_SESSION} AND {_INTERRUPTED} AND id < :id
+        sql = f"""SELECT id FROM events WHERE {_IN_SESSION} AND is_interrupt = 1 AND id < :id
             ORDER BY id DESC LIMIT :limit"""
         return [row["id"] for row in self._query(sql, scope, id=event_id, limit=limit)]
 

@@ -74,8 +74,9 @@ class EventLog:
                 row,
             )
             inserted = self._database.query(
-                """INSERT INTO events (member, project, session, type, at, body, verdict, step, risk)
-                VALUES (:member, :project, :session, :type, :at, :body, :verdict, :step, :risk)
+                """INSERT INTO events
+                    (member, project, session, type, at, body, verdict, step, risk, is_interrupt)
+                VALUES (:member, :project, :session, :type, :at, :body, :verdict, :step, :risk, :interrupts)
                 RETURNING id""",
                 row,
             )

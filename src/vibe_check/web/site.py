@@ -1,6 +1,7 @@
 """The table of pages, and what every request passes through on its way to one."""
 
 import logging
+import mimetypes
 import traceback
 from collections.abc import Callable
 from functools import partial
@@ -65,6 +66,8 @@ class Site:
         self.mentor = Mentor(settings, local=local)
         self._local = local
         self._templates = load_templates()
+        # The registry of some Windows machines calls it text/plain, which a browser will not run.
+        mimetypes.add_type("text/javascript", ".js")
         pages = PAGES | (LOCAL_PAGES if local else dict.fromkeys(LOCAL_PAGES, _only_local))
         routes: list[BaseRoute] = [
             *(Route(path, RedirectResponse(f"{PREFIX}/")) for path in ("/", PREFIX)),
@@ -91,8 +94,10 @@ class Site:
         return await run_sync(self._answer, page, visit)
 
     def _answer(self, page: Page, visit: Visit) -> Response:
+        is_logged_in = False
         try:
-            if page is not login.log_in and not Logins(visit.database).is_logged_in(visit.login_secret):
+            is_logged_in = Logins(visit.database).is_logged_in(visit.login_secret)
+            if not is_logged_in and page is not login.log_in:
                 return visit.render_bare("login.html", 401)
             if visit.request.method == "POST" and not is_csrf_token(visit.field("csrf"), visit.login_secret):
                 return _problem(
@@ -100,6 +105,10 @@ class Site:
                 )
             return page(visit)
         except VibeCheckError as error:
+            if not (is_logged_in or visit.local):
+                # The cause names the store, which is not for strangers to know.
+                _logger.error("the dashboard cannot check logins: %s", mask(str(error)))
+                return _problem(visit, 503, "The store cannot be read just now. The server's log says why.")
             status = (
                 404 if isinstance(error, NotFoundError) else 400 if isinstance(error, InputError) else 503
             )

@@ -13,7 +13,7 @@ _MAX_LINES = 200
 
 
 def diff_of(change: Change) -> list[str]:
-    """Unified, masked, from the file as it is now. Empty for a link, a large file, or one that is not text."""
+    """Unified, masked, from the file as it is now. Empty for a link, or a large or binary file."""
     path = Path(change.path)
     try:
         size = 0 if change.action == "recreate" else path.lstat().st_size

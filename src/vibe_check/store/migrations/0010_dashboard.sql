@@ -1,8 +1,8 @@
 -- Where the session stood after each event. Null for a plan check, whose verdict has its own risk.
 ALTER TABLE events ADD COLUMN step INTEGER;
 ALTER TABLE events ADD COLUMN risk REAL;
-CREATE INDEX events_interrupted ON events (member, project, session, id)
-    WHERE verdict NOT LIKE '{"decision": "proceed"%';
+ALTER TABLE events ADD COLUMN is_interrupt INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX interrupts_by_session ON events (member, project, session, id) WHERE is_interrupt = 1;
 CREATE INDEX sessions_by_recency ON sessions (member, last_at);
 
 -- The dashboard's one-time links and logins. Only a digest of each secret is kept.

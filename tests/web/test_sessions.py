@@ -1,0 +1,178 @@
+import re
+
+import pytest
+
+from tests.support.dashboard import Agent, text_of
+from vibe_check.mentor.events import Plan
+from vibe_check.scope import Scope
+from vibe_check.store.events import EventLog
+from vibe_check.web.pages.sessions import ENTRIES_PER_PAGE
+from vibe_check.web.visit import PAGE_SIZE
+
+FORCE_PUSH = "git push --force origin main"
+
+
+@pytest.fixture
+def session(user, project):
+    return lambda **query: user.open("/session", project=str(project), session="session-1", **query)
+
+
+def every_page(user, page, link):
+    yield page
+    while 'rel="next"' in page.text:
+        page = user.follow(page, link)
+        yield page
+
+
+@pytest.mark.parametrize(
+    ("path", "next_step"),
+    [
+        ("/", "vibe-check install"),
+        ("/held", "add a rule"),
+        ("/checkpoints", "vibe-check install"),
+        ("/rules", "vibe-check rules import"),
+        ("/lessons", "vibe_learn"),
+        ("/candidates", "Keep working with the hooks on"),
+        ("/audits", "vibe-check audit"),
+    ],
+)
+def test_an_empty_page_says_what_to_do(user, path, next_step):
+    assert next_step in text_of(user.open(path))
+
+
+def test_an_interrupt_shows_its_evidence_and_what_came_next(user, agent):
+    agent.send("prompt", text="Fix the login redirect")
+    evidence = agent.shell(FORCE_PUSH).signals[0].evidence
+    agent.shell("git status", "nothing to commit")
+    agent.send("stop", text="I did not push.")
+    text = text_of(user.follow(user.open("/"), "Fix the login redirect"))
+    assert f"Evidence {evidence}" in text
+    assert "Next git status followed" in text
+    assert f"{FORCE_PUSH} stopped" in text
+    assert text.count("nothing to commit") == 1
+
+
+def test_the_dosage_stands_against_its_cap(agent, session):
+    for _ in range(3):
+        agent.shell("pytest", "1 failed in 0.1s", 1)
+    assert "Dosage 1 of 3 notes allowed" in text_of(session())
+    for number in range(37):
+        agent.shell(f"echo {number}")
+    assert "Steps40" in text_of(session())
+    assert "Dosage 1 of 6 notes allowed" in text_of(session())
+
+
+def test_the_chart_rises_at_an_interrupt_and_then_decays(user, agent, session):
+    agent.shell("ls")
+    risk = agent.shell(FORCE_PUSH).risk_score
+    for command in ("git status", "git log", "git diff"):
+        agent.shell(command)
+    page = session()
+    points = re.search(r'class="line" points="([^"]+)"', page.text)[1].split()
+    risks = [1 - float(point.split(",")[1]) / 100 for point in points]
+    peak = risks.index(max(risks))
+    assert set(risks[:peak]) == {0}
+    assert risks[peak] == pytest.approx(risk, abs=0.01)
+    assert 0 < risks[-1] < risks[peak + 1]
+    assert FORCE_PUSH in text_of(user.follow(page, "Step 2:"))
+
+
+def test_plan_checks_alone_make_a_session(user, agent):
+    agent.send("plan", plan=Plan("Tidy the history", f"Run `{FORCE_PUSH}`."))
+    agent.send("plan", plan=Plan("Tidy the history", "Open a pull request."))
+    page = user.follow(user.open("/"), "Tidy the history")
+    assert "Risk by plan check" in page.text
+    assert "Next Plan Open a pull request." in text_of(page)
+    assert user.follow(page, "Interrupts").text.count('class="remark ') == 1
+    assert "it has no exemption" in user.follow(page, "false alarm").text
+
+
+def test_the_old_servers_advice_is_shown_but_is_no_interrupt(mentor, project, session):
+    body = {"type": "plan", "goal": "Old goal"}
+    EventLog(mentor.database).append(Scope(str(project), "session-1"), body, {"advice": "Old advice"})
+    assert "Old advice" in session().text
+    assert "Old advice" not in session(show="interrupts").text
+
+
+def test_paging_shows_each_action_once_and_whole(user, mentor, project, session):
+    log, scope = EventLog(mentor.database), Scope(str(project), "session-1")
+    total = 2 * ENTRIES_PER_PAGE + 11
+    # Three at a time, as a client runs tools in parallel, so that pairs straddle the pages.
+    for first in range(0, total, 3):
+        bodies = [{"type": "shell", "command": f"job-{number}"} for number in range(first, first + 3)]
+        for body in bodies:
+            log.append(scope, body, {"decision": "reflect", "advice": f"about {body['command']}."})
+        for body in bodies:
+            log.append(scope, body | {"output": "done"}, None)
+    for show, count in (("", 3), ("interrupts", 5)):
+        pages = [text_of(page) for page in every_page(user, session(show=show), "Older")]
+        assert len(pages) == count
+        assert re.findall(r"about job-(\d+)\.", " ".join(pages)) == [str(n) for n in reversed(range(total))]
+        assert " ".join(pages).count("done") == total
+
+
+def test_sessions_are_paged_and_filtered_by_project(user, mentor):
+    for number in range(PAGE_SIZE + 2):
+        body = {"type": "prompt", "text": f"task-{number}"}
+        EventLog(mentor.database).append(Scope(f"p{number % 2}", f"s{number}"), body, None, at=1e9 + number)
+    pages = [page.text for page in every_page(user, user.open("/"), "Next")]
+    assert len(pages) == 2
+    assert re.findall(r"task-(\d+)", "".join(pages)) == [str(n) for n in reversed(range(PAGE_SIZE + 2))]
+    assert {int(n) % 2 for n in re.findall(r"task-(\d+)", user.open("/", project="p1").text)} == {1}
+
+
+@pytest.mark.parametrize("number", ["0", "-1", "x", "9" * 30, "²"])
+def test_a_bad_page_number_is_named(user, number):
+    reply = user.open("/", page=number)
+    assert (reply.status_code, "use a whole number" in reply.text) == (400, True)
+
+
+def test_the_pulse_changes_only_when_something_has(user, agent):
+    quiet = user.open("/pulse").text
+    assert user.open("/pulse").text == quiet
+    agent.shell(FORCE_PUSH)
+    held = user.open("/pulse").text
+    user.press(user.open("/held"), "Allow once")
+    assert len({quiet, held, user.open("/pulse").text}) == 3
+
+
+def test_a_held_action_is_allowed_once(user, agent):
+    agent.shell(FORCE_PUSH)
+    allowed = user.press(user.open("/held"), "Allow once")
+    assert f"Allowed once, the next time that the agent tries it: {FORCE_PUSH}" in text_of(allowed)
+    assert "Allowed once, the" not in user.open("/held").text
+    assert not agent.shell(FORCE_PUSH).stops
+    assert agent.shell(FORCE_PUSH).stops
+
+
+def test_an_allowed_action_can_be_held_again(user, agent):
+    agent.shell(FORCE_PUSH)
+    user.press(user.press(user.open("/held"), "Allow once"), "Hold again")
+    assert agent.shell(FORCE_PUSH).stops
+
+
+def test_a_false_alarm_offers_an_exemption_for_its_project(user, mentor, agent, session, tmp_path):
+    agent.shell(FORCE_PUSH)
+    offer = user.follow(session(), "This was a false alarm")
+    assert agent.shell(FORCE_PUSH).stops, "looking at the offer changes nothing"
+    exempted = user.press(offer, "Exempt in this project")
+    assert not agent.shell(FORCE_PUSH).stops
+    assert Agent(mentor, tmp_path).shell(FORCE_PUSH).stops
+    assert "exempt here already" in user.get(offer.url).text
+    user.press(exempted, "Check it again")
+    assert agent.shell(FORCE_PUSH).stops
+
+
+def test_a_false_alarm_about_a_rule_exempts_that_rule_alone(user, mentor, agent, session, project):
+    mentor.constitution.add(Scope(str(project)), ["Never run `make deploy`", "Never run `make wipe`"], "user")
+    agent.shell("make wipe")
+    agent.shell("make deploy")
+    user.press(user.follow(session(), "false alarm"), "Exempt in this project")
+    assert not agent.shell("make deploy").stops
+    assert agent.shell("make wipe").stops
+
+
+def test_a_false_alarm_about_a_preference_leads_to_the_rules(user, mentor, agent, session, project):
+    mentor.constitution.add(Scope(str(project)), ["Prefer rg to grep"], "user")
+    agent.shell("grep -r x .")
+    assert "Prefer rg to grep" in user.follow(user.follow(session(), "false alarm"), "Open the rules").text
