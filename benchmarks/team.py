@@ -91,13 +91,17 @@ def memory(folder, options):
     )
     listings = (("check_constitution", {"sessionId": f"task-{number}"}) for number in range(total))
     plans = checks(total)
-    calls = map(next, cycle(chain([plans] * 5, [lessons, rules], [listings] * 3)))
+    calls = map(next, cycle(chain([plans] * 4, [lessons, rules], [listings] * 4)))
     sizes = []
     with serving(OURS, environment(folder, **VARIABLES)) as server:
         for _ in range(10):
             calls_per_second(server, TOKEN, calls, total // 10, options.clients)
             sizes.append(server.megabytes())
-    yield f"MB after each tenth of {total:,} calls", ", ".join(f"{size:.0f}" for size in sizes), None
+    yield (
+        f"MB after each tenth of {total:,} calls (40% checks, 20% new lessons and rules)",
+        ", ".join(f"{size:.0f}" for size in sizes),
+        None,
+    )
     yield "growth over the second half", f"{sizes[-1] / sizes[4] - 1:+.1%}", None
 
 

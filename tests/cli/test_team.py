@@ -43,7 +43,9 @@ def test_a_member_from_joining_through_an_outage_to_leaving(cli, executable, set
         assert os.name == "nt" or (settings.home / MEMBERSHIP_FILE).stat().st_mode & 0o077 == 0
         assert recalled() == [("Verify it", "team")]
         assert "only an admin" in cli("team", "rules", "remove", first.id).stderr
+        assert "terraform" in cli("rules", "explain", f"team-{first.id}").stdout
         with Mentor() as mentor, pytest.raises(InputError, match="is the team's"):
+            assert mentor.lessons.search(Scope(), "webhook", 5) == []
             mentor.constitution.remove(f"team-{first.id}")
 
         admin.add_rules(["Never run helm"])

@@ -109,3 +109,19 @@ def test_idle_sessions_expire(monkeypatch, days, kept):
     monkeypatch.setenv("VIBE_CHECK_RETENTION_DAYS", days)
     with Mentor() as mentor:
         assert [summary.scope.session for summary in EventLog(mentor.database).sessions()] == kept
+
+
+def test_expiry_reaches_every_member_but_spares_a_namesake():
+    scope = Scope("shop", "default")
+    with Mentor() as mentor:
+        for name in ("alice", "bob"):
+            EventLog(mentor.for_member(name).database).append(scope, {"type": "plan"}, None)
+            mentor.for_member(name).constitution.add(scope, ["Never push"], "agent")
+        mentor.database.execute("UPDATE sessions SET touched_at = 0 WHERE member = 'alice'")
+        mentor.database.execute("UPDATE rules SET expires_at = 1 WHERE member = 'alice'")
+    with Mentor() as mentor:
+        left = mentor.database.query(
+            "SELECT member FROM events UNION ALL SELECT member FROM sessions"
+            " UNION ALL SELECT member FROM rules"
+        )
+    assert [row[0] for row in left] == ["bob"] * 3

@@ -9,6 +9,7 @@ from vibe_check.mentor.legacy import import_legacy_files
 from vibe_check.settings import Settings
 from vibe_check.store.database import Database
 from vibe_check.store.events import EventLog
+from vibe_check.store.rules import RuleStore
 
 DEFAULT_RETENTION_DAYS = 30
 _HOUR = 60 * 60
@@ -39,6 +40,14 @@ class Housekeeping:
                 self._notify(report)
             if self._retention:
                 EventLog(self._database).expire(time.time() - self._retention)
+            self._forget_expired_rules()
         except StoreError as error:
             return _RETRY_SECONDS if isinstance(error, StoreUnavailableError) else 0
         return _HOUR
+
+    def _forget_expired_rules(self) -> None:
+        now = time.time()
+        for member in RuleStore(self._database).members_with_expired(now):
+            view = self._database.seen_by(member)
+            with view.transaction():
+                RuleStore(view).delete_expired(now)

@@ -51,13 +51,17 @@ class CategoryTally:
 
 
 class LessonTable:
-    """The member's own lessons. Searches also find the team's."""
+    """The member's own lessons. Searches also find the team's, if it is `with_teams`."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, *, with_teams: bool = True) -> None:
         self._database = database
         self._search = SEARCHES[database.dialect]
-        cached = CACHED if database.member == OPERATOR else PUBLISHED
-        self._members = {"member": database.member, "published": PUBLISHED, "cached": cached}
+        member = database.member
+        self._members = {
+            "member": member,
+            "published": PUBLISHED if with_teams else member,
+            "cached": CACHED if with_teams and member == OPERATOR else member,
+        }
 
     def save(self, lesson: Lesson) -> Lesson:
         """Insert it, or replace the lesson that has its id."""

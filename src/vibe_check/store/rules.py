@@ -64,7 +64,13 @@ class RuleStore:
         self._query(f"DELETE FROM rules WHERE {_IN_SESSION} AND owner = 'agent'", scope)  # noqa: S608
 
     def delete_expired(self, now: float) -> None:
-        self._database.execute("DELETE FROM rules WHERE expires_at <= ?", (now,))
+        """Only the member's, since touching others' rows in a transaction could deadlock with them."""
+        sql = "DELETE FROM rules WHERE member = ? AND expires_at <= ?"
+        self._database.execute(sql, (self._database.member, now))
+
+    def members_with_expired(self, now: float) -> list[str]:
+        rows = self._database.query("SELECT DISTINCT member FROM rules WHERE expires_at <= ?", (now,))
+        return [row[0] for row in rows]
 
     def cache_team_rules(self, texts_by_id: Mapping[int, str]) -> None:
         with self._database.transaction():

@@ -151,11 +151,11 @@ class LessonBook:
         return recall(self._table, scope.project, text)
 
     def search(self, scope: Scope, query: str, limit: int) -> list[Lesson]:
-        """Lessons with any word of the query, the best match first."""
+        """The member's own lessons with any word of the query, the best match first."""
         wanted = terms(query)
         if not wanted:
             return [lesson for lesson in self.all() if query.casefold() in _text(lesson).casefold()][:limit]
-        found = self._table.best_with_any(wanted, scope.project, limit)
+        found = LessonTable(self._database, with_teams=False).best_with_any(wanted, scope.project, limit)
         return sorted(found, key=lambda hit: (-total_weight(set(wanted) & set(hit.terms)), -hit.count))
 
     def get(self, lesson_id: int) -> Lesson | None:

@@ -10,7 +10,7 @@ CREATE TABLE rules (
     member TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX rules_by_scope ON rules (member, project, session);
-CREATE INDEX rules_by_expiry ON rules (expires_at) WHERE expires_at IS NOT NULL;
+CREATE INDEX rules_by_expiry ON rules (member, expires_at) WHERE expires_at IS NOT NULL;
 
 -- The rules of `session` also apply to `hook_session`.
 CREATE TABLE session_bindings (
