@@ -9,7 +9,7 @@ from typing import Any
 from vibe_check.store.database import CACHED, OPERATOR, PUBLISHED, Database, Row
 from vibe_check.store.lesson_search import SEARCHES
 
-_CANDIDATES = 16
+_CANDIDATES = 10
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ from vibe_check.store.lessons import Lesson, LessonTable
 
 MOST_RECALLED = 3
 _MOST_QUERY_TERMS = 300
-_INDEX_ENTRIES_READ = 200
+_INDEX_ENTRIES_READ = 150
 _FREQUENT_TERMS_TRIED = 3
 _QUOTATION = re.compile(r"[`“]([^`”]+)")
 _ORIGIN_WEIGHTS = {"project": 1.0, "global": 0.9, "team": 0.9, "other-project": 0.6}
