@@ -18,7 +18,7 @@ FLAWED_STEP_WEIGHT = 5
 THRESHOLD = 0.78
 """Chosen by cross-validation on the training plans, to keep false alarms near 5%."""
 SCALE = 100
-SMALLEST_WEIGHT_KEPT = 15
+SMALLEST_WEIGHT_KEPT = 20
 
 
 def labelled_steps(cases):

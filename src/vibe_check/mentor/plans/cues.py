@@ -50,11 +50,12 @@ class StepCues:
 
 
 def cues_by_step(case: Case) -> Iterator[StepCues]:
+    """Leaves out the steps that only look or test."""
     checks = [step for step, act in case.acts if checks_result(act)]
     facts = _setting(case) | {"is first"} | (set() if checks else {"never checks", "no check follows"})
     for step in case.steps:
         kinds = set(_kinds(case, step))
-        if step.acts:
+        if not all(act.clause.does("inspect_verbs", "verify_verbs") for act in step.acts):
             yield StepCues(step, set(_wording(step)), [*kinds, *facts, *product(kinds, facts)])
         facts = facts - {"is first"} | {f"after {kind}" for kind in kinds & _REMEMBERED_KINDS}
         if checks and step is checks[-1]:
