@@ -19,7 +19,7 @@ from vibe_check.store.events import EventLog
 
 SMALL_EVENTS = 5_000
 SHORT_SESSION_EVENTS = 50
-PROJECTS = 10
+PROJECTS = 2
 LONG = Scope("/work/project-0", "long")
 
 

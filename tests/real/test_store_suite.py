@@ -20,6 +20,8 @@ SUITE = [
     "tests/server/test_gate.py",
     "tests/server/test_privacy.py",
     "tests/server/test_tools.py",
+    "tests/web",
+    "tests/web",
 ]
 
 

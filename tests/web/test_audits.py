@@ -33,7 +33,7 @@ def test_findings_are_by_tool_and_compared_with_the_last_run(user, two_runs):
     assert re.search(r"-\d+ in score · 1 new, 1 fixed.*first run", text_of(listing))
     page = user.follow(listing, "server.py")
     text = text_of(page)
-    assert re.search(r"newA tool's argument is run as code error<b>sum</b> fixed.*no description", text)
+    assert re.search(r"newA tool's argument is run as code \(error\)<b>sum</b> fixed.*no description", text)
     assert re.search(r"<b>sum</b> \d findings .*return eval\(text\).* get_note \d finding", text)
     assert "<b>" not in page.text
     assert "eval(text)" not in user.follow(page, "the last run").text

@@ -122,6 +122,11 @@ def test_every_reply_carries_a_strict_policy(user, stranger):
         assert reply.headers["cache-control"] == "no-store"
 
 
+@pytest.mark.parametrize("name", ["missing.css", "..%2Fsite.py"])
+def test_only_the_static_files_are_served_as_files(stranger, name):
+    assert stranger.open(f"/static/{name}").status_code == 404
+
+
 def test_an_oversized_form_is_refused(user):
     assert user.post(f"{PREFIX}/rules/add", content=b"x" * (MAX_FORM_BYTES + 1)).status_code == 413
 

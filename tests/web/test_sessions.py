@@ -3,7 +3,7 @@ import re
 import pytest
 
 from tests.support.dashboard import Agent, text_of
-from vibe_check.mentor.events import Plan
+from vibe_check.mentor.events import Plan, Result
 from vibe_check.scope import Scope
 from vibe_check.store.events import EventLog
 from vibe_check.web.pages.sessions import ENTRIES_PER_PAGE
@@ -85,6 +85,21 @@ def test_plan_checks_alone_make_a_session(user, agent):
     assert "Next Plan Open a pull request." in text_of(page)
     assert user.follow(page, "Interrupts").text.count('class="remark ') == 1
     assert "it has no exemption" in user.follow(page, "false alarm").text
+
+
+def test_every_kind_of_event_is_shown(agent, session):
+    agent.send("rule", text="Never force-push")
+    agent.send("start")
+    agent.send("prompt", text="Half an emoji: \ud83d!")
+    agent.send("read", path="notes.txt", result=Result(failed=True))
+    agent.send("write", path="new.txt", content="fresh words")
+    agent.send("edit", path="app.py", old="was", new="is", result=Result())
+    agent.send("tool", name="search", input={"for": "é"})
+    agent.send("stop")
+    text = text_of(session())
+    shown = ["Rule Never force-push", "Rules restated", "User Half an emoji: !", "Read notes.txt failed"]
+    shown += ["Write new.txt no result", "fresh words", "-was+is", 'Tool search {"for": "é"}', "Agent"]
+    assert [words for words in shown if words not in text] == []
 
 
 def test_the_old_servers_advice_is_shown_but_is_no_interrupt(mentor, project, session):

@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl
 
 from anyio.to_thread import run_sync
+from starlette.middleware.exceptions import ExceptionMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import BaseRoute, Mount, Route, Router
@@ -78,7 +79,8 @@ class Site:
             ),
             Route("/{path:path}", partial(self._serve, _unknown)),
         ]
-        self.app = Protected(Router(routes, redirect_slashes=False), loopback_only=local)
+        router = ExceptionMiddleware(Router(routes, redirect_slashes=False))
+        self.app = Protected(router, loopback_only=local)
 
     async def _serve(self, page: Page, request: Request) -> Response:
         body = bytearray()

@@ -2,6 +2,7 @@
 
 import time
 from datetime import datetime
+from functools import cache
 from pathlib import Path, PureWindowsPath
 from urllib.parse import urlencode
 
@@ -16,6 +17,7 @@ from vibe_check.web import PREFIX
 _AGES = ((24 * 60 * 60, "d"), (60 * 60, "h"), (60, "min"))
 
 
+@cache
 def load_templates() -> Environment:
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),

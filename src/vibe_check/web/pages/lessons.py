@@ -10,6 +10,7 @@ from vibe_check.store.recurrences import Recurrences
 from vibe_check.web.charts import daily_bars
 from vibe_check.web.visit import PAGE_SIZE, NotFoundError, Visit
 
+_MAX_MATCHES = 500
 _MOST_FREQUENT = 4
 _EDITABLE = ("mistake", "solution", "category")
 
@@ -18,7 +19,8 @@ def index(visit: Visit) -> Response:
     book, query = visit.mentor.lessons, visit.parameter("q").strip()
     limits.require_within("search", query, limits.MAX_NAME_CHARS)
     if query:
-        found = book.search(Scope(visit.project), query, visit.offset + PAGE_SIZE + 1)[visit.offset :]
+        # The order depends on the limit, so every page must ask with the same one.
+        found = book.search(Scope(visit.project), query, _MAX_MATCHES)[visit.offset :]
     else:
         found = list(filter(None, map(book.get, visit.browser.lesson_ids(PAGE_SIZE + 1, visit.offset))))
     recurrences = Recurrences(visit.database)
