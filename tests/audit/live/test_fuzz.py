@@ -42,6 +42,10 @@ def test_a_hang_restarts_only_a_server_that_has_stopped_answering(action, starts
     assert len(server.journal("started")) == starts
 
 
+def test_a_name_cut_in_the_middle_of_an_emoji_is_still_fuzzed():
+    assert audited(tool("get_\ud83d", invalid=text("Saved."))).finding("accepts-invalid-input").request
+
+
 def test_harmless_coercion_is_only_info():
     lenient = tool(
         properties={"count": {"type": "integer", "description": "How many"}}, when={'"1"': text("One.")}

@@ -47,7 +47,9 @@ class Case:
 def invalid_cases(builder: ArgumentBuilder, valid: dict[str, Any], seed: int) -> Iterator[Case]:
     """Cases that the validator rejects. The kinds take turns, so that any prefix covers them all."""
     cases = list(islice(_broken(builder, builder.root, valid, ()), _MAX_CONSIDERED))
-    random.Random(f"{seed} {builder.tool.name}").shuffle(cases)  # noqa: S311 - repeatable, not secret
+    # JSON can carry half of a surrogate pair, which UTF-8 cannot.
+    tool_seed = f"{seed} {builder.tool.name}".encode(errors="replace")
+    random.Random(tool_seed).shuffle(cases)  # noqa: S311 - repeatable, not secret
     if builder.writes:
         # A switch that the user set, such as `dry_run`, may be what makes the call safe.
         switches = {name for name, value in builder.given.items() if isinstance(value, bool)}
