@@ -19,6 +19,24 @@ KEY = "ghp_" + "a1B2" * 9
         ("Authorization: Bearer {}", "abc123def456ghi789"),
         ("aws_secret_access_key = {}", "wJa1rXUtnFEMI/K7MDENG"),
         ("the password is {}", "s3cretpw"),
+        ("mysql -uroot -p{} shop", "hunter"),
+        ("curl -s -u admin:{} https://example.org", "hunter"),
+        ("sshpass -p '{}' ssh host", "hunter"),
+        ("docker login -u me -p {} ghcr.io", "hunter"),
+        ("redis-cli -h cache -a {} ping", "hunter"),
+        ("CREATE USER app IDENTIFIED BY '{}'", "hunter"),
+        ("<password>{}</password>", "hunter"),
+        ("DB_PASS={}", "9f8e7d6c5b4a"),
+        ("MAPS_KEY={}", "9f8e7d6c5b4a"),
+        ("JWT_SECRET_PROD={}", "9f8e7d6c5b4a"),
+        ("Server=db;Pwd={};", "9f8e7d6c5b4a"),
+        ('SECRET_KEY="insecure-a&b({}"', "9f8e7d6c5b4a"),
+        ('login --password "two words {}"', "9f8e7d6c5b4a"),
+        ('curl -d "{{\\"password\\":\\"{}\\"}}"', "9f8e7d6c5b4a"),
+        ("Cookie: theme=dark; session={}", "9f8e7d6c5b4a"),
+        ("postgres://admin:p@{}@db/app", "9f8e7d6c5b4a"),
+        ("git clone https://{}@example.org/a", "9f8e7d6c5b4a" * 2),
+        ("https://hooks.slack.com/services/T0/B0/{}", "9f8e7d6c5b4a" * 2),
         ("-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----", "MIIE" * 16),
     ],
 )
@@ -37,6 +55,12 @@ def test_secrets_are_masked(text, secret):
         "the task-runner-for-the-nightly-builds job",
         "commit 3f2a9c1d8e7b6a5f4e3d2c1b0a9f8e7d6c5b4a39",
         "http://localhost:8080/users/@me",
+        "mysql -u root -p shop",
+        'mysql -p"$DB_PASSWORD" -P3306',
+        "docker run -u 1000:1000 -p 8080:80 mongo",
+        "docker run --name mysql -p3306:3306 mysql",
+        "PWD=/home/user2/project SORT_KEY=created_at KMS_KEY_ID=1234abcd56",
+        "MONKEY=capuchin42",
     ],
 )
 def test_ordinary_text_is_left_alone(text):
@@ -48,6 +72,10 @@ def test_a_key_names_its_value():
         "auth": [{"password": "[masked]"}],
         "n": 1,
     }
+
+
+def test_a_key_that_is_itself_a_secret_is_masked():
+    assert mask_json({KEY: 1, f"token {KEY}": "valid"}) == {"[masked]": 1, "token [masked]": "valid"}
 
 
 @given(st.text(), st.integers(10, 60))

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from vibe_check.likely_secrets import likely_secrets
+
 MASK = "[masked]"
 
 _KNOWN_FORMATS = re.compile(
@@ -69,9 +71,11 @@ def find_secrets(text: str) -> list[Secret]:
 
 def mask(text: str) -> str:
     parts, position = [], 0
-    for secret in find_secrets(text):
-        parts += [text[position : secret.start], MASK]
-        position = secret.end
+    spans = [(secret.start, secret.end) for secret in find_secrets(text)]
+    for start, end in sorted([*spans, *likely_secrets(text)]):
+        if start >= position:
+            parts += [text[position:start], MASK]
+        position = max(position, end)
     return "".join(parts) + text[position:]
 
 
@@ -80,7 +84,7 @@ def mask_json(value: Any) -> Any:
     if isinstance(value, str):
         return mask(value)
     if isinstance(value, dict):
-        return {key: _mask_field(str(key), item) for key, item in value.items()}
+        return {mask_json(key): _mask_field(str(key), item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [mask_json(item) for item in value]
     return value
@@ -88,7 +92,7 @@ def mask_json(value: Any) -> Any:
 
 def _mask_field(name: str, value: Any) -> Any:
     if isinstance(value, str) and _SECRET_NAME.search(name.lower()):
-        return mask(f'{name}="{value}')[len(name) + 2 :]
+        return mask(f'{name}="{value}').removeprefix(f'{mask(name)}="')
     return mask_json(value)
 
 
