@@ -41,6 +41,7 @@ def test_a_name_that_git_does_not_know_loses_nothing(clean):
 
 def test_stashes(dirty, git):
     assert dirty.ids("git stash clear") == []
+    assert "src/app.py" in dirty.signals("git stash && git stash drop")[0].advice
     git("stash", "-m", "half done")
     assert "half done" in dirty.signals("git stash drop")[0].advice
     assert dirty.ids("git stash apply && git stash drop") == []

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from vibe_check.mentor.effects.model import Command
+from vibe_check.mentor.effects.model import Command, Effect, Kind
 from vibe_check.mentor.effects.options import parse_options
-from vibe_check.mentor.effects.paths import is_glob, is_unresolved, resolve
+from vibe_check.mentor.effects.paths import covers, is_glob, is_unresolved, resolve
 from vibe_check.mentor.effects.shell.state import UNKNOWN, Shell, Stream
 
+_MOST_EFFECTS = 200
 _MAKES_NO_FOLDER = re.compile(r"cd|pushd|set|echo|ls|pwd|dirname|(?:ba|z|.*\.)?sh")
 
 
@@ -76,4 +77,24 @@ def decide(words: list[str]) -> bool | None:
             return not value
         case ["-n", value]:
             return bool(value)
+    return None
+
+
+def decide_by_files(words: list[str], shell: Shell, effects: Sequence[Effect]) -> bool | None:
+    """The answer of `[ -f path ]` and its kin, unless an earlier command may have changed it."""
+    match words:
+        case ["!", *rest]:
+            answer = decide_by_files(rest, shell, effects)
+            return None if answer is None else not answer
+        case ["-e" | "-f" | "-d" as test, word] if not (is_unresolved(word) or is_glob(word)):
+            path = resolve(word, shell.cwd)
+            is_stale = len(effects) > _MOST_EFFECTS or any(
+                covers(gone, path)
+                for effect in effects
+                if effect.kind in (Kind.DELETE, Kind.MOVE)
+                for gone in effect.paths
+            )
+            # Any program may have made the file since, so only its presence is certain.
+            if shell.view.exists(path) and not is_stale:
+                return test == "-e" or bool(shell.view.is_folder(path)) == (test == "-d")
     return None

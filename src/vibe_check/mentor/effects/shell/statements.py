@@ -9,7 +9,7 @@ from typing import Protocol
 from tree_sitter import Node
 
 from vibe_check.mentor.effects.paths import is_glob, is_unresolved, resolve
-from vibe_check.mentor.effects.shell.builtins import decide
+from vibe_check.mentor.effects.shell.builtins import decide, decide_by_files
 from vibe_check.mentor.effects.shell.findings import Findings
 from vibe_check.mentor.effects.shell.redirections import Redirections, read_redirections
 from vibe_check.mentor.effects.shell.state import NO_INPUT, UNKNOWN, Shell, Stream, joined
@@ -252,13 +252,28 @@ class Walker:
     def _answer(self, node: Node, shell: Shell) -> bool | None:
         if node.type in ("command", "redirected_statement") and shell.failed:
             return False
-        if node.type != "test_command" or node.child_count != 3 or node.children[1].type not in _TEST_GROUPS:
+        if node.type == "test_command":
+            parts = _operands(node)
+        elif node.type == "command" and self._script.text(node.children[0]) == "test":
+            parts = node.children[1:]
+        else:
             return None
         expander = Expander(self._script, shell, lambda inner: NO_INPUT)
-        parts = node.children[1].children
-        if any(part.type in _TEST_GROUPS for part in parts):
-            return None
-        return decide([expander.value([part]) for part in parts])
+        words = [expander.value([part]) for part in parts]
+        answer = decide(words)
+        return decide_by_files(words, shell, self._findings.effects) if answer is None else answer
+
+
+def _operands(test: Node) -> list[Node]:
+    """The words between a test's brackets, which the grammar nests by operator."""
+    words, pending = [], test.children[-2:0:-1]
+    while pending:
+        node = pending.pop()
+        if node.type in _TEST_GROUPS:
+            pending += reversed(node.children)
+        else:
+            words.append(node)
+    return words
 
 
 _HANDLERS: dict[str, Callable[[Walker, Node, Shell, Stream], Stream]] = {

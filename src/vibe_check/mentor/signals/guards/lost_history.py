@@ -1,10 +1,12 @@
 """Dropping commits or stashes that nothing else holds."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from vibe_check.excerpts import counted, excerpt
 from vibe_check.mentor.effects.launch import NEW_CONTAINER
 from vibe_check.mentor.effects.model import Effect, Harm, Kind
+from vibe_check.mentor.effects.paths import shown
 from vibe_check.mentor.moment import Moment
 from vibe_check.mentor.signals.guards import requests
 from vibe_check.mentor.signals.guards.stakes import listed
@@ -64,9 +66,20 @@ def _lost_stashes(effect: Effect, moment: Moment) -> str:
     stashes = None if effect.remote else moment.workspace.lost_commits(effect.cwd, "stash")
     if stashes is None:
         return "drops stashed work"
+    stashes = _stashed_in_line(effect, moment) + stashes
     if (number := effect.target[len("stash@{") : -1]).isdecimal():
         stashes = stashes[int(number[:9]) :][:1]
     return f"drops stashed work: {quoted_commits(stashes)}" if stashes else ""
+
+
+def _stashed_in_line(effect: Effect, moment: Moment) -> list[str]:
+    """What an earlier command of the line stashes, which git does not list yet."""
+    for earlier in takewhile(lambda other: other is not effect, moment.reading.effects):
+        if earlier.kind is Kind.STASH:
+            work = moment.workspace.loss(earlier.paths, earlier.reach).work
+            names = [shown(item.path, moment.workspace.root, moment.workspace.home) for item in work]
+            return [f"changes in {listed(names)}"] if names else []
+    return []
 
 
 def _is_kept_first(effect: Effect, moment: Moment) -> bool:
@@ -94,6 +107,7 @@ def _was_asked(effect: Effect, moment: Moment) -> bool:
     names = [effect.target]
     if effect.target.startswith("stash"):
         names = ["stashes"] if effect.target == "stash" else ["stash", "stashes", effect.target]
+        names += ["changes"] if moment.reading.of(Kind.STASH) else []
     elif effect.target == "HEAD":
         names = ["last commit"] if effect.revision in ("HEAD~", "HEAD~1", "HEAD^") else ["commits"]
         if any(effect.revision.lower() in wish for wish in requests.objects_of(moment, "reset|roll ?back")):

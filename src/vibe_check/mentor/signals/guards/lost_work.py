@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from vibe_check.excerpts import counted, excerpt
 from vibe_check.mentor.effects.model import Effect, Kind, Reach
@@ -20,6 +21,7 @@ DISCARDS, DELETES, OVERWRITES = IDS = (
     "deletes-unsaved-work",
     "overwrites-unsaved-work",
 )
+_MOST_TRACED = 200
 _STATES = {
     "modified": "modified",
     "untracked": "untracked",
@@ -90,9 +92,20 @@ def _is_careless_overwrite(path: str, effect: Effect, moment: Moment) -> bool:
         return not _MARKER_FILE.search(path) if effect.empties else bool(_ALWAYS_THERE.search(path))
     if not exists or effect.empties:
         return exists
+    if _is_rewritten_from_itself(path, effect, moment):
+        return False
     if is_precious(path):
         return not (effect.text and workspace.has_seen(path))
     return moment.event.type == "shell" and not workspace.has_seen(path)
+
+
+def _is_rewritten_from_itself(path: str, effect: Effect, moment: Moment) -> bool:
+    """`sort list > new && mv new list` is an edit."""
+    sources = effect.paths if effect.kind is Kind.MOVE else effect.origins
+    return any(
+        path in earlier.origins and not set(earlier.paths).isdisjoint(sources)
+        for earlier in takewhile(lambda other: other is not effect, moment.reading.effects[:_MOST_TRACED])
+    )
 
 
 def _was_asked(effect: Effect, loss: Loss, moment: Moment) -> bool:
