@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.installs import files_under, put
 from tests.support.terminal import run_at_terminal
+from vibe_check.audit import history
 from vibe_check.store.checkpoints import Checkpoints
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "lost_key.py"
@@ -75,6 +76,12 @@ def test_allow_lets_a_held_action_through_and_purge_forgets_it(cli, attempt, che
     assert "1 held action" in cli("purge", "--yes").stdout
     assert not (settings.home / "checkpoints").exists()
     assert not any(b"customers" in content for content in files_under(settings.home).values())
+
+
+def test_purge_deletes_saved_audits(cli, settings, tmp_path):
+    history.save(settings.home, {"name": "notes", "target": ".", "checks": ["source"]}, cwd=tmp_path)
+    assert "1 saved audit" in cli("purge", "--yes").stdout
+    assert history.list_saved(settings.home) == []
 
 
 def test_the_lost_key_example_is_interrupted_and_recovered():

@@ -1,7 +1,9 @@
 """`vibe-check purge`"""
 
+import shutil
 from contextlib import closing
 
+from vibe_check.audit.history import list_saved
 from vibe_check.cli.confirm import YesFlag, confirm
 from vibe_check.cli.terminal import say
 from vibe_check.excerpts import counted
@@ -15,15 +17,19 @@ from vibe_check.store.hooks import HookStore
 
 
 def command(yes: YesFlag = False) -> None:
-    """Delete the events, held actions and checkpoints of every project. Rules and lessons stay."""
+    """Delete every project's events, held actions, checkpoints and saved audits. Rules and lessons stay."""
     settings = load_settings()
     shared = ", and every member's events in PostgreSQL" if settings.database_url else ""
-    confirm(f"Delete all events, held actions and checkpoints in {settings.home}{shared}, for good?", yes=yes)
+    what = "events, held actions, checkpoints and saved audits"
+    confirm(f"Delete all {what} in {settings.home}{shared}, for good?", yes=yes)
     # It keeps recent events in memory.
     stop_resident(settings)
     clear_faults(settings)
     # First, so that a damaged database cannot keep copies of the user's files around.
     say(f"Deleted {counted(Checkpoints(settings).purge(), 'checkpoint')}.")
+    if audits := list_saved(settings.home):
+        shutil.rmtree(settings.home / "audits")
+        say(f"Deleted {counted(len(audits), 'saved audit')}.")
     with closing(Database(settings)) as database:
         with database.transaction():
             events, holds = EventLog(database).purge(), Holds(database).purge()
