@@ -16,7 +16,7 @@ _OPENING_CHARS = 40
 def brief(
     target: Target, plan: Plan, offline: Verdict, rules: Sequence[str], history: Sequence[tuple[str, str]]
 ) -> Fenced:
-    withheld = [lesson for lesson in offline.lessons if target.is_hosted and lesson.origin == "other-project"]
+    withheld = [lesson for lesson in offline.lessons if target.is_hosted and lesson.stays_local]
     lessons = [lesson for lesson in offline.lessons if lesson not in withheld]
     findings = _bullets(
         f"{signal.id} ({signal.trait}): {excerpt(signal.evidence, 600)}" for signal in offline.signals

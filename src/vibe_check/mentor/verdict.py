@@ -55,6 +55,16 @@ class RecalledLesson:
     solution: str
     count: int
     origin: Literal["project", "global", "other-project", "team", "starter"]
+    is_private: bool = False
+    """It quotes hook events, and the user has not shared it."""
+
+    @property
+    def stays_local(self) -> bool:
+        """Whether it is kept from a hosted model."""
+        return self.is_private or self.origin == "other-project"
+
+
+_LESSON_KEYS = ("id", "type", "category", "mistake", "solution", "count", "origin")
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,9 +117,6 @@ class Verdict:
                 {"id": signal.id, "trait": signal.trait, "evidence": signal.evidence}
                 for signal in self.signals
             ],
-            "lessons": [
-                {name: getattr(lesson, name) for name in RecalledLesson.__dataclass_fields__}
-                for lesson in self.lessons
-            ],
+            "lessons": [{name: getattr(lesson, name) for name in _LESSON_KEYS} for lesson in self.lessons],
             "mentor": {"source": self.source, "note": self.note or None},
         }
