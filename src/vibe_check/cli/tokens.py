@@ -13,7 +13,7 @@ from vibe_check.store.database import Database
 from vibe_check.store.tokens import Tokens
 
 app = typer.Typer()
-Name = Annotated[str, typer.Argument(help="Whose token it is, such as alice.")]
+Name = Annotated[str, typer.Argument(help="Whose token it is, such as a login name.")]
 
 
 @app.callback(invoke_without_command=True)

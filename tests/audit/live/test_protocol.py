@@ -73,7 +73,7 @@ def test_an_unchosen_check_reports_nothing_and_calls_nothing():
     }
 
 
-def test_the_listing_faults_of_the_field_reports_are_found_in_a_running_server():
+def test_listing_faults_are_found_in_a_running_server():
     either = {"type": "object", "anyOf": [{"required": ["a"]}, {"required": ["b"]}]}
     server = audited(
         tool("tags", {"tags": {"type": "array"}}),

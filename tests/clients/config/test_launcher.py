@@ -24,7 +24,7 @@ def test_a_missing_executable_locks_nobody_out(client, settings, project):
 @pytest.mark.parametrize(("client", "exit_code"), [("claude-code", 0), ("windsurf", 2)])
 def test_awkward_paths_survive_and_only_windsurf_sees_the_exit_code(client, exit_code, settings, project):
     script = put(
-        project / "Ann's $tools; é/vibe-check", '#!/bin/sh\necho "$* $VIBE_CHECK_HOME $(cat)"; exit 2'
+        project / "Owner's $tools; é/vibe-check", '#!/bin/sh\necho "$* $VIBE_CHECK_HOME $(cat)"; exit 2'
     )
     script.chmod(0o755)
     done = run_hook(client, settings, Launcher(str(script), home="/my 'state'"))
@@ -35,7 +35,7 @@ def test_awkward_paths_survive_and_only_windsurf_sees_the_exit_code(client, exit
 @pytest.mark.parametrize(
     "launcher",
     [
-        Launcher(r"C:\Users\Ann's PC\vibe-check.exe", home=r"D:\my state"),
+        Launcher(r"C:\Users\Owner's PC\vibe-check.exe", home=r"D:\my state"),
         Launcher("/usr/bin/python3", ("-P", "-m", "vibe_check")),
     ],
 )
@@ -59,10 +59,10 @@ def test_the_users_own_lines_are_not_ours(line):
 @pytest.mark.parametrize(
     ("program", "is_temporary"),
     [
-        ("/home/ann/.cache/uv/archive-v0/x1/bin/vibe-check", True),
-        ("/home/ann/.cache/pipx/x1/bin/vibe-check", True),
-        ("/home/ann/.local/share/uv/tools/vibe-check/bin/vibe-check", False),
-        ("/home/ann/.local/share/pipx/venvs/vibe-check/bin/vibe-check", False),
+        ("/home/you/.cache/uv/archive-v0/x1/bin/vibe-check", True),
+        ("/home/you/.cache/pipx/x1/bin/vibe-check", True),
+        ("/home/you/.local/share/uv/tools/vibe-check/bin/vibe-check", False),
+        ("/home/you/.local/share/pipx/venvs/vibe-check/bin/vibe-check", False),
     ],
 )
 def test_a_cache_is_temporary(program, is_temporary):
