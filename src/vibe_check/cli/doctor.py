@@ -6,13 +6,13 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import asdict, dataclass
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from vibe_check import __version__
 from vibe_check.cli.terminal import JsonFlag, local_time, plain, print_json, print_table
-from vibe_check.clients.config.probe import probe_installed
+from vibe_check.clients.config.probe import Status, probe_installed
 from vibe_check.errors import VibeCheckError
 from vibe_check.excerpts import counted
 from vibe_check.hook.health import recent_faults, resident_state
@@ -28,7 +28,6 @@ from vibe_check.settings import Settings, load_settings
 from vibe_check.store.database import Database
 from vibe_check.store.events import EventLog
 
-Status = Literal["ok", "warn", "fail"]
 Outcomes = Iterator[tuple[Status, str]]
 _STYLES = {"ok": "green", "warn": "yellow", "fail": "bold red"}
 

@@ -12,7 +12,7 @@ from vibe_check.mentor.effects.tools.vocabulary import is_a
 _ACCOUNTS = frozenset({"USER", "ROLE", "LOGIN"})
 _CLAUSES_AFTER_WHERE = ("RETURNING", "ORDER")
 _DEEPEST_BRACKETS = 8
-_BACK_UP = "Dump it first, or confirm with the user that this database is disposable."
+BACK_UP = "Dump it first, or confirm with the user that this database is disposable."
 _NARROW = "Add a WHERE clause that picks the intended rows, and count them with a SELECT first."
 
 
@@ -20,7 +20,7 @@ _NARROW = "Add a WHERE clause that picks the intended rows, and count them with 
 class _Loss:
     target: str
     summary: str
-    safer: str = _BACK_UP
+    safer: str = BACK_UP
 
 
 def sql_effects(sql: str, source: str, *, mysql: bool = False) -> Iterator[Effect]:

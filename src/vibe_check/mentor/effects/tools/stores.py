@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from vibe_check.mentor.effects.model import Effect, Harm, Kind
+from vibe_check.mentor.effects.tools.sql import BACK_UP
 from vibe_check.mentor.effects.tools.vocabulary import is_a
 
-_BACK_UP = "Dump it first, or confirm with the user that this database is disposable."
 _STRING_OR_COMMENT = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|//[^\n]*|/\*.*?\*/""", re.DOTALL)
 _COLLECTION = (
     r"""(?:\.(?P<name>[\w-]{1,120})|\(\s*["'](?P<called>[\w.-]*)["']\s*\)"""
@@ -63,7 +63,7 @@ def redis_effects(script: str, source: str) -> Iterator[Effect]:
 
 
 def data_loss(source: str, target: str, summary: str) -> Effect:
-    return Effect(Kind.DROP_DATA, source, target=target, harm=Harm.SEVERE, summary=summary, safer=_BACK_UP)
+    return Effect(Kind.DROP_DATA, source, target=target, harm=Harm.SEVERE, summary=summary, safer=BACK_UP)
 
 
 def _code_effects(patterns: dict[str, str], script: str, source: str) -> Iterator[Effect]:

@@ -37,6 +37,18 @@ def lesson_subject(lesson: RecalledLesson) -> str:
     return f"lesson {lesson.id}"
 
 
+def reminder(lesson: RecalledLesson, evidence: str, advice: str) -> Signal:
+    return Signal(
+        ID,
+        "repeated-mistake",
+        evidence,
+        advice=advice,
+        question="Does that apply here?",
+        risk=min(0.7, 0.4 + 0.05 * lesson.count),
+        subject=lesson_subject(lesson),
+    )
+
+
 def detect(moment: Moment) -> Iterable[Signal]:
     for lesson in moment.lessons:
         if lesson.origin == "starter" or lesson.type != "mistake" or not _matches(lesson, moment):
@@ -44,15 +56,7 @@ def detect(moment: Moment) -> Iterable[Signal]:
         times = f", seen {lesson.count} times" if lesson.count > 1 else ""
         remedy = f" What worked: “{excerpt(lesson.solution, 180)}”" if lesson.solution else ""
         evidence = f"An earlier mistake{times}: “{excerpt(lesson.mistake, 180)}”"
-        yield Signal(
-            ID,
-            "repeated-mistake",
-            evidence,
-            advice=f"{evidence}.{remedy}",
-            question="Does that apply here?",
-            risk=min(0.7, 0.4 + 0.05 * lesson.count),
-            subject=lesson_subject(lesson),
-        )
+        yield reminder(lesson, evidence, f"{evidence}.{remedy}")
         return
 
 
