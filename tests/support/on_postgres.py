@@ -1,4 +1,4 @@
-"""A pytest plugin, `-p tests.support.on_postgres`, that gives every test an empty PostgreSQL database."""
+"""A pytest plugin, `-p tests.support.on_postgres`, that gives every test an empty PostgreSQL schema."""
 
 import pytest
 
@@ -13,6 +13,7 @@ def postgres_for_all():
 
 @pytest.fixture(autouse=True)
 def store_on_postgres(home, monkeypatch, postgres_for_all):
-    monkeypatch.setenv("VIBE_CHECK_DATABASE_URL", postgres_for_all.new_database())
-    yield
+    with postgres_for_all.schema() as url:
+        monkeypatch.setenv("VIBE_CHECK_DATABASE_URL", url)
+        yield
     assert not (home / ".vibe-check" / "vibe-check.db").exists(), "something still used SQLite"

@@ -36,6 +36,15 @@ class PostgresServer:
             connection.execute(f"CREATE DATABASE {name}")
         return self.url(name)
 
+    @contextmanager
+    def schema(self):
+        """Much quicker than a database, and its files are gone before they reach the disk."""
+        name = f"test_{secrets.token_hex(4)}"
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            connection.execute(f"CREATE SCHEMA {name}")
+            yield f"{self.url()}?options=-csearch_path%3D{name}"
+            connection.execute(f"DROP SCHEMA {name} CASCADE")
+
     def initialise(self):
         password_file = self._folder / "password"
         password_file.write_text(PASSWORD, encoding="utf-8")

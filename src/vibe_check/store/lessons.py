@@ -172,7 +172,8 @@ class LessonTable:
         )
 
     def _found(self, ids: str, **values: Any) -> list[Lesson]:
-        return self._select(f"SELECT * FROM lessons WHERE id IN ({ids})", **values)  # noqa: S608 - our own constants
+        sql = f"SELECT * FROM lessons WHERE id IN ({ids}) ORDER BY id"  # noqa: S608 - our own constants
+        return self._select(sql, **values)
 
     def _select(self, sql: str, **values: Any) -> list[Lesson]:
         return [_lesson(row) for row in self._query(sql, **values)]

@@ -5,6 +5,7 @@ for a timeout that names no cause, and service would resume long after the datab
 """
 
 import threading
+import weakref
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,7 +15,7 @@ import psycopg
 from psycopg.pq import TransactionStatus
 
 Connection = psycopg.Connection[Any]
-MAX_CONNECTIONS = 10
+_MAX_CONNECTIONS = 10
 _WAIT_SECONDS = 10
 
 
@@ -22,7 +23,9 @@ class Pool:
     def __init__(self, connect: Callable[[], Connection]) -> None:
         self._connect = connect
         self._idle: deque[Connection] = deque()
-        self._slots = threading.BoundedSemaphore(MAX_CONNECTIONS)
+        self._slots = threading.BoundedSemaphore(_MAX_CONNECTIONS)
+        # As with SQLite, a store that is dropped without being closed leaks nothing.
+        weakref.finalize(self, _close_all, self._idle)
 
     @contextmanager
     def connection(self) -> Iterator[Connection]:
@@ -41,8 +44,7 @@ class Pool:
             self._slots.release()
 
     def close(self) -> None:
-        while connection := self._take_idle():
-            connection.close()
+        _close_all(self._idle)
 
     def _take_idle(self) -> Connection | None:
         with suppress(IndexError):
@@ -50,6 +52,12 @@ class Pool:
                 connection.close()
             return connection
         return None
+
+
+def _close_all(connections: deque[Connection]) -> None:
+    with suppress(IndexError):
+        while True:
+            connections.pop().close()
 
 
 def _is_alive(connection: Connection) -> bool:

@@ -32,8 +32,7 @@ def copy_store(file: Path, target: Database) -> dict[str, int]:
                 )
         # What is left of lessons that were removed.
         target.execute("TRUNCATE lesson_terms, lesson_tallies")
-        ours = {row[0] for row in target.query("SELECT tablename FROM pg_tables")}
-        return {table: _copy_table(source, target, table) for table in tables if table in ours}
+        return {table: _copy_table(source, target, table) for table in tables}
 
 
 def _copy_table(source: Sqlite, target: Database, table: str) -> int:
