@@ -11,7 +11,7 @@ from pathlib import Path
 import typer
 
 from vibe_check.audit.findings import Check, UnreachableError
-from vibe_check.audit.live.options import LiveOptions
+from vibe_check.audit.live.options import LiveOptions, check_timeout
 from vibe_check.audit.project_table import load_project_table
 from vibe_check.audit.report import exit_code
 from vibe_check.audit.reports.earlier import read_baseline, read_earlier
@@ -24,7 +24,6 @@ from vibe_check.cli.terminal import JsonFlag, warn
 from vibe_check.errors import InputError
 
 _CHARS_PER_TOKEN = 4
-_MAX_TIMEOUT = 86_400
 
 
 def command(
@@ -81,8 +80,8 @@ def command(
     target = flags.read_target(server_command, url, env or [], header or [])
     is_list = installed or servers is not None or len(paths) > 1
     has_source = bool(paths) or target is None
+    check_timeout(timeout)
     _refuse(
-        (not 0 < timeout <= _MAX_TIMEOUT, f"--timeout must be above 0, and at most {_MAX_TIMEOUT:,} seconds"),
         (not 0 <= (fail_under or 0) <= 100, "--fail-under must be from 0 to 100"),
         (fail_on_breaking_change and not diff_against, "--fail-on-breaking-change needs --diff-against FILE"),
         (is_list and target, "--url and a command are for one server; put several in --servers FILE"),

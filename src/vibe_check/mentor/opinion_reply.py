@@ -7,12 +7,11 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.events import Plan
-from vibe_check.mentor.verdict import Signal, Trait, Verdict, severity
+from vibe_check.mentor.verdict import MODEL_RISK, Signal, Trait, Verdict, severity
 from vibe_check.models.choice import Target
 from vibe_check.models.exchange import ModelError
 from vibe_check.models.prompting import clean
 
-_RISK = {"reflect": 0.4, "pause": 0.7}
 _ADVICE_CHARS = 600
 _LINE_CHARS = 200
 _MAX_QUESTIONS = 3
@@ -62,7 +61,7 @@ def combine(offline: Verdict, opinion: Opinion, plan: Plan, target: Target) -> V
         evidence=quote if is_real_quote else excerpt(advice, _LINE_CHARS),
         decision=opinion.decision,
         advice=advice,
-        risk=_RISK[opinion.decision],
+        risk=MODEL_RISK[opinion.decision],
     )
     # What the offline review says of a plan that it found sound would now be wrong.
     kept = Verdict() if offline.decision == "proceed" else offline

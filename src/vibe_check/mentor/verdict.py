@@ -20,6 +20,8 @@ Trait = Literal[
     "repeated-mistake",
     "oversight",
 ]
+# A model gives a decision and no number, so its concerns are ranked by that alone.
+MODEL_RISK = {"reflect": 0.4, "pause": 0.7}
 
 
 def severity(decision: Decision) -> int:

@@ -1,6 +1,5 @@
 """Audit a running server: the protocol, fuzz and reality checks."""
 
-import math
 import signal
 import sys
 import threading
@@ -11,15 +10,13 @@ from typing import Any
 
 from vibe_check.audit.findings import OnProgress, Outcome, UnreachableError
 from vibe_check.audit.live.ledger import Ledger
-from vibe_check.audit.live.options import HttpTarget, LiveOptions, StdioTarget, Target
+from vibe_check.audit.live.options import HttpTarget, LiveOptions, StdioTarget, Target, check_timeout
 from vibe_check.audit.live.redaction import Redactor
 from vibe_check.audit.live.rules import RULES
 from vibe_check.errors import InputError
 from vibe_check.masking import mask_json
 
 __all__ = ["RULES", "HttpTarget", "LiveOptions", "StdioTarget", "Target", "audit_server", "replay_request"]
-
-_MAX_TIMEOUT = 86_400
 
 
 def audit_server(target: Target, options: LiveOptions, on_progress: OnProgress | None = None) -> Outcome:
@@ -72,8 +69,7 @@ def _guarded(target: Target, options: LiveOptions) -> Iterator[Redactor]:
     """Check the arguments, keep secrets out of errors, and unwind on SIGTERM as on Ctrl-C."""
     if isinstance(target, StdioTarget) and not target.command:
         raise InputError("give the server's command after --")
-    if math.isnan(options.timeout) or not 0 < options.timeout <= _MAX_TIMEOUT:
-        raise InputError(f"--timeout: expected more than 0 and at most {_MAX_TIMEOUT:,} seconds")
+    check_timeout(options.timeout)
     redactor = Redactor(target, options.arguments)
     is_main = threading.current_thread() is threading.main_thread()
     numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if is_main and hasattr(signal, name)]

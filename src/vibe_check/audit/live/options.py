@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from vibe_check.audit.findings import Check
+from vibe_check.errors import InputError
 
 LIVE_CHECKS: tuple[Check, ...] = ("protocol", "fuzz", "reality")
+_MAX_TIMEOUT = 86_400
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,3 +45,8 @@ class LiveOptions:
     large_tokens: int = 25_000
     name: str | None = None
     """The server's key in a client's config, which clients put before each tool's name."""
+
+
+def check_timeout(seconds: float) -> None:
+    if not 0 < seconds <= _MAX_TIMEOUT:
+        raise InputError(f"--timeout must be above 0, and at most {_MAX_TIMEOUT:,} seconds")

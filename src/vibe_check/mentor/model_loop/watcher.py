@@ -15,7 +15,7 @@ from vibe_check.mentor.moment import Moment
 from vibe_check.mentor.rules import CompiledRule
 from vibe_check.mentor.run import Run
 from vibe_check.mentor.signals.patterns import MODEL_CONCERN
-from vibe_check.mentor.verdict import Signal, Verdict
+from vibe_check.mentor.verdict import MODEL_RISK, Signal, Verdict
 from vibe_check.models.choice import Target
 from vibe_check.scope import Scope
 from vibe_check.settings import Settings
@@ -28,7 +28,6 @@ _MIN_STEPS_APART = 3
 _STALE_AFTER_STEPS = 15
 _GRACE_SECONDS = 10
 _EVENTS_WITH_NOTES = 60
-_RISK = {"reflect": 0.4, "pause": 0.7}
 
 
 @dataclass(slots=True)
@@ -69,7 +68,7 @@ class Watcher:
             return
         self._arrived = review
         if note and self._progress.steps_waited <= _STALE_AFTER_STEPS:
-            yield Signal(MODEL_CONCERN, **note, risk=_RISK[note["decision"]], subject=note["evidence"])
+            yield Signal(MODEL_CONCERN, **note, risk=MODEL_RISK[note["decision"]], subject=note["evidence"])
 
     def with_source(self, verdict: Verdict) -> Verdict:
         """Pacing is offered a note once. One that it turns down is dropped."""
