@@ -14,6 +14,11 @@ def test_version_and_help(cli):
     assert "lessons" in cli().stdout
 
 
+@pytest.mark.parametrize("command", ["lessons", "sessions", "tokens"])
+def test_a_command_that_lists_by_default_takes_json_too(cli, command):
+    assert json.loads(cli(command, "--json").stdout) == []
+
+
 def test_every_public_name_imports():
     assert all(getattr(vibe_check, name) for name in vibe_check.__all__)
 

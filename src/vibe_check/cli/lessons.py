@@ -21,9 +21,9 @@ _STANDARD_STREAM = Path("-")
 
 
 @app.callback(invoke_without_command=True)
-def _default(context: typer.Context) -> None:
+def _default(context: typer.Context, as_json: JsonFlag = False) -> None:
     if context.invoked_subcommand is None:
-        list_lessons()
+        list_lessons(as_json)
 
 
 @app.command("list")
@@ -74,7 +74,7 @@ def remove(
 
 @app.command()
 def share(
-    lesson_id: Annotated[int, typer.Argument(metavar="ID")],
+    lesson_id: Annotated[int, typer.Argument(metavar="ID", help="As `list` shows it.")],
     undo: Annotated[bool, typer.Option("--undo", help="Keep it to its own project again.")] = False,
 ) -> None:
     """Make a lesson global: it counts in every project, and may be sent to a hosted model from any."""

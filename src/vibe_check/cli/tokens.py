@@ -17,9 +17,9 @@ Name = Annotated[str, typer.Argument(help="Whose token it is, such as a login na
 
 
 @app.callback(invoke_without_command=True)
-def _default(context: typer.Context) -> None:
+def _default(context: typer.Context, as_json: JsonFlag = False) -> None:
     if context.invoked_subcommand is None:
-        list_tokens()
+        list_tokens(as_json)
 
 
 @app.command()

@@ -41,8 +41,8 @@ def command(
     checkpoint = checkpoints.find(checkpoint_id.lower())
     if checkpoint is None:
         raise InputError(
-            f"there is no checkpoint {excerpt(checkpoint_id, 40)!r}. `vibe-check undo` lists them; "
-            f"each is kept for up to {MAX_AGE_DAYS} days."
+            f"there is no checkpoint {excerpt(checkpoint_id, 40)!r}; `vibe-check undo` lists them, "
+            f"and each is kept for up to {MAX_AGE_DAYS} days"
         )
     restoration = Restoration(checkpoints, checkpoint, paths or ())
     preview, safety = restoration.preview, None
