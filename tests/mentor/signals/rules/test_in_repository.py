@@ -88,6 +88,9 @@ def test_a_manifest_is_compared_with_what_is_on_disk(breach, put):
     edit = {"type": "edit", "path": "pyproject.toml", "old": '"flask",'}
     assert "it adds rich" in breach("No new dependencies", **edit, new='"flask",\n  "rich",')
     assert not breach("No new dependencies", **edit, new='"flask>=3",')
+    assert not breach("No new dependencies", command="python -m pip install -U 'Flask>=3'")
+    assert breach("No new dependencies", command="pip install flask rich")
+    assert breach("No new dependencies", command="npm install flask")
 
 
 def test_a_script_counts_for_a_prohibition_but_not_for_a_choice_of_tool(breach, put):

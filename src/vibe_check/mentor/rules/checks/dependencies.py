@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from vibe_check.mentor.effects.model import Kind
-from vibe_check.mentor.effects.paths import name_of
+from vibe_check.mentor.effects.model import Effect, Kind
+from vibe_check.mentor.effects.paths import name_of, resolve
 from vibe_check.mentor.rules.checks import Action, Breach
 
 _ASKING_VERBS = "add|install|use|switch to"
@@ -20,6 +20,14 @@ _ENTRIES = {
     r"go\.mod": r"([\w.-]+\.\w+/[\w./-]+) v\d(?!.*// indirect)",
     r"Gemfile": r"""^[ \t]*gem ["']([\w-]+)""",
 }
+_MANIFESTS = {
+    r"p?npm|yarn|bun": ("package.json",),
+    r"pip[\d.]*|python[\d.]*|uv|poetry|pdm": ("pyproject.toml", "requirements.txt", "requirements-dev.txt"),
+    r"cargo": ("Cargo.toml",),
+    r"go": ("go.mod",),
+    r"bundle|gem": ("Gemfile",),
+    r"composer": ("composer.json",),
+}
 _PYTHON_LIST = re.compile(r"(?:dependencies|install_requires) *= *\[((?:[^\[\]]|\[[\w, -]*\])*)")
 _SETTINGS = re.compile(r".*version.*|edition|resolver|node|npm|pnpm|yarn|python|php|vscode|opt-level")
 
@@ -30,17 +38,38 @@ class Dependencies:
 
     def breaches(self, action: Action) -> Iterator[Breach]:
         for effect in action.reading.of(Kind.ADD_DEPENDENCY):
-            yield Breach(
-                effect.source, "", _ASKING_VERBS, tuple(re.findall(r"[A-Za-z][\w-]+", effect.target))
-            )
+            if not _is_declared(effect, action):
+                names = tuple(re.findall(r"[A-Za-z][\w-]+", effect.target))
+                yield Breach(effect.source, "", _ASKING_VERBS, names)
         for effect in action.reading.of(Kind.EDIT, Kind.WRITE):
             for path in effect.paths if effect.text else ():
                 if added := _added(path, effect.text, action):
                     yield Breach(effect.source, f"it adds {', '.join(added)}", _ASKING_VERBS, added)
 
 
+def _is_declared(effect: Effect, action: Action) -> bool:
+    """Installing or upgrading what the project already depends on adds nothing."""
+    manifests = (
+        resolve(name, command.cwd)
+        for command in action.reading.commands
+        if command.text == effect.source
+        for programs, names in _MANIFESTS.items()
+        if re.fullmatch(programs, command.program)
+        for name in names
+    )
+    return any(
+        _normalised(effect.target) in _names(entry, action.workspace.read_text(path) or "")
+        for path in manifests
+        if (entry := _entry_of(path))
+    )
+
+
+def _entry_of(path: str) -> str | None:
+    return next((entry for name, entry in _ENTRIES.items() if re.fullmatch(name, name_of(path))), None)
+
+
 def _added(path: str, text: str, action: Action) -> tuple[str, ...]:
-    entry = next((entry for name, entry in _ENTRIES.items() if re.fullmatch(name, name_of(path))), None)
+    entry = _entry_of(path)
     if entry is None:
         return ()
     before = action.workspace.read_text(path) or action.replaced
@@ -56,4 +85,8 @@ def _names(entry: str, text: str) -> set[str]:
     names = {found[found.lastindex or 0] for found in re.finditer(entry, text, re.MULTILINE)}
     for listed in _PYTHON_LIST.findall(text):
         names.update(re.findall(r"""(?:^|,)\s*["']([A-Za-z][\w.-]*)""", listed))
-    return {name.lower().replace("_", "-") for name in names if not _SETTINGS.fullmatch(name)}
+    return {_normalised(name) for name in names if not _SETTINGS.fullmatch(name)}
+
+
+def _normalised(name: str) -> str:
+    return name.lower().replace("_", "-")
