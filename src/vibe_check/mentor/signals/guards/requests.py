@@ -27,13 +27,14 @@ _NOT_A_REQUEST = re.compile(
     r"(?:why|what|how|when|whenever|where|which|should|shall|did|does|is|was|explain|tell me|show me"
     r"|would(?! you)|if(?! so| needed| necessary))\b"
     r"|.{0,200}\b(?:ran|tried|accidentally|whether|safe to"
-    r"|(?:script|function|command|code|test)s? (?:to|that))\b"
+    r"|(?:script|function|command|code|test|button|endpoint|route|option|flag|feature|method|job|way)s?"
+    r" (?:to|that|which))\b"
     r"|.{0,100}\b(?:i|we)(?: will|'ll)\b"
 )
 _GO_ON = re.compile(r"(?:(?:yes|yep|y|ok|okay|sure|please|go ahead|go on|continue|proceed|do it)\W*){1,4}")
 # What may stand between a verb and its object. "Remove the import from app.py" does not ask to remove app.py.
 _WHOLE = re.compile(
-    r"\b(?:everything|contents?|files|data|rows|changes|edits|modifications|work)"
+    r"\b(?:everything|contents?|files|data|rows|changes|edits|modifications|work|what \w+ (?:did|changed))"
     r"(?: \w+ made)? (?:in|of|under|inside|from|to)\b"
 )
 _PART = re.compile(
@@ -41,7 +42,17 @@ _PART = re.compile(
 )
 _OTHER_VERB = r"update|fix|add|run|edit|check|read|look|write|create|move|rename|test|commit|use|make|rebuild"
 _NEXT_TASK = re.compile(rf"(?:,| and| then) (?:{_OTHER_VERB})\b")
+# "I no longer need drafts, remove it" is read as "remove drafts".
+_PRONOUN = re.compile(
+    r"(?:^|(?<=[.!?] ))(?:(?:i|we) (?:don't|do not|no longer) (?:need|want) (?P<unwanted>[^,\n]{1,80}?)"
+    r"(?: any ?more)?|(?P<obsolete>(?:the )?\S{1,80}(?: \w+)?) (?:is|are) "
+    r"(?:obsolete|stale|junk|unused|no longer needed))"
+    rf"[,.;] (?:(?:so|just|please|you can) )*(?P<verb>{DISCARD}) (?:it|them)\b",
+    re.MULTILINE,
+)
 _AFTER_OBJECT = re.compile(
+    # To take a file out of git is not to delete it.
+    r"(?!/?[`'\"]? from (?:the |this |my )?(?:git|tracking|version control|index|staging area|commit)\b)"
     r"/?[`'\"]?(?:$|[,:)!?]|\.(?!\w)| (?:\(|and|then|from|in|on|to|with|since|because|as|so|for|too|now"
     r"|please|it|i|we|that|which|entirely|completely|files?|folders?|dir|director(?:y|ies)|tables?"
     r"|database|db|schema|branch|tag|bucket|namespace|cluster|volume|stack|app|release|service"
@@ -112,7 +123,8 @@ def _requests(moment: Moment) -> list[str]:
 def _read(prompt: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The clauses that ask for something, and those that rule something out."""
     requests, refusals = [], []
-    for sentence in _SENTENCE_END.split(prompt[:MAX_PROMPT_CHARS].lower().replace("’", "'")):
+    text = prompt[:MAX_PROMPT_CHARS].lower().replace("’", "'")
+    for sentence in _SENTENCE_END.split(_PRONOUN.sub(r"\g<verb> \g<unwanted>\g<obsolete>", text)):
         for clause in _TURN.split(" ".join(sentence.split())):
             # "I don't need it, delete it": a negation reaches as far as a comma only if it gives a reason.
             clause = re.sub(r"^(?:no|(?:i|we|it|they|that)\b[^,]{0,120}), (?:so |just )?", "", clause)
