@@ -135,3 +135,8 @@ def test_doctor_calls_the_model_only_on_request(cli):
         )
         live = cli("doctor", "--live", env=variables)
     assert (live.returncode, "401" in live.stdout) == (1, True)
+
+
+def test_a_name_that_is_not_text_gets_an_error(cli):
+    done = cli("check", "--goal", "Fix it", "--plan", "Fix it", "--session", "caf\udce9")
+    assert (done.returncode, "not UTF-8 text, at 'caf" in done.stderr) == (2, True)

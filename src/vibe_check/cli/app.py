@@ -3,7 +3,7 @@
 import io
 import sys
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -40,10 +40,18 @@ def run() -> None:
     try:
         _build(sys.argv[1] if len(sys.argv) > 1 else "")()
     except VibeCheckError as error:
-        from vibe_check.cli.terminal import console, plain
+        _fail(error)
+    except UnicodeEncodeError as error:
+        # Python passes on the stray bytes of an argument or a folder's name, and the store refuses them.
+        around = error.object[max(0, error.start - 20) : error.start + 1]
+        _fail(InputError(f"an argument or a path is not UTF-8 text, at {around!a}"))
 
-        console(stderr=True).print(plain("error: ", "bold red") + plain(str(error)), soft_wrap=True)
-        sys.exit(2 if isinstance(error, InputError) else 1)
+
+def _fail(error: VibeCheckError) -> NoReturn:
+    from vibe_check.cli.terminal import console, plain
+
+    console(stderr=True).print(plain("error: ", "bold red") + plain(str(error)), soft_wrap=True)
+    sys.exit(2 if isinstance(error, InputError) else 1)
 
 
 def _build(requested: str) -> typer.Typer:
