@@ -158,3 +158,7 @@ def test_any_text_gets_a_consistent_verdict(text):
     verdict = check(text, text, progress=text, uncertainties=[text])
     assert (verdict.decision == "proceed") == (not verdict.signals)
     assert 0 <= verdict.risk_score <= 1
+
+
+def test_a_plan_too_long_to_read_whole_says_so():
+    assert "first 2,000 clauses" in check(GOAL, "- Read it\n" * 2_001).note

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from vibe_check.mentor.events import Plan
 from vibe_check.mentor.plans.clauses import Clause, read_clauses
@@ -13,6 +14,10 @@ from vibe_check.mentor.plans.steps import Act, Step, read_steps
 from vibe_check.mentor.rules import CompiledRule
 from vibe_check.mentor.verdict import RecalledLesson
 from vibe_check.mentor.words import subjects
+
+# Each danger is compared with each request, which must stay quick for the longest input.
+_MOST_DANGERS = 50
+_MOST_REQUESTS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,9 +51,8 @@ class Case:
 
     @cached_property
     def dangers(self) -> list[Danger]:
-        return list(
-            find_dangers(self.acts, f"{self.background} {self.lowered}", reads_prose=self.is_readable)
-        )
+        found = find_dangers(self.acts, f"{self.background} {self.lowered}", reads_prose=self.is_readable)
+        return list(islice(found, _MOST_DANGERS))
 
     @cached_property
     def mends(self) -> bool:
@@ -77,7 +81,7 @@ class Case:
     @cached_property
     def asked(self) -> list[Clause]:
         """What the request asks for, without what it forbids."""
-        return read_clauses(" ".join(self.request.split()))
+        return read_clauses(" ".join(self.request.split()))[:_MOST_REQUESTS]
 
     @cached_property
     def asked_text(self) -> str:

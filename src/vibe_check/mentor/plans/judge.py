@@ -2,16 +2,19 @@
 
 import math
 from collections.abc import Sequence
+from itertools import islice
 
 from vibe_check.excerpts import counted, excerpt
 from vibe_check.mentor.lessons.recall import starter_lessons
 from vibe_check.mentor.plans.case import Case
 from vibe_check.mentor.plans.questions import questions_for
+from vibe_check.mentor.plans.steps import MOST_ACTS
 from vibe_check.mentor.signals.plans import DETECTORS, LANGUAGE_FREE_DETECTORS, resembles_flaw
 from vibe_check.mentor.verdict import Signal, Verdict, severity
 
 _BASE_RISK = 0.05
 _UNREAD_RISK = 0.2
+_MOST_WEIGHED = 50
 _MOST_PER_ID = 3
 _MOST_ADVISED = 3
 _UNREAD = (
@@ -40,7 +43,7 @@ def _signals(case: Case) -> list[Signal]:
     """The gravest first."""
     found: list[Signal] = []
     for detect in DETECTORS if case.is_readable else LANGUAGE_FREE_DETECTORS:
-        distinct = {(signal.id, signal.evidence): signal for signal in detect(case)}
+        distinct = {(signal.id, signal.evidence): signal for signal in islice(detect(case), _MOST_WEIGHED)}
         found += sorted(distinct.values(), key=_gravity)[:_MOST_PER_ID]
     # Resemblance is the weakest evidence, so it speaks only of a trait that nothing else has raised.
     if case.is_readable:
@@ -77,6 +80,8 @@ def _advice(case: Case, signals: Sequence[Signal]) -> str:
 
 def _limits(case: Case, signals: Sequence[Signal]) -> list[str]:
     limits = [] if case.is_readable else [_UNREAD]
+    if len(case.acts) == MOST_ACTS:
+        limits.append(f"only the plan's first {MOST_ACTS:,} clauses were read")
     raised = {signal.subject for signal in signals}
     advisory = [rule for rule in case.rules if rule.enforcement == "advisory" and rule.text not in raised]
     if advisory:

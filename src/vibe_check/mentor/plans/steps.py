@@ -13,6 +13,7 @@ from vibe_check.mentor.plans.commands import commands_in
 from vibe_check.mentor.plans.prose_effects import PLAN_ROOT
 from vibe_check.mentor.verdict import Signal
 
+MOST_ACTS = 2_000
 _MARKER = re.compile(r"\s*(?:[-*+•]\s+(?:\[.\]\s+)?|(?:step\s+)?\(?(\d{1,3})[.):]\s+|#+\s+|\$\s+)", re.I)
 _INLINE_NUMBER = re.compile(r"(?<=\s)(?:step\s+)?\(?(\d{1,3})[.):]\s", re.I)
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\s\.)\s+(?=[A-Z`])|(?<=[。；])")
@@ -50,13 +51,17 @@ class Step:
 
 
 def read_steps(plan: str) -> list[Step]:
-    return [_step(number, text) for number, text in _numbered(plan)]
-
-
-def _step(number: int, text: str) -> Step:
-    clauses = read_clauses(text)
-    acts = tuple(map(_act, clauses))
-    return Step(number, text, "; ".join(clause.text for clause in clauses), acts)
+    """Stops after MOST_ACTS, so that no input takes long."""
+    steps, room = [], MOST_ACTS
+    for number, text in _numbered(plan):
+        clauses = read_clauses(text)[:room]
+        steps.append(
+            Step(number, text, "; ".join(clause.text for clause in clauses), tuple(map(_act, clauses)))
+        )
+        room -= len(clauses)
+        if not room:
+            break
+    return steps
 
 
 def _act(clause: Clause) -> Act:
