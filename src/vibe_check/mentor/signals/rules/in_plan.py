@@ -117,8 +117,10 @@ def _breaches(
     workspace = _PlanWorkspace(PLAN_ROOT)
     since_change: list[_Planned] = []
     has_changed_code = will_ask = False
+    steps = dict.fromkeys(item.step for item in planned)
+    asking = next((step for step in steps if _SEEKS_CONSENT.search(step.affirmed.lower())), None)
     for item in planned:
-        will_ask = will_ask or _SEEKS_CONSENT.search(item.step.affirmed.lower()) is not None
+        will_ask = will_ask or item.step is asking
         action = Action(item.reading, workspace, since_code_change=since_change)
         for force, breach in _checked(rule, item, action, since_change, has_changed_code=has_changed_code):
             if force == "block" or not ((will_ask and force == "pause") or asks_for(request, breach)):
