@@ -99,6 +99,20 @@ def test_a_held_action_is_allowed_by_keyboard_without_javascript(log_in, hook):
     assert hook(FORCE_PUSH) != "deny"
 
 
+def test_a_rule_is_added_tried_and_removed_without_javascript(log_in, hook):
+    page = log_in(java_script_enabled=False)
+    page.get_by_role("link", name="Rules").click()
+    page.get_by_label("Add a rule").fill("Never run `make deploy`")
+    page.get_by_role("button", name="Add rule").click()
+    page.get_by_label("Try a command").fill("cd . && make deploy")
+    page.keyboard.press("Enter")
+    expect(page.locator("#trial")).to_contain_text("block")
+    assert hook("make deploy") == "deny"
+    page.get_by_text("Remove", exact=True).click()
+    page.get_by_role("button", name="Yes, remove").click()
+    expect(page.get_by_text("No rules yet")).to_be_visible()
+
+
 def test_markup_from_an_agent_is_shown_as_text(log_in, agent):
     markup = '<img src=x onerror="document.title=1"><script>document.title=1</script>'
     page = log_in()
