@@ -46,10 +46,17 @@ _COMPLAINT = re.compile(
     r"""\W*(?:(?:[\w-]+\ ){1,3}(?:\S+\ )?(?:(?:was\ )?not\ found|does(?:\ not|n't)\ exist)
         (?:\W*$|[:.]\ |\ for\ )
       | no\ (?:such\ \w+|\w+\ (?:found\ )?(?:with\ (?:the\ )?id|named))\b
-      | (?:invalid|unsupported|unknown)\ \w+(?:\ \w+)?[:.]\ | exception\ occurred | time(?:d\ )?out\ after
+      | (?:invalid|unsupported|unknown)\ (?!\w+s:\ (?:(?:0|none)(?:$|[,;\n])|\d+\ of\ \d))\w+(?:\ \w+)?[:.][ ]
+      | please\ (?:set|configure|provide)\ [\w\ ]{0,40}(?:api[\ _]key|token|environment\ variable)\b
+      | exception\ occurred | time(?:d\ )?out\ after
       | (?:\w+\ ){1,2}(?:is\ )?(?:temporarily|currently)\ unavailable | database\ is\ locked)
     | ❌ | \#+\ error\n""",
     re.VERBOSE | re.IGNORECASE,
+)
+_ERROR_PAGE = re.compile(
+    r"(?:<!doctype[^>]*>\s*)?<html[^>]*>\s*<head>\s*<title>([45]\d\d (?:bad|unauthori|forbidden|not found"
+    r"|too many|internal|service|gateway)[^<]*)</title>",
+    re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(
     r"""\W*(?:todo|tbd|fixme|xxx|placeholder|stub|dummy|foo(?:\ ?bar)?|undefined|wip)\W*$
@@ -84,6 +91,8 @@ def complaint(reply: Reply, sent: Mapping[str, Any]) -> str | None:
     text = reply.text.strip()
     if len(text) > 2 * _SHORT_ANSWER or any(block.get("type") != "text" for block in reply.blocks):
         return None
+    if page := _ERROR_PAGE.match(text):
+        return page[1]
     if not text.startswith(("{", "[")):
         return text if text.count("\n") <= 1 and _COMPLAINT.match(text) else None
     values = {value for value, is_key in _JSON_STRING.findall(text) if value and not is_key}
