@@ -69,6 +69,11 @@ def test_a_damaged_database_is_named_and_never_overwritten(settings, damage):
     assert path.read_bytes() == damaged
 
 
+def test_a_store_with_history_is_not_taken_for_damaged():
+    check("Fix it", "Fix it", session="s")
+    assert stored() == {}
+
+
 def test_a_store_from_a_newer_release_is_refused():
     with Mentor() as mentor:
         mentor.database.execute("INSERT INTO migrations VALUES ('9999_future', 0)")

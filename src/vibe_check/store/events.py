@@ -65,7 +65,7 @@ class EventLog:
         with self._database.transaction(exclusive=False):
             self._database.execute(
                 """INSERT INTO sessions
-                VALUES (:project, :session, :at, :at, :now, 1, :interrupts, :state, :member)
+                VALUES (:member, :project, :session, :at, :at, :now, 1, :interrupts, :state)
                 ON CONFLICT (member, project, session) DO UPDATE SET
                     last_at = CASE WHEN sessions.last_at > :at THEN sessions.last_at ELSE :at END,
                     touched_at = :now, events = sessions.events + 1,

@@ -11,7 +11,9 @@ CREATE TABLE events (
 CREATE INDEX events_by_session ON events (member, project, session, id);
 CREATE INDEX events_of_intent ON events (member, project, session, type, id) WHERE type IN ('plan', 'prompt');
 
+-- The key's columns come first, or SQLite 3.40's quick_check takes the table for damaged.
 CREATE TABLE sessions (
+    member TEXT NOT NULL DEFAULT '',
     project TEXT NOT NULL,
     session TEXT NOT NULL,
     started_at REAL NOT NULL,
@@ -20,6 +22,5 @@ CREATE TABLE sessions (
     events INTEGER NOT NULL,
     interrupts INTEGER NOT NULL,
     state TEXT, -- JSON: what a new process needs to carry on that the events do not say
-    member TEXT NOT NULL DEFAULT '',
     PRIMARY KEY (member, project, session)
 ) WITHOUT ROWID;
