@@ -23,7 +23,6 @@ from vibe_check.store.transfer import copy_store
 app = typer.Typer()
 rules_app = typer.Typer(help="List the team's rules. An admin can add and remove them.")
 app.add_typer(rules_app, name="rules")
-LessonId = Annotated[int, typer.Argument(metavar="ID", min=1)]
 
 
 @app.callback(invoke_without_command=True)
@@ -132,7 +131,7 @@ def lessons(
 
 @app.command()
 def publish(
-    lesson_id: LessonId,
+    lesson_id: Annotated[int, typer.Argument(metavar="ID", min=1, help="As `vibe-check lessons` shows it.")],
     from_server: Annotated[
         bool, typer.Option("--from-server", help="The id is one that `team lessons --mine` shows.")
     ] = False,
@@ -151,7 +150,9 @@ def publish(
 
 
 @app.command()
-def withdraw(lesson_id: LessonId) -> None:
+def withdraw(
+    lesson_id: Annotated[int, typer.Argument(metavar="ID", min=1, help="As `team lessons` shows it.")],
+) -> None:
     """Take back a lesson that you published. An admin can take back any."""
     with _changing() as client:
         lesson = client.withdraw(lesson_id)

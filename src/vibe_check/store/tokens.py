@@ -36,7 +36,7 @@ class Tokens:
         if not _NAME.fullmatch(member) or member == OPERATOR_NAME or member.startswith(PREFIX):
             raise InputError(
                 f"{excerpt(mask(name), 70)!r} cannot name a token: use up to 64 letters, digits and "
-                f". _ @ + -, such as alice. {OPERATOR_NAME!r} is taken."
+                f". _ @ + -, as in a login name. {OPERATOR_NAME!r} is taken."
             )
         secret = PREFIX + secrets.token_urlsafe(32)
         created = self._database.execute(
