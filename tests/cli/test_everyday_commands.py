@@ -140,3 +140,10 @@ def test_doctor_calls_the_model_only_on_request(cli):
 def test_a_name_that_is_not_text_gets_an_error(cli):
     done = cli("check", "--goal", "Fix it", "--plan", "Fix it", "--session", "caf\udce9")
     assert (done.returncode, "not UTF-8 text, at 'caf" in done.stderr) == (2, True)
+
+
+def test_a_lesson_dated_at_the_end_of_the_calendar_is_not_imported(cli, tmp_path):
+    file = tmp_path / "lessons.json"
+    file.write_text('[{"mistake": "Late", "createdAt": "9999-12-31T23:59:59-05:00"}]', encoding="utf-8")
+    assert "lesson 1: createdAt" in cli("lessons", "import", file).stderr
+    assert json.loads(cli("lessons", "list", "--json").stdout) == []

@@ -35,6 +35,12 @@ def test_a_range_in_any_usual_form(written):
     assert event_from_dict({"session": "s", "type": "read", "path": "a", "range": written}).range == (10, 20)
 
 
+@pytest.mark.parametrize("written", [1, 1.0, "1"])
+def test_an_exit_code_in_any_usual_form(written):
+    record = {"session": "s", "type": "Shell ", "command": "ls", "exit_code": written}
+    assert event_from_dict(record).result == Result("", 1, None)
+
+
 def test_unknown_keys_are_ignored_and_null_is_absent():
     record = {"session": 7, "type": "shell", "command": "ls", "exit_code": None, "resolved": True}
     assert event_from_dict(record) == Event("shell", session="7", command="ls")

@@ -15,6 +15,7 @@ from vibe_check.mentor.events import ACTION_TYPES, Event, EventType, Plan, Resul
 MAX_LINE_CHARS = 32_000_000
 _GZIP_MAGIC = b"\x1f\x8b"
 _LINE_NUMBER = re.compile(r"(?:(?<!\d)-)?\d{1,18}")
+_WHOLE_NUMBER = re.compile(r"(-?[0-9]{1,18})(?:\.0+)?")
 _TEXT_FIELDS = {
     "prompt": ("text",),
     "rule": ("text",),
@@ -35,7 +36,7 @@ def event_from_dict(record: Any) -> Event:
     """Raises InputError, naming the field at fault. Unknown keys are ignored, and null means absent."""
     if not isinstance(record, dict):
         raise InputError("not a JSON object")
-    kind = _required(record, "type", str, "text")
+    kind = _required(record, "type", str, "text").strip().lower()
     if kind not in _TEXT_FIELDS:
         raise InputError(f"type is {excerpt(kind, 40)!r}; use one of {', '.join(_TEXT_FIELDS)}")
     fields: dict[str, Any] = {}
@@ -134,9 +135,16 @@ def _range(record: Mapping[str, Any]) -> tuple[int, int] | None:
     return (numbers[0], numbers[1] if len(numbers) > 1 else -1) if numbers else None
 
 
+def _exit_code(record: Mapping[str, Any]) -> int | None:
+    """A table with gaps in this column exports 1 as `1.0`, and a shell script as `"1"`."""
+    if spelled := _WHOLE_NUMBER.fullmatch(str(record.get("exit_code"))):
+        return int(spelled[1])
+    return cast(int | None, _optional(record, "exit_code", int, "a whole number"))
+
+
 def _result(record: Mapping[str, Any]) -> Result | None:
     output = record.get("output")
-    exit_code = _optional(record, "exit_code", int, "a whole number")
+    exit_code = _exit_code(record)
     failed = _optional(record, "failed", bool, "true or false")
     if output is None and exit_code is None and failed is None:
         return None

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 
 from vibe_check.errors import InputError
 from vibe_check.store.candidates import Candidate
@@ -17,6 +17,16 @@ _Type = Annotated[
     Literal["mistake", "preference", "success"],
     BeforeValidator(lambda value: str(value or "mistake").strip().lower()),
 ]
+
+
+def _in_our_era(moment: datetime) -> datetime:
+    """The calendar's first and last days overflow when they change time zone."""
+    if not 1970 <= moment.year < 3000:
+        raise ValueError("the year must be from 1970 to 2999")
+    return moment
+
+
+_Time = Annotated[datetime, AfterValidator(_in_our_era)]
 
 
 class _Record(BaseModel):
@@ -31,9 +41,9 @@ class _Record(BaseModel):
     evidence: tuple[str, ...] = ()
     followed: int = Field(0, ge=0, le=10**9)
     ignored: int = Field(0, ge=0, le=10**9)
-    created_at: datetime | None = Field(None, alias="createdAt")
-    last_seen_at: datetime | None = Field(None, alias="lastSeenAt")
-    timestamp: datetime | None = None
+    created_at: _Time | None = Field(None, alias="createdAt")
+    last_seen_at: _Time | None = Field(None, alias="lastSeenAt")
+    timestamp: _Time | None = None
 
 
 def lesson_to_dict(lesson: Lesson) -> dict[str, Any]:
