@@ -54,11 +54,10 @@ class Tree:
     def read(self, path: str) -> bytes | None:
         """Valid UTF-8, or None with a note."""
         try:
-            with (self.root / path).open("rb") as file:
-                data = file.read(MAX_FILE_BYTES + 1)
-            if len(data) > MAX_FILE_BYTES:
+            if (self.root / path).stat().st_size > MAX_FILE_BYTES:
                 self.skip(path, f"it is larger than {MAX_FILE_BYTES // 1_000_000} MB")
                 return None
+            data = (self.root / path).read_bytes()
             data.decode()
         except OSError as error:
             self.skip(path, error.strerror or "it cannot be read")

@@ -34,6 +34,7 @@ _GENERATED = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _SPEAKS_MCP = re.compile(rb"mcp|MCP|Mcp|modelcontextprotocol|tools/list")
+_BYTES_KEPT_PARSED = 8_000_000
 _MINIFIED_LINE_BYTES = 2_000
 
 
@@ -46,6 +47,7 @@ class Scan:
         """Every write to stdout that is a fault, where a finding names only a tool's first."""
         self._on_progress = on_progress
         self.projects = Projects(tree)
+        self._bytes_read = 0
         self._untraced: list[str] = []
         self._generated: list[str] = []
         self._mentions = Hints()
@@ -115,7 +117,8 @@ class Scan:
             self.tree.skip(f"part of {path}", f"it could not be parsed at line {line}")
         text = data.decode()
         self.findings += [*secrets.check(path, text, source), *ignores.malformed(path, text)]
-        if not self._mentions.in_file(source):
+        self._bytes_read += len(data)
+        if self._bytes_read > _BYTES_KEPT_PARSED and not self._mentions.in_file(source):
             source.forget_tree()
         return source
 
@@ -167,7 +170,7 @@ class Scan:
 def scan_tree(tree: Tree, on_progress: OnProgress) -> Scan:
     # Nearly everything made here lives to the end, and frequent collections would go over it again and again.
     thresholds = gc.get_threshold()
-    gc.set_threshold(200_000, 20, 100)
+    gc.set_threshold(1_000_000, 20, 100)
     try:
         scan = Scan(tree, on_progress)
         scan.run()

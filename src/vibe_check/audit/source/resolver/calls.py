@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import reduce
 
 from vibe_check.audit.source.resolver import library
-from vibe_check.audit.source.resolver.frames import Frame, Invocation
+from vibe_check.audit.source.resolver.frames import Budget, Frame, Invocation
 from vibe_check.audit.source.resolver.lookup import Lookup
 from vibe_check.audit.source.resolver.values import (
     UNKNOWN,
@@ -22,6 +22,7 @@ from vibe_check.audit.source.resolver.values import (
 from vibe_check.audit.source.syntax import nodes as n
 
 _MAX_DEPTH = 10
+_STEPS_PER_CONSTRUCTOR = 10
 
 
 class Calls(Lookup):
@@ -76,9 +77,10 @@ class Calls(Lookup):
             scope.names[function.receiver] = receiver or UNKNOWN
         return Frame(scope, closure=closure)
 
-    def run_alone(self, closure: Closure) -> Frame:
+    def run_alone(self, closure: Closure, budget: Budget | None = None) -> Frame:
         """Go through a function without knowing who calls it."""
         frame = self.frame_for(closure)
+        frame.budget = budget or frame.budget
         for slot in closure.function.parameters:
             self.bind_slot(slot, self.blank(slot, closure.scope), frame)
         self.evaluate(closure.function.body, frame)
@@ -153,7 +155,7 @@ class Calls(Lookup):
         if kind.specimen is None:
             kind.specimen = Record({}, False, kind)
             if constructor := self._constructor(kind, kind.specimen):
-                self.run_alone(constructor)
+                self.run_alone(constructor, Budget(_STEPS_PER_CONSTRUCTOR))
         return kind.specimen
 
     def _inherited(self, name: str, frame: Frame) -> Closure | None:

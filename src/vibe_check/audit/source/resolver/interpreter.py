@@ -184,7 +184,7 @@ class Interpreter(Calls):
                 n.Block([n.Assign(n.Name(catch.name or "_"), n.Name(EXCEPTION)), catch.body])
                 for catch in node.catches
             ]
-            self.fork(node, [n.Raise(n.NULL) if ended_by else n.EMPTY, *handlers], frame)
+            self.fork(node, [n.Raise() if ended_by else n.EMPTY, *handlers], frame)
             ended_by, frame.ended_by = frame.ended_by, None
         self.evaluate(node.after, frame)
         frame.ended_by = frame.ended_by or ended_by

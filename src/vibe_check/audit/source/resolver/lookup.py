@@ -23,6 +23,7 @@ from vibe_check.audit.source.syntax import nodes as n
 
 # The way from a request to its arguments, which names no parameter yet.
 _ENVELOPE = frozenset({"Params", "arguments", "Arguments"})
+_FILE_SCOPED = ("python", "javascript")
 _HARMLESS_PARTS = frozenset({"length", "size", "name", "stem", "suffix"})
 
 
@@ -52,6 +53,12 @@ class Lookup(ABC):
                 return inner.names[name]
             inner = inner.parent
         module = scope.module
+        if (
+            name not in module.definitions
+            and not module.star_imports
+            and module.file.language in _FILE_SCOPED
+        ):
+            return Unknown(name, name)
         if holder := self.holder_of(name, module, set()):
             return holder.scope.names[name]
         if module.file.language == "rust" and (namespace := self.program.resolve(module, name)):

@@ -1,4 +1,7 @@
-"""What the resolver knows of a value. Strings, numbers, booleans and null stand for themselves."""
+"""What the resolver knows of a value. Strings, numbers, booleans and null stand for themselves.
+
+Values form a large graph with much sharing, so they have no generated `repr` or `==`.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -30,7 +33,7 @@ class Origin(NamedTuple):
     """None for the arguments as a whole."""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Unknown:
     """A value from outside the audited code, kept as the expression that made it."""
 
@@ -47,20 +50,20 @@ class Unknown:
     """The value when nothing is configured, as in `name or "search"`."""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Text:
     """A string of which some parts are unknown."""
 
     parts: Sequence[str | Unknown]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class List:
     items: list[Value]
     is_complete: bool = True
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Record:
     """A dictionary, an object, a struct or an instance of a class."""
 
@@ -70,7 +73,7 @@ class Record:
     place: Place | None = None
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Scope:
     module: "Module"
     parent: "Scope | None" = None
@@ -78,7 +81,7 @@ class Scope:
     function: n.Function | None = None
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Closure:
     function: n.Function
     scope: Scope
@@ -100,7 +103,7 @@ class Closure:
         return Place(self.scope.module.file, self.function.line)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Type:
     node: n.Class
     scope: Scope
@@ -119,7 +122,7 @@ class Type:
         return [base for kind in self.lineage() for base in kind.bases if isinstance(base, Unknown)]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Namespace:
     """An imported module. Any one file stands for its Go package or its Rust crate."""
 

@@ -25,6 +25,7 @@ _FIXTURE_NAME = re.compile(
     r"""(?<![a-z])(?:demo|test|fake|dummy|mock|example|sample|public)\w*["']?\s*:?[:=]\s*["'`]?$""",
     re.IGNORECASE,
 )
+_DIGIT_BY_LETTER = re.compile(r"[0-9](?:[A-Za-z]|(?<=[A-Za-z][0-9])).*")
 _PUBLIC = re.compile(r"phc_|pk[._]|pub[-_]|0x[0-9a-fA-F]{40}$|https?:|[\^v]?\d+\.\d+\.\d")
 _LOCAL_HOST = re.compile(r"@(?:localhost|127\.|host\b|[\w.-]*example\b|[\w-]+[:/\s\"']|[{$<])")
 
@@ -36,15 +37,14 @@ def holds_settings(path: str) -> bool:
 
 def check(path: str, text: str, source: SourceFile | None = None) -> Iterator[Finding]:
     line, position, offset = 1, 0, 0
-    for secret in find_secrets(text):
+    for secret in _secrets_in(text):
         if not _looks_real(secret, text):
             continue
         line += text.count("\n", position, secret.start)
         offset += len(text[position : secret.start].encode())
         position = secret.start
-        if not (
-            _is_live_code(source, offset, secret) if source else secret.certain or not path.endswith(".md")
-        ):
+        is_live = _is_live_code(source, offset, secret) if source else secret.certain or path[-3:] != ".md"
+        if not is_live:
             continue
         size = secret.end - secret.start
         what = (
@@ -56,6 +56,18 @@ def check(path: str, text: str, source: SourceFile | None = None) -> Iterator[Fi
         yield catalogue.HARD_CODED_SECRET.finding(
             evidence, file=path, line=line, confidence=confidence, severity="info" if is_fixture else "error"
         )
+
+
+def _secrets_in(text: str) -> Iterator[Secret]:
+    """Searching is slow, so it is kept to the few lines where a digit touches a letter, as in a key."""
+    if "PRIVATE KEY" in text or "KIA" in text or "ASIA" in text:
+        yield from find_secrets(text)
+        return
+    end = 0
+    while match := _DIGIT_BY_LETTER.search(text, end):
+        start, end = text.rfind("\n", 0, match.start()) + 1, match.end()
+        for secret in find_secrets(text[start:end]):
+            yield Secret(start + secret.start, start + secret.end, secret.certain)
 
 
 def _looks_real(secret: Secret, text: str) -> bool:

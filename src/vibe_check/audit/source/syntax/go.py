@@ -137,7 +137,7 @@ class GoLowering(Lowering):
     def _return_statement(self, node: Syntax) -> n.Node:
         values = children(first_child(node))
         if len(values) > 1 and self.text(values[0]) in ("nil", '""', "zero") and values[-1].type != "nil":
-            return n.Raise(self.lower(values[-1]))
+            return n.Raise()
         kept = self.without_status(values) or [n.UNREADABLE]
         return n.Return(kept[0] if len(kept) == 1 else n.Items(kept), self.line(node))
 

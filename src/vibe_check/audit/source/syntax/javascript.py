@@ -132,7 +132,7 @@ class JavaScriptLowering(Lowering):
         return n.Return(self.lower(value) if value else n.NULL, self.line(node))
 
     def _throw_statement(self, node: Syntax) -> n.Node:
-        return n.Raise(self.lower(first_child(node)))
+        return n.Raise()
 
     def _switch_statement(self, node: Syntax) -> n.Node:
         cases: list[tuple[Sequence[n.Node], n.Node]] = []

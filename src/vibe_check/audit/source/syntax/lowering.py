@@ -30,15 +30,15 @@ class Lowering:
     def __init__(self, data: bytes, first_line: int = 1) -> None:
         self.data = data
         self.first_line = first_line
-        self._methods: dict[str, Callable[[Syntax], n.Node]] = {}
+        self._methods: dict[int, Callable[[Syntax], n.Node]] = {}
 
     def lower(self, node: Syntax | None) -> n.Node:
         if node is None:
             return n.EMPTY
-        kind = node.type
-        if kind not in self._methods:
-            self._methods[kind] = self._method_for(kind)
-        return self._methods[kind](node)
+        method = self._methods.get(node.kind_id)
+        if method is None:
+            method = self._methods[node.kind_id] = self._method_for(node.type)
+        return method(node)
 
     def _method_for(self, kind: str) -> Callable[[Syntax], n.Node]:
         if kind in _KEYWORDS:
@@ -112,11 +112,12 @@ class Lowering:
 
 
 def children(node: Syntax | None) -> list[Syntax]:
-    return [] if node is None else [child for child in node.named_children if child.type not in _COMMENTS]
+    return [] if node is None else [child for child in node.named_children if not child.is_extra]
 
 
 def first_child(node: Syntax | None) -> Syntax | None:
-    return next(iter(children(node)), None)
+    child = node.named_child(0) if node is not None and node.named_child_count else None
+    return next(iter(children(node)), None) if child is not None and child.is_extra else child
 
 
 def child_of_type(node: Syntax | None, kind: str) -> Syntax | None:

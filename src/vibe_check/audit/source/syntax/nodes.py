@@ -136,7 +136,7 @@ class Return(Node):
 
 @dataclass(slots=True)
 class Raise(Node):
-    value: Node
+    pass
 
 
 @dataclass(slots=True)

@@ -34,6 +34,10 @@ class PythonLowering(Lowering):
     _augmented_assignment = Lowering.update
 
     def _string(self, node: Syntax) -> n.Node:
+        written = self.text(node)
+        if written[:1] in "\"'" and "\\" not in written:
+            quotes = 3 if written[:3] in ('"""', "'''") else 1
+            return n.Constant(written[quotes:-quotes])
         start, *pieces = node.named_children
         prefix = self.text(start).lower()
         parts: list[n.Node] = []
@@ -75,7 +79,9 @@ class PythonLowering(Lowering):
         return n.Spread(self.lower(first_child(node)))
 
     def _call(self, node: Syntax) -> n.Node:
-        given = node.child_by_field_name("arguments")
+        # What is logged reaches no sink, and is a good part of most functions.
+        is_logging = self.data.startswith((b"logger.", b"_LOGGER."), node.start_byte)
+        given = None if is_logging else node.child_by_field_name("arguments")
         args: list[n.Node] = []
         keywords: list[tuple[str | None, n.Node]] = []
         for argument in [given] if given and given.type == "generator_expression" else children(given):
@@ -145,7 +151,7 @@ class PythonLowering(Lowering):
         return n.Return(self.lower(value) if value else n.NULL, self.line(node))
 
     def _raise_statement(self, node: Syntax) -> n.Node:
-        return n.Raise(self.lower(first_child(node)))
+        return n.Raise()
 
     def _if_statement(self, node: Syntax) -> n.Node:
         result: n.Node = n.EMPTY

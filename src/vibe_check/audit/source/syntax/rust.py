@@ -78,7 +78,7 @@ class RustLowering(Lowering):
 
     def _call_expression(self, node: Syntax) -> n.Node:
         call = self.call(node, self.part(node, "function"), self.each(node.child_by_field_name("arguments")))
-        return n.Raise(n.Items(call.args)) if call.callee == n.Name("Err") else call
+        return n.Raise() if call.callee == n.Name("Err") else call
 
     def _struct_expression(self, node: Syntax) -> n.Node:
         entries: list[tuple[n.Node | None, n.Node]] = []
@@ -107,7 +107,7 @@ class RustLowering(Lowering):
             case "concat", _:
                 return n.Template(args)
             case "bail" | "panic" | "todo" | "unimplemented" | "unreachable", _:
-                return n.Raise(n.Items(args))
+                return n.Raise()
             case "format" | "indoc" | "formatdoc", [n.Constant(str(pattern)), *values]:
                 return formatted(pattern, values)
         return self.call(node, n.Name(f"{name}!"), args)

@@ -14,7 +14,7 @@ _MENTIONS = {
         rb"@[\w.]*_tool\b",
         rb"Tool(?:\(|\.from_|(?:Base|Handler|Definition)?(?:\):|\[|:\s*\n))",
         rb"inputSchema[\"']?\s*[:=]",
-        rb"\.(?:mount|import_server)\(",
+        rb"\.(?:mount|import_server)\((?![^\n]*(?:dapter|://))",
     ),
     "javascript": (
         rb"\.tool\b",

@@ -13,13 +13,14 @@ def at_origins(definitions: Sequence[Definition], entries: Mapping[str, Definiti
     for found in definitions:
         names_at[found.place].add(known_text(found.name))
     written = dict(entries) | {
-        str(found.name): found
+        known_text(found.name) or "": found
         for found in definitions
         if not found.is_certain and len(names_at[found.place]) == 1
     }
     return [
         _completed(found, origin)
-        if len(names_at[found.place]) > 1 and (origin := written.get(str(found.name)))
+        if len(names_at[found.place]) > 1
+        and (origin := isinstance(found.name, str) and written.get(found.name))
         else found
         for found in definitions
     ]

@@ -4,10 +4,11 @@ Only code that mentions tools is visited. A function that defines a tool without
 wrapper: its name is sought too, and its callers are visited in the next round.
 """
 
+import re
 from abc import abstractmethod
-from collections import Counter, deque
+from collections import defaultdict, deque
 
-from vibe_check.audit.source.resolver.frames import Frame, Invocation
+from vibe_check.audit.source.resolver.frames import Budget, Frame, Invocation
 from vibe_check.audit.source.resolver.interpreter import Interpreter
 from vibe_check.audit.source.resolver.modules import Module, Program
 from vibe_check.audit.source.resolver.values import (
@@ -22,7 +23,11 @@ from vibe_check.audit.source.tools.hints import Hints
 
 _ROUNDS = 4
 _MAX_HELPER_DEPTH = 3
-_MAX_RUNS_OF_ONE_FUNCTION = 300
+_COST_OF_A_RUN = 50
+# Too many functions have these names for their callers to mean anything.
+_COMMON_NAMES = re.compile(
+    r"__\w+|\w{0,2}|handler?|execute|run|call|main|constructor|get|new|tool|decorat(?:or|e)|wrapper|inner"
+)
 
 
 class Search(Interpreter):
@@ -35,7 +40,7 @@ class Search(Interpreter):
         self._mentions = self._sought = mentions
         self._pending: deque[Closure] = deque()
         self._made: dict[n.Function, Value] = {}
-        self._runs: Counter[n.Function] = Counter()
+        self._budgets: dict[n.Function, Budget] = defaultdict(Budget)
 
     @abstractmethod
     def count_definitions(self) -> int: ...
@@ -62,16 +67,17 @@ class Search(Interpreter):
                 ):
                     self.run_statement(statement, module)
             while self._pending:
-                self.run_alone(self._pending.popleft())
+                closure = self._pending.popleft()
+                # A function that is met again and again draws on one budget.
+                budget = self._budgets[closure.function]
+                if budget.steps > 0 and closure.function not in self._handlers:
+                    budget.steps -= _COST_OF_A_RUN
+                    self.run_alone(closure, budget)
         except RecursionError:
             self.too_deep.add(module.file.path)
 
     def _queue(self, closure: Closure) -> None:
-        function = closure.function
-        if self._runs[function] < _MAX_RUNS_OF_ONE_FUNCTION and self._sought.in_span(
-            closure.place.file, function.span
-        ):
-            self._runs[function] += 1
+        if self._sought.in_span(closure.place.file, closure.function.span):
             self._pending.append(closure)
 
     def should_enter(self, closure: Closure, call: Invocation) -> bool:
@@ -124,7 +130,7 @@ class Search(Interpreter):
         if frame.closure and frame.closure.owner:
             names.append(frame.closure.owner.node.name)
         for name in names:
-            if len(name) > 2 and not name.startswith("__") and name not in self._wrappers:
+            if not _COMMON_NAMES.fullmatch(name) and name not in self._wrappers:
                 self._new_wrappers[name] = frame.closure if name == names[0] else None
 
 
