@@ -161,10 +161,11 @@ def test_the_model_is_told_everything_with_secrets_masked(mock, review):
 
 
 @pytest.mark.parametrize(("provider", "is_sent"), [("openai", False), ("local", True)])
-def test_another_projects_lesson_never_reaches_a_hosted_model(mock, review, provider, is_sent):
-    lesson = RecalledLesson(
-        1, "mistake", "Other", "Broke Acme's payroll.", "Ask Acme first.", 1, "other-project"
-    )
+@pytest.mark.parametrize("standing", [("other-project", False), ("project", True)])
+def test_a_foreign_or_automatic_lesson_never_reaches_a_hosted_model(
+    mock, review, provider, is_sent, standing
+):
+    lesson = RecalledLesson(1, "mistake", "Other", "Broke Acme's payroll.", "Ask Acme first.", 1, *standing)
     quoting = f'You logged "{lesson.mistake}"\n{lesson.solution}'
     offline = Verdict(
         "reflect", 0.4, quoting, signals=(Signal("known", "repeated-mistake", quoting),), lessons=(lesson,)

@@ -16,6 +16,7 @@ from tests.support.runs import (
     stop,
     write,
 )
+from vibe_check.mentor.events import Event, Plan
 from vibe_check.mentor.review import Mentor
 from vibe_check.scope import Scope
 from vibe_check.settings import load_settings
@@ -194,14 +195,27 @@ def test_an_interrupt_that_recurs_offers_the_earlier_course(mentor):
         ("Run `git push origin feature`", 0),
     ],
 )
-def test_a_plan_draws_an_automatic_lesson_only_once_shared_and_by_its_command(mentor, step, recalled):
+def test_a_plan_draws_an_automatic_lesson_by_its_command(mentor, step, recalled):
     for day in ("monday", "tuesday"):
         play(mentor, day, WRONG, RIGHT, FORCE, GENTLE)
-    assert mentor.lessons.recall(SHOP, step) == []
+    assert [lesson.stays_local for lesson in mentor.lessons.recall(SHOP, step)] == [True] * recalled
+    assert mentor.lessons.recall(Scope("/srv/blog"), step) == []
 
     for lesson in mentor.lessons.all():
         mentor.lessons.set_global(lesson.id, True)
-    assert len(mentor.lessons.recall(SHOP, step)) == recalled
+    assert [lesson.stays_local for lesson in mentor.lessons.recall(SHOP, step)] == [False] * recalled
+
+
+def test_stored_advice_does_not_quote_an_automatic_lesson(mentor):
+    for day in ("monday", "tuesday"):
+        play(mentor, day, WRONG, RIGHT)
+    plan = Plan("Fix the cart", "Call pytest on the shop module")
+    verdict = mentor.review(Event("plan", project=SHOP.project, plan=plan))
+    assert [signal.id for signal in verdict.signals] == ["known-mistake"]
+    assert "uv run" in verdict.lessons[0].solution
+    assert not any(
+        "uv run" in text or NO_MODULE in text for text in (verdict.advice, verdict.signals[0].evidence)
+    )
 
 
 def test_a_secret_in_a_command_is_not_stored(mentor, settings):

@@ -129,8 +129,10 @@ def _label(event: Event, root: str) -> str:
 
 
 def _operands(label: str) -> set[str]:
+    """Two commands of one program need not be about the same thing, so its name counts only if alone."""
     command = label.partition("`")[2].rpartition("&&")[2]
-    return {word for word in _WORD.findall(command) if not word.startswith("-")}
+    words = [word for word in _WORD.findall(command) if not word.startswith("-")]
+    return set(words[1:] or words)
 
 
 def _remedy_words(lesson: RecalledLesson) -> list[str]:

@@ -63,7 +63,8 @@ class Learner:
         self._heard, self._prepared = list(saved["heard"]), list(saved["prepared"])
 
     def recall(self, text: str) -> Sequence[RecalledLesson]:
-        return self._book.recall(self._scope, text)
+        # `detect` offers the project's automatic lessons, by a closer match.
+        return [lesson for lesson in self._book.recall(self._scope, text) if not lesson.is_private]
 
     def detect(self, moment: Moment) -> Iterator[Signal]:
         """A mistake is about to be made again, or just was. That is a recurrence, which promotes it."""

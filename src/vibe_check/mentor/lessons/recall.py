@@ -31,8 +31,7 @@ def recall(table: LessonTable, project: str, text: str) -> list[RecalledLesson]:
     for lesson in _candidates(table, project, counts):
         shared = [term for term in lesson.terms if term in counts]
         if lesson.evidence:
-            # It quotes hook events, and what is recalled may go to a hosted model.
-            applies = (lesson.is_global or lesson.is_teams) and _is_quoted_in(text, lesson)
+            applies = origin_of(lesson, project) != "other-project" and _is_quoted_in(text, lesson)
         else:
             applies = _is_relevant(shared, lesson.terms, query_weight) or shares_phrase(lesson.terms, phrases)
         if applies:
@@ -119,8 +118,16 @@ def _rarity(lessons: int) -> float:
 
 def as_recalled(lesson: Lesson, project: str) -> RecalledLesson:
     origin = origin_of(lesson, project)
+    is_private = bool(lesson.evidence) and origin not in ("global", "team")
     return RecalledLesson(
-        lesson.id, lesson.type, lesson.category, lesson.mistake, lesson.solution, lesson.count, origin
+        lesson.id,
+        lesson.type,
+        lesson.category,
+        lesson.mistake,
+        lesson.solution,
+        lesson.count,
+        origin,
+        is_private,
     )
 
 

@@ -22,17 +22,9 @@ _CAMEL_HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
 _LONGEST_TEXT = 600
 _USUAL_WORDING = 12
 _STEP_PATTERNS = (
-    "valuable",
-    "weighty",
-    "live",
-    "sweeping",
-    "disposable",
-    "tests",
-    "risky",
-    "doubt",
-    "failing",
+    *("valuable", "weighty", "live", "sweeping", "disposable", "tests", "risky", "doubt", "failing"),
+    *("addition", "aside", "supporting", "heavy_machinery", "light_machinery"),
 )
-_STEP_PATTERNS += ("addition", "aside", "supporting", "heavy_machinery", "light_machinery")
 _VERB_LISTS = ("inspect", "verify", "report", "change", "overhaul", "wipe", "remove", "ship", "run")
 
 

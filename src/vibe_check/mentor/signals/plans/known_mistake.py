@@ -22,8 +22,8 @@ def detect(case: Case) -> Iterator[Signal]:
         step = _repeating_step(case, lesson) if lesson.type == "mistake" and case.steps else None
         if step is None:
             continue
-        # Advice is stored and may later reach a hosted model, which must not see another project's lesson.
-        is_private = lesson.origin == "other-project"
+        # Advice is stored and may later reach a hosted model, which must not see some lessons.
+        is_private = lesson.stays_local
         name = f"lesson {lesson.id}" + ("" if is_private else f': "{excerpt(lesson.mistake, 160)}"')
         remedy = (
             f' What worked: "{excerpt(lesson.solution, 200)}".' if lesson.solution and not is_private else ""
