@@ -32,7 +32,7 @@ from vibe_check.scope import Scope, project_root
 from vibe_check.settings import load_settings
 from vibe_check.store.database import Database
 
-app = typer.Typer(no_args_is_help=True)
+app = typer.Typer()
 _MAX_DOCUMENT_CHARS = 2_000_000
 
 
@@ -68,6 +68,12 @@ def add(
         _say_enforcement(rule.text)
     if len(added) < len(texts):
         say(f"Already set: {counted(len(texts) - len(added), 'rule')}.")
+
+
+@app.callback(invoke_without_command=True)
+def _default(context: typer.Context, as_json: JsonFlag = False) -> None:
+    if context.invoked_subcommand is None:
+        list_rules(as_json=as_json)
 
 
 @app.command("list")

@@ -92,7 +92,7 @@ def _kinds(case: Case, step: Step) -> Iterator[str]:
     yield f"new subjects {min(len(about - case.topic) // 3, 4)}"
 
 
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=5_000)
 def _kinds_of_word(word: str) -> tuple[str, ...]:
     return tuple(f"says {name}" for name in _STEP_PATTERNS if pattern(name).fullmatch(word))
 

@@ -29,12 +29,12 @@ def lower(text: str) -> str:
     return text.lower().replace("’", "'")
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def says(name: str, text: str) -> bool:
     return pattern(name).search(text) is not None
 
 
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=5_000)
 def verb_of(word: str) -> str:
     """The base form, if the word can be a verb that plans use."""
     if word in _verbs():

@@ -39,7 +39,7 @@ def terms(text: str) -> tuple[str, ...]:
     return tuple(filter(None, dict.fromkeys(map(_term, words))))
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=5_000)
 def weight(term: str) -> float:
     """1 for a term that names a subject, less for one that any task might use."""
     if term in _common_terms() or term.isdigit():
@@ -66,7 +66,7 @@ def shares_phrase(found: Sequence[str], phrases: set[tuple[str, str]]) -> bool:
     return not phrases.isdisjoint(pairwise(found))
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=5_000)
 def stem(word: str) -> str:
     """The English stem of a folded word."""
     if len(word) <= 3 or not (word.isascii() and word.isalpha()):
@@ -90,7 +90,7 @@ def _words_and_pairs(folded: str) -> Iterable[str]:
             yield from (run[index : index + 2] for index in range(len(run) - 1))
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=5_000)
 def _term(word: str) -> str:
     if len(word) < 2 or word in word_list("english_function") or word in word_list("other_function"):
         return ""
