@@ -47,10 +47,31 @@ def test_links_out_of_the_tree_and_pipes_are_not_opened(tmp_path):
     Path("linked").symlink_to(tmp_path / "outside")
     Path("linked.py").symlink_to(tmp_path / "outside" / "a.py")
     Path("loop").symlink_to(".")
+    Path("itself.py").symlink_to("itself.py")
     os.mkfifo("pipe.py")
     outcome = audit(SERVER)
     assert [tool.name for tool in outcome.tools] == ["add"]
     assert len([note for note in outcome.notes if "outside the audited folder" in note]) == 2
+    assert [note for note in outcome.notes if "outside the audited folder" not in note] == [
+        "Skipped itself.py: it is a link that loops or leads nowhere.",
+        "Skipped pipe.py: it is not a regular file.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "valid", "invalid"),
+    [
+        ("package.json", "{}", "{"),
+        ("package.json", "{}", "[]"),
+        ("pyproject.toml", "[project]", "[project"),
+        ("Cargo.toml", "# Nothing yet.", "name ="),
+    ],
+)
+def test_an_invalid_manifest_is_named(name, valid, invalid):
+    assert audit(SERVER | {name: valid}).notes == ()
+    outcome = audit(SERVER | {name: invalid})
+    assert [tool.name for tool in outcome.tools] == ["add"]
+    assert outcome.notes == (f"Skipped {name}: it is not a valid manifest.",)
 
 
 def test_one_file_can_be_audited():

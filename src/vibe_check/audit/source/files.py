@@ -187,5 +187,9 @@ def _add_file(tree: Tree, path: str, entry: os.DirEntry[str], into: list[str]) -
         elif os.path.isfile(target):
             # What a link points at is met under its own name, but a linked README still counts.
             tree.others.append(path)
-    elif entry.is_file() and not _FOREIGN_FILE.fullmatch(entry.name):
+        elif not os.path.exists(entry.path):
+            tree.skip(path, "it is a link that loops or leads nowhere")
+    elif not entry.is_file():
+        tree.skip(path, "it is not a regular file")
+    elif not _FOREIGN_FILE.fullmatch(entry.name):
         into.append(path)

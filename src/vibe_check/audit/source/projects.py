@@ -11,6 +11,9 @@ from typing import Any
 
 from vibe_check.audit.source.files import MANIFESTS, Tree
 
+# deno.json is left out, since Deno allows comments in it.
+_STRICT_MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml")
+
 
 @dataclass(eq=False, slots=True)
 class Project:
@@ -22,12 +25,7 @@ class Project:
         return not self.folder or path.startswith(f"{self.folder}/")
 
     def parsed(self, name: str) -> dict[str, Any]:
-        text = self.manifests.get(posixpath.join(self.folder, name), "")
-        try:
-            found = json.loads(text) if name.endswith(".json") else tomllib.loads(text)
-        except (ValueError, RecursionError):
-            return {}
-        return found if isinstance(found, dict) else {}
+        return _parse(name, self.manifests.get(posixpath.join(self.folder, name), "")) or {}
 
 
 class Projects:
@@ -40,7 +38,10 @@ class Projects:
         for path in tree.files:
             folder, name = posixpath.split(path)
             if name in MANIFESTS or (name == "requirements.txt" and not tree.is_one_file):
-                self._by_folder.setdefault(folder, Project(folder)).manifests[path] = tree.text(path)
+                text = tree.text(path)
+                self._by_folder.setdefault(folder, Project(folder)).manifests[path] = text
+                if text and name in _STRICT_MANIFESTS and _parse(name, text) is None:
+                    tree.skip(path, "it is not a valid manifest")
 
     def around(self, path: str) -> Iterator[Project]:
         """The projects that hold a path, innermost first."""
@@ -67,3 +68,11 @@ class Projects:
             )
             found |= {name: folder for name in names if isinstance(name, str)}
         return found
+
+
+def _parse(name: str, text: str) -> dict[str, Any] | None:
+    try:
+        found = json.loads(text) if name.endswith(".json") else tomllib.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return found if isinstance(found, dict) else None
