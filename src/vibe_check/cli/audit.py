@@ -1,5 +1,7 @@
 """`vibe-check audit`"""
 
+import atexit
+import gc
 import math
 import os
 import sys
@@ -137,10 +139,20 @@ def command(
             audit_tasks.repair(subject.path, options.exclude, apply=fix)
         if diff:
             return None
+        if target is None:
+            _leave_memory_to_exit()
         with _unreachable_as_exit_2(), showing_progress() as on_progress:
             reports = [run_audit(subject, options, on_progress)]
     output.deliver(reports)
     raise typer.Exit(exit_code(reports))
+
+
+def _leave_memory_to_exit() -> None:
+    """The process ends with the report, and taking a scan's trees apart first would only delay that."""
+    from vibe_check.audit.source.scan import collect_rarely
+
+    collect_rarely()
+    atexit.register(gc.freeze)
 
 
 def _refuse(*mistakes: tuple[object, str]) -> None:

@@ -167,10 +167,14 @@ class Scan:
                 self.discovery.too_deep.add(module.file.path)
 
 
-def scan_tree(tree: Tree, on_progress: OnProgress) -> Scan:
-    # Nearly everything made here lives to the end, and frequent collections would go over it again and again.
-    thresholds = gc.get_threshold()
+def collect_rarely() -> None:
+    """Nearly all that a scan makes lives to its end, and each collection would go over it again."""
     gc.set_threshold(1_000_000, 20, 100)
+
+
+def scan_tree(tree: Tree, on_progress: OnProgress) -> Scan:
+    thresholds = gc.get_threshold()
+    collect_rarely()
     try:
         scan = Scan(tree, on_progress)
         scan.run()

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 from typing import get_args
 
 from vibe_check.audit.source.flow.sinks import Kind, Sink
@@ -22,6 +23,7 @@ _ONLY_OF_PLACES = re.compile(r"path|url|uri|file|relative|within|inside|starts_?
 _MEMBERSHIP = frozenset({"includes", "has", "contains", "Contains"})
 _TRAVERSALS = ("..", "../", "/")
 _PLACES: tuple[Kind, ...] = ("path", "url")
+_ALL_KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
 class Guards:
@@ -32,9 +34,8 @@ class Guards:
         name = call.name
         if name in _MEMBERSHIP and call.args:
             self.see_membership(call.args[-1], call.args[0] if call.args[1:] else call.receiver)
-        elif _GUARD.search(name) and not _NOT_A_GUARD.search(name):
+        elif kinds := _checked_by(name):
             receiver = call.receiver if isinstance(call.receiver, Unknown | Text) else None
-            kinds = _PLACES if _ONLY_OF_PLACES.search(name) else get_args(Kind)
             for value in (receiver, *call.args, *call.keywords.values()):
                 self._mark(value, kinds)
 
@@ -42,7 +43,7 @@ class Guards:
         if item in _TRAVERSALS:
             self._mark(holder, _PLACES)
         else:
-            self._mark(item, get_args(Kind))
+            self._mark(item, _ALL_KINDS)
 
     def covers(self, parameter: str | None, sink: Sink) -> bool:
         kinds = self._checked.get(parameter or "", set())
@@ -53,3 +54,10 @@ class Guards:
         for origin in origins(value, 0):
             if origin.parameter:
                 self._checked[origin.parameter].update(kinds)
+
+
+@lru_cache(maxsize=4096)
+def _checked_by(name: str) -> tuple[Kind, ...]:
+    if not _GUARD.search(name) or _NOT_A_GUARD.search(name):
+        return ()
+    return _PLACES if _ONLY_OF_PLACES.search(name) else _ALL_KINDS

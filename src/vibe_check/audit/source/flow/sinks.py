@@ -1,7 +1,8 @@
 """Calls at which a value becomes a command, code, a query, a path or an address."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from vibe_check.audit.source.resolver.frames import Invocation
@@ -75,11 +76,30 @@ _PATH_METHODS = frozenset(
 _DELETES = re.compile(r"remove|unlink|^rm", re.IGNORECASE)
 _WRITES = re.compile(r"write|append|^create$|rename|move", re.IGNORECASE)
 _HTTP_CLIENT = re.compile(r"(?:requests|httpx2?|aiohttp|urllib3?|axios|got|ky|undici|net/http|reqwest)\b")
+_FETCHES = frozenset({"fetch", "node-fetch", "undici.fetch", "axios"})
 _HTTP_VERBS = frozenset({"get", "post", "put", "patch", "delete", "head", "urlopen", "urlretrieve"})
 _HAS_HOST = re.compile(r"(?:[a-z]+://[^/?#]+|…|^)[/?#]")
 
 
-def sinks_of(call: Invocation) -> Iterator[Sink]:
+def sinks_of(call: Invocation) -> Iterable[Sink]:
+    return _sinks_of(call) if _may_be_sink(call.path, call.name) else ()
+
+
+@lru_cache(maxsize=8192)
+def _may_be_sink(path: str, name: str) -> bool:
+    """Most calls are ruled out by what they call, and the same few come up again and again."""
+    patterns = (_SHELL, _SPAWN, *_EVAL.values(), _DESERIALISE, _FILE_CALL)
+    return bool(
+        any(pattern.fullmatch(path) for pattern in patterns)
+        or "Command.new()" in path
+        or name in _PATH_METHODS
+        or path in _FETCHES
+        or _HTTP_CLIENT.match(path)
+        or _SQL_CALL.fullmatch(name)
+    )
+
+
+def _sinks_of(call: Invocation) -> Iterator[Sink]:
     path, first = call.path, call.argument(0)
     if _SHELL.fullmatch(path):
         yield Sink("shell", call.argument(0, "cmd", "command"))
@@ -135,7 +155,7 @@ def _words(value: Value) -> list[Value]:
 
 def _request(call: Invocation) -> Sink | None:
     verb, is_client = call.name.lower(), _HTTP_CLIENT.match(call.path)
-    if call.path in ("fetch", "node-fetch", "undici.fetch", "axios"):
+    if call.path in _FETCHES:
         url = entries(call.argument(0)).get("url", call.argument(0))
         verb = outline(entries(call.argument(len(call.args) - 1)).get("method")).lower()
     elif (

@@ -11,8 +11,11 @@ from vibe_check.audit.source.resolver.modules import Module
 from vibe_check.audit.source.resolver.values import Closure, Scope, Value, entries
 from vibe_check.audit.source.syntax import nodes as n
 
-_STDIO = re.compile(
-    rb"Stdio(?:Server)?Transport|Stdio(?:Server)?\(|stdio(?:_server|_async)?\(\)|[\"']stdio[\"']|\.run(?:_async)?\(\)"
+# Each pattern starts with a literal, which `re` finds many times faster than an alternation.
+_STDIO = (
+    re.compile(rb"Stdio(?:Server)?(?:Transport|\()"),
+    re.compile(rb"stdio(?:(?:_server|_async)?\(\)|(?<=[\"']stdio)[\"'])"),
+    re.compile(rb"\.run(?:_async)?\(\)"),
 )
 _OTHER_TRANSPORT = re.compile(
     rb"(?i)streamable|[\"'](?:sse|http)[\"']|sse_?(?:server|app)|http_app|httpStream"
@@ -20,22 +23,32 @@ _OTHER_TRANSPORT = re.compile(
 _STARTS_STDIO = re.compile(
     r"StdioServerTransport|ServeStdio|NewStdioServer|serveStdio|stdio_server|run_stdio_async|stdio"
 )
-_REDIRECTS = re.compile(rb"console\.log\s*=[^=]|sys\.stdout\s*=[^=]|redirect_stdout|os\.Stdout\s*=[^=]")
+_REDIRECTS = (
+    re.compile(rb"console\.log\s*=[^=]"),
+    re.compile(rb"sys\.stdout\s*=[^=]"),
+    re.compile(rb"redirect_stdout"),
+    re.compile(rb"os\.Stdout\s*=[^=]"),
+)
+_PRINTS = (b"print", b"console.", b"Print", b"stdout")
 
 
 def stdout_is_protocol(modules: Sequence[Module]) -> bool:
     """Stdio is every SDK's default, so it is assumed unless only another transport is named."""
 
-    def mention(pattern: re.Pattern[bytes]) -> bool:
-        return any(pattern.search(module.file.data) for module in modules)
+    def mention(*patterns: re.Pattern[bytes]) -> bool:
+        return any(pattern.search(module.file.data) for module in modules for pattern in patterns)
 
-    return (mention(_STDIO) or not mention(_OTHER_TRANSPORT)) and not mention(_REDIRECTS)
+    return (mention(*_STDIO) or not mention(_OTHER_TRANSPORT)) and not mention(*_REDIRECTS)
+
+
+def _names_stdio(data: bytes, span: n.Span) -> bool:
+    return any(pattern.search(data, *span) for pattern in _STDIO)
 
 
 def banners(module: Module, loader: Lookup) -> list[Act]:
     """Prints on the same path through a function as the call that starts serving."""
     data, found = module.file.data, []
-    if not re.search(rb"print|console\.|Print|stdout", data) or not _STDIO.search(data):
+    if not _names_stdio(data, (0, len(data))) or not any(word in data for word in _PRINTS):
         return []
     top_level = _StartUp(loader)
     frame = Frame(Scope(module, module.scope))
@@ -47,11 +60,11 @@ def banners(module: Module, loader: Lookup) -> list[Act]:
                 pass
             case node:
                 functions = []
-                if not isinstance(node, n.Assign) or _STDIO.search(data, *statement.span):
+                if not isinstance(node, n.Assign) or _names_stdio(data, statement.span):
                     top_level.evaluate(n.Block([node]), frame)
                     frame.ended_by = None
         for function in functions:
-            if _STDIO.search(data, *function.span):
+            if _names_stdio(data, function.span):
                 start_up = _StartUp(loader)
                 start_up.run_alone(Closure(function, module.scope))
                 found += start_up.banners()

@@ -90,7 +90,7 @@ class Tracer(Interpreter):
             return True
         given = (*call.args, *call.keywords.values(), closure.receiver)
         is_formatter = _is_short(closure) and any(
-            isinstance(value, str | Text | Record) for value in call.args
+            isinstance(value, (str, Text, Record)) for value in call.args
         )
         return is_formatter or any(isinstance(value, Closure) or is_tainted(value) for value in given)
 
@@ -125,10 +125,11 @@ class Tracer(Interpreter):
 
     def invoke(self, call: Invocation) -> Value:
         self._guards.see_call(call)
-        if isinstance(call.callee, Unknown):
-            self._watch(call)
+        if not isinstance(call.callee, Unknown):
+            return super().invoke(call)
+        self._watch(call)
         result = super().invoke(call)
-        if isinstance(call.callee, Unknown) and isinstance(result, Unknown) and result.args is call.args:
+        if isinstance(result, Unknown) and result.args is call.args:
             self._run_callbacks(call)
         return result
 

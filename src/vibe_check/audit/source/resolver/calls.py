@@ -50,9 +50,10 @@ class Calls(Lookup):
         call.frame.budget.steps -= 1
         if call.frame.budget.steps < 0 or call.frame.depth >= _MAX_DEPTH:
             return False
-        return all(
-            not each.closure or each.closure.function is not closure.function for each in call.frame.stack()
-        )
+        frame: Frame | None = call.frame
+        while frame and not (frame.closure and frame.closure.function is closure.function):
+            frame = frame.caller
+        return frame is None
 
     def enter(self, closure: Closure, call: Invocation) -> Value:
         caller = call.frame
@@ -100,7 +101,7 @@ class Calls(Lookup):
                 value = self.item(keywords["**"], slot.name, frame)
             else:
                 value = self.evaluate(slot.default, frame) if slot.default else None
-            if isinstance(value, Unknown) and value.path.startswith("?") and slot.type and not value.origin:
+            if isinstance(value, Unknown) and not value.origin and slot.type and value.path.startswith("?"):
                 typed = self.blank(slot, frame.scope)
                 value = typed if isinstance(typed, Record) else value
             self.bind_slot(slot, value, frame)
@@ -113,13 +114,17 @@ class Calls(Lookup):
         if "field" in slot.tags and isinstance(this := frame.scope.names.get("this"), Record):
             this.fields[slot.name] = value
 
+    def bind_name(self, name: str, value: Value, frame: Frame, line: int = 0) -> None:
+        if frame.overwritten is not None:
+            frame.overwritten.setdefault(name, frame.scope.names.get(name))
+        frame.scope.names[name] = value
+        self.on_assign(name, value, frame, line)
+
     def bind(self, target: n.Node, value: Value, frame: Frame, line: int = 0) -> None:
+        if isinstance(target, n.Name):
+            self.bind_name(target.name, value, frame, line)
+            return
         match target:
-            case n.Name(name):
-                if frame.overwritten is not None:
-                    frame.overwritten.setdefault(name, frame.scope.names.get(name))
-                frame.scope.names[name] = value
-                self.on_assign(name, value, frame, line)
             case n.Member(base, name):
                 _store(self.evaluate(base, frame), name, value)
             case n.Index(base, key):

@@ -65,22 +65,22 @@ class Invocation:
     line: int = 0
     span: n.Span = (0, 0)
     is_statement: bool = False
+    name: str = field(init=False)
+    path: str = field(init=False)
+    receiver: Value = field(init=False)
 
-    @property
-    def name(self) -> str:
-        if isinstance(self.callee, Closure):
-            return self.callee.function.name
-        return self.callee.name if isinstance(self.callee, Unknown) else ""
+    def __post_init__(self) -> None:
+        self.direct_to(self.callee)
 
-    @property
-    def path(self) -> str:
-        return self.callee.path if isinstance(self.callee, Unknown) else ""
-
-    @property
-    def receiver(self) -> Value:
-        if isinstance(self.callee, Closure):
-            return self.callee.receiver
-        return self.callee.base if isinstance(self.callee, Unknown) else None
+    def direct_to(self, callee: Value) -> None:
+        """Set the callee, and the three fields that follow from it."""
+        self.callee = callee
+        if isinstance(callee, Unknown):
+            self.name, self.path, self.receiver = callee.name, callee.path, callee.base
+        elif isinstance(callee, Closure):
+            self.name, self.path, self.receiver = callee.function.name, "", callee.receiver
+        else:
+            self.name, self.path, self.receiver = "", "", None
 
     @property
     def place(self) -> Place:

@@ -33,8 +33,6 @@ class Interpreter(Calls):
     def __init__(self, program: Program, loader: Lookup | None = None) -> None:
         super().__init__(program, loader)
         self._methods: dict[type[n.Node], Callable[[Any, Frame], Value]] = {
-            n.Constant: lambda node, _: node.value,
-            n.Name: lambda node, frame: self.find(node.name, frame.scope),
             n.Member: lambda node, frame: self.member(self.evaluate(node.base, frame), node.name, frame),
             n.Spread: lambda node, frame: self.evaluate(node.value, frame),
             n.Template: lambda node, frame: concatenate([self.evaluate(part, frame) for part in node.parts]),
@@ -57,6 +55,11 @@ class Interpreter(Calls):
         }
 
     def evaluate(self, node: n.Node, frame: Frame) -> Value:
+        # The commonest nodes are spared a second call.
+        if type(node) is n.Name:
+            return self.find(node.name, frame.scope)
+        if type(node) is n.Constant:
+            return node.value
         return self._methods[type(node)](node, frame)
 
     def index(self, node: n.Index, frame: Frame) -> Value:
@@ -76,7 +79,7 @@ class Interpreter(Calls):
 
     def fields(self, node: n.Fields, frame: Frame) -> Value:
         kind = self.evaluate(node.type, frame) if node.type else None
-        record = Record({}, True, kind if isinstance(kind, Type | Unknown) else None, frame.place(node.line))
+        record = Record({}, True, kind if isinstance(kind, (Type, Unknown)) else None, frame.place(node.line))
         for key_node, value_node in node.entries:
             value = self.evaluate(value_node, frame)
             if key_node is None:
@@ -111,10 +114,9 @@ class Interpreter(Calls):
 
     def block(self, node: n.Block, frame: Frame) -> Value:
         value: Value = UNKNOWN
-        # In Rust, a block's last expression is its value.
-        tail = node.body[-1] if node.body and frame.language == "rust" else None
         for item in node.body:
-            if isinstance(item, n.Call) and item is not tail:
+            # In Rust, a block's last expression is its value.
+            if type(item) is n.Call and not (item is node.body[-1] and frame.language == "rust"):
                 value = self.call(item, frame, is_statement=True)
             else:
                 value = self.evaluate(item, frame)
@@ -137,6 +139,9 @@ class Interpreter(Calls):
         survivors: list[tuple[Value, dict[str, Value]]] = []
         ended_by = None
         for position, side in enumerate(sides):
+            if side is n.EMPTY and not frame.ended_by:
+                survivors.append((UNKNOWN, {}))
+                continue
             overwritten: dict[str, Value] = {}
             frame.overwritten, frame.branches = overwritten, (*branches, (id(where), position))
             value = self.evaluate(side, frame)
@@ -151,10 +156,20 @@ class Interpreter(Calls):
         if not survivors:
             frame.ended_by = ended_by
             return UNKNOWN
-        for name in {name: None for _, assigned in survivors for name in assigned}:
-            values = [assigned.get(name, names.get(name)) for _, assigned in survivors]
-            self.bind(n.Name(name), reduce(either, values), frame)
-        return reduce(either, [value for value, _ in survivors])
+        return self._merge(survivors, frame)
+
+    def _merge(self, sides: Sequence[tuple[Value, dict[str, Value]]], frame: Frame) -> Value:
+        """Each side is its value, and what it has assigned."""
+        changed: dict[str, Value] = {}
+        results = []
+        for result, assigned in sides:
+            changed |= assigned
+            results.append(result)
+        for name in changed:
+            before = frame.scope.names.get(name)
+            values = [assigned.get(name, before) for _, assigned in sides]
+            self.bind_name(name, reduce(either, values), frame)
+        return reduce(either, results)
 
     def loop(self, node: n.Loop, frame: Frame) -> Value:
         over = self.evaluate(node.over, frame)

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from vibe_check.audit.source.resolver.frames import Invocation
 from vibe_check.audit.source.resolver.lookup import Lookup
 from vibe_check.audit.source.resolver.values import (
+    CONSTANTS,
     MAX_ITEMS,
     UNKNOWN,
     Closure,
@@ -58,12 +60,11 @@ _MESSAGE_KEY = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 
 
 def result_of(call: Invocation, callee: Unknown, lookup: Lookup) -> Value:
-    for read in (_method, _function):
-        if (result := read(call, lookup)) is not None:
-            return result
+    if (result := _method(call, lookup)) is not None or (result := _function(call, lookup)) is not None:
+        return result
     if callee.name == "safeParse":
         return Record({"data": derived(*call.args[:1])}, False)
-    origin = callee.origin if not _NOT_THE_ARGUMENT.fullmatch(callee.name) else None
+    origin = None if callee.origin and _NOT_THE_ARGUMENT.fullmatch(callee.name) else callee.origin
     if origin and origin.parameter is None and isinstance(key := call.argument(0), str):
         origin = Origin(origin.tool, key)
     elif not origin and _DECODES.fullmatch(callee.name):
@@ -75,7 +76,7 @@ def result_of(call: Invocation, callee: Unknown, lookup: Lookup) -> Value:
 def first_of(first: Value, second: Value) -> Value:
     """`first or second`."""
     if isinstance(first, Unknown) and first.path.startswith(("?", "process.env", "os.")) and not first.origin:
-        is_plain = isinstance(second, str | Text | float | int | None)
+        is_plain = isinstance(second, (Text, *CONSTANTS))
         return Unknown(fallback=first.fallback or second) if is_plain else _uncertain(second)
     return second if truth(first) is False else first
 
@@ -115,28 +116,40 @@ def as_list(value: Value) -> List:
     return List([] if item is UNKNOWN else [item], False)
 
 
+@lru_cache(maxsize=4096)
+def _joins_paths(path: str) -> bool:
+    return _JOINS_PATHS.fullmatch(path) is not None
+
+
+@lru_cache(maxsize=4096)
+def _keeps_argument(path: str) -> bool:
+    return _SAME_AS_ARGUMENT.fullmatch(path) is not None or _joins_paths(path)
+
+
 def _function(call: Invocation, lookup: Lookup) -> Value:
     path, first, second = call.path, call.argument(0), call.argument(1)
-    if len(call.args) > 1 and _JOINS_PATHS.fullmatch(path):
+    if len(call.args) > 1 and _joins_paths(path):
         return joined(List(list(call.args)), "/")
     if len(call.args) == 2 and path in ("URL", "urllib.parse.urljoin"):
         return concatenate([second, "/", first] if path == "URL" else [first, "/", second])
-    if call.args and (_SAME_AS_ARGUMENT.fullmatch(path) or _JOINS_PATHS.fullmatch(path)):
+    if call.args and _keeps_argument(path):
         return first
-    match path, first:
-        case "fmt.Sprintf", str(pattern):
-            return formatted(pattern, call.args[1:])
-        case "strings.Join", _:
+    match path:
+        case "fmt.Sprintf" if isinstance(first, str):
+            return formatted(first, call.args[1:])
+        case "strings.Join":
             return joined(first, second)
-        case "callable" | "inspect.isroutine" | "inspect.isfunction", Closure() | str() | None:
+        case "callable" | "inspect.isroutine" | "inspect.isfunction" if isinstance(
+            first, Closure | str | None
+        ):
             return isinstance(first, Closure)
-        case "typing.cast", _:
+        case "typing.cast":
             return second
-        case "getattr", _ if isinstance(second, str):
+        case "getattr" if isinstance(second, str):
             return lookup.member(first, second, call.frame)
-        case "os.getenv" | "os.environ.get", _:
+        case "os.getenv" | "os.environ.get":
             return Unknown(fallback=second)
-        case "?" | "?()", _ if isinstance(second, str | Text) and _MESSAGE_KEY.fullmatch(outline(first, "X")):
+        case "?" | "?()" if isinstance(second, str | Text) and _MESSAGE_KEY.fullmatch(outline(first, "X")):
             # A translation helper: a key, and the text to use if nothing overrides it.
             return second
     return _collection(call, lookup)
@@ -186,12 +199,13 @@ def _view(record: Record, name: str) -> List:
 
 def _method(call: Invocation, lookup: Lookup) -> Value:
     receiver, name = call.receiver, call.name
-    is_plain = isinstance(receiver, str | Text | List | Closure) or (
-        isinstance(receiver, Record) and not isinstance(receiver.type, Type)
-    )
-    if name in _SAME_AS_RECEIVER and (is_plain or (name == "bind" and call.frame.language == "javascript")):
+    if name in _SAME_AS_RECEIVER and (
+        isinstance(receiver, (str, Text, List, Closure))
+        or (isinstance(receiver, Record) and not isinstance(receiver.type, Type))
+        or (name == "bind" and call.frame.language == "javascript")
+    ):
         return receiver
-    if isinstance(receiver, str | Text):
+    if isinstance(receiver, (str, Text)):
         return _of_text(receiver, call)
     if isinstance(receiver, List):
         return _of_list(receiver, call, lookup)

@@ -112,12 +112,12 @@ class Lookup(ABC):
         return Unknown(f"?.{name}", name, base, origin=derived(base).origin if is_kept else None)
 
     def item(self, base: Value, key: Value, frame: Frame) -> Value:
-        match base, key:
-            case Unknown(origin=Origin() as origin), _:
+        if isinstance(base, Unknown):
+            if origin := base.origin:
                 return Unknown(origin=_narrowed(origin, key) if isinstance(key, str) else origin)
-            case Unknown(), _:
-                keys = key.items if isinstance(key, List) else [key]
-                return Unknown(f"{base.path}[]", base.name, base.base, keys)
+            keys = key.items if isinstance(key, List) else [key]
+            return Unknown(f"{base.path}[]", base.name, base.base, keys)
+        match base, key:
             case Record() | Namespace(), str(name):
                 return self.member(base, name, frame)
             case Record(), int(position):

@@ -67,6 +67,6 @@ def _sum(values: Sequence[Value]) -> Value:
         lists = [library.as_list(value) for value in values]
         items = [item for each in lists for item in each.items]
         return List(items[:MAX_ITEMS], all(each.is_complete for each in lists))
-    if any(isinstance(value, str | Text) or is_tainted(value) for value in values):
+    if any(isinstance(value, (str, Text)) or is_tainted(value) for value in values):
         return concatenate(values)
     return UNKNOWN

@@ -3,7 +3,7 @@
 Values form a large graph with much sharing, so they have no generated `repr` or `==`.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
@@ -133,6 +133,7 @@ EXCEPTION = "<exception>"
 """The path of a caught exception."""
 UNKNOWN = Unknown()
 CONSTANTS = (str, int, float, type(None))
+_HOLDERS = frozenset({Text, List, Record})
 
 
 def concatenate(values: Sequence[Value]) -> Value:
@@ -149,7 +150,7 @@ def concatenate(values: Sequence[Value]) -> Value:
 
 
 def _as_part(value: Value) -> str | Unknown:
-    if isinstance(value, str | Unknown):
+    if isinstance(value, (str, Unknown)):
         return value
     if isinstance(value, int | float):
         return str(value)
@@ -164,20 +165,30 @@ def derived(*values: Value) -> Unknown:
     return UNKNOWN
 
 
-def origins(value: Value, depth: int = 2) -> Iterator[Origin]:
+def origins(value: Value, depth: int = 2) -> Sequence[Origin]:
     if isinstance(value, Unknown):
-        if value.origin:
-            yield value.origin
-    elif isinstance(value, Text):
-        yield from (part.origin for part in value.parts if isinstance(part, Unknown) and part.origin)
-    elif depth and isinstance(value, List | Record):
-        for item in value.items if isinstance(value, List) else value.fields.values():
-            if not isinstance(item, CONSTANTS):
-                yield from origins(item, depth - 1)
+        return (value.origin,) if value.origin else ()
+    held: Iterable[Value]
+    if isinstance(value, Text):
+        held = value.parts
+    elif depth and isinstance(value, Record):
+        held = value.fields.values()
+    elif depth and isinstance(value, List):
+        held = value.items
+    else:
+        return ()
+    found: list[Origin] = []
+    for item in held:
+        if type(item) is Unknown:
+            if item.origin:
+                found.append(item.origin)
+        elif type(item) in _HOLDERS:
+            found += origins(item, depth - 1)
+    return found
 
 
 def is_tainted(value: Value) -> bool:
-    return not isinstance(value, CONSTANTS) and any(origins(value))
+    return value.origin is not None if isinstance(value, Unknown) else bool(origins(value))
 
 
 def either(first: Value, second: Value) -> Value:
@@ -195,7 +206,7 @@ def either(first: Value, second: Value) -> Value:
     if isinstance(first, Record) and isinstance(second, Record) and first.type is second.type is None:
         return _either_record(first, second)
     for value in (first, second):
-        if isinstance(value, Record | Closure | Type | Namespace):
+        if isinstance(value, (Record, Closure, Type, Namespace)):
             return value
         if isinstance(value, List):
             return List(value.items, False)
@@ -218,7 +229,7 @@ def _either_record(first: Record, second: Record) -> Record:
 def truth(value: Value) -> bool | None:
     if isinstance(value, CONSTANTS):
         return bool(value)
-    return True if isinstance(value, Closure | Type) else None
+    return True if isinstance(value, (Closure, Type)) else None
 
 
 def known_text(value: Value) -> str | None:

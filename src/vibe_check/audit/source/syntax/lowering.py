@@ -31,6 +31,7 @@ class Lowering:
         self.data = data
         self.first_line = first_line
         self._methods: dict[int, Callable[[Syntax], n.Node]] = {}
+        self._names: dict[bytes, n.Name] = {}
 
     def lower(self, node: Syntax | None) -> n.Node:
         if node is None:
@@ -44,7 +45,7 @@ class Lowering:
         if kind in _KEYWORDS:
             return lambda _: n.Constant(_KEYWORDS[kind])
         groups: list[tuple[frozenset[str], Callable[[Syntax], n.Node]]] = [
-            (self.NAMES, lambda node: n.Name(self.text(node))),
+            (self.NAMES, self.name),
             (self.BLOCKS, self.block),
             (self.LISTS, lambda node: n.Items(self.each(node))),
             (self.NUMBERS, self.number),
@@ -56,6 +57,14 @@ class Lowering:
                 return method
         return getattr(self, f"_{kind}", lambda node: n.Operation("", self.each(node)))
 
+    def name(self, node: Syntax) -> n.Name:
+        """A file has few names and many uses of them, which share one node."""
+        written = self.data[node.start_byte : node.end_byte]
+        name = self._names.get(written)
+        if name is None:
+            name = self._names[written] = n.Name(written.decode(errors="replace"))
+        return name
+
     def part(self, node: Syntax, name: str) -> n.Node:
         return self.lower(node.child_by_field_name(name))
 
@@ -64,7 +73,7 @@ class Lowering:
         return None if child is None else self.lower(child)
 
     def each(self, node: Syntax | None) -> list[n.Node]:
-        return [self.lower(child) for child in children(node)]
+        return [self.lower(child) for child in node.named_children if not child.is_extra] if node else []
 
     def block(self, node: Syntax | None) -> n.Block:
         return n.Block([item for item in self.each(node) if item is not n.EMPTY])

@@ -85,9 +85,10 @@ class PythonLowering(Lowering):
         args: list[n.Node] = []
         keywords: list[tuple[str | None, n.Node]] = []
         for argument in [given] if given and given.type == "generator_expression" else children(given):
-            if argument.type == "keyword_argument":
+            kind = argument.type
+            if kind == "keyword_argument":
                 keywords.append((self.word(argument, "name"), self.part(argument, "value")))
-            elif argument.type == "dictionary_splat":
+            elif kind == "dictionary_splat":
                 keywords.append((None, self.lower(first_child(argument))))
             else:
                 args.append(self.lower(argument))

@@ -127,10 +127,10 @@ class Discovery(Search):
 
     def invoke(self, call: Invocation) -> Value:
         if isinstance(call.callee, Closure):
-            call.callee = shapes.overridden_registration(call.callee) or call.callee
+            call.direct_to(shapes.overridden_registration(call.callee) or call.callee)
         elif call.receiver is not None and "tool" in call.name.lower() and call.name not in SDK_METHODS:
             # A wrapper that is called on an object of unknown type is known by its name.
-            call.callee = self._wrappers.get(call.name) or call.callee
+            call.direct_to(self._wrappers.get(call.name) or call.callee)
         self._pair(call.args, call)
         self.wiring.see(call)
         definition = read_registration(call)
