@@ -21,7 +21,6 @@ SUITE = [
     "tests/server/test_privacy.py",
     "tests/server/test_tools.py",
     "tests/web",
-    "tests/web",
 ]
 
 

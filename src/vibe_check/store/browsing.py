@@ -9,13 +9,12 @@ from typing import Any
 
 from vibe_check.scope import Scope
 from vibe_check.store.database import Database, Row
-from vibe_check.store.events import SessionSummary, StoredEvent, stored_event, summary_of
+from vibe_check.store.events import IN_SESSION, SessionSummary, StoredEvent, stored_event, summary_of
 from vibe_check.store.holds import HOLD_SECONDS
 
 NEWEST = 2**62
 """Above every id."""
-_IN_SESSION = "member = :member AND project = :project AND session = :session"
-_READINGS = f"SELECT id, step, risk, verdict FROM events WHERE {_IN_SESSION}"
+_READINGS = f"SELECT id, step, risk, verdict FROM events WHERE {IN_SESSION}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +61,7 @@ class Browser:
         return [summary_of(row) for row in self._query(sql, project=project, limit=limit, offset=offset)]
 
     def session(self, scope: Scope) -> SessionSummary | None:
-        return next(map(summary_of, self._query(f"SELECT * FROM sessions WHERE {_IN_SESSION}", scope)), None)
+        return next(map(summary_of, self._query(f"SELECT * FROM sessions WHERE {IN_SESSION}", scope)), None)
 
     def first_of_type(self, scope: Scope, kind: str) -> StoredEvent | None:
         """The session's first prompt or plan."""
@@ -78,7 +77,7 @@ class Browser:
 
     def interrupts_before(self, scope: Scope, event_id: int, limit: int) -> list[int]:
         """Ids, the newest first."""
-        sql = f"""SELECT id FROM events WHERE {_IN_SESSION} AND is_interrupt = 1 AND id < :id
+        sql = f"""SELECT id FROM events WHERE {IN_SESSION} AND is_interrupt = 1 AND id < :id
             ORDER BY id DESC LIMIT :limit"""
         return [row["id"] for row in self._query(sql, scope, id=event_id, limit=limit)]
 
@@ -116,7 +115,7 @@ class Browser:
     def _events(
         self, scope: Scope, condition: str, order: str, limit: int, **values: Any
     ) -> list[StoredEvent]:
-        sql = f"SELECT * FROM events WHERE {_IN_SESSION} AND {condition} ORDER BY {order} LIMIT :limit"
+        sql = f"SELECT * FROM events WHERE {IN_SESSION} AND {condition} ORDER BY {order} LIMIT :limit"
         return [stored_event(row) for row in self._query(sql, scope, limit=limit, **values)]
 
     def _query(self, sql: str, scope: Scope | None = None, **values: Any) -> list[Row]:

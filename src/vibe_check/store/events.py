@@ -10,7 +10,7 @@ from vibe_check.scope import Scope
 from vibe_check.store.database import Database, Row
 
 _PAGE = 500
-_IN_SESSION = "member = :member AND project = :project AND session = :session"
+IN_SESSION = "member = :member AND project = :project AND session = :session"
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,14 +93,14 @@ class EventLog:
     def all(self, scope: Scope) -> Iterator[StoredEvent]:
         after = 0
         while rows := self._database.query(
-            f"SELECT * FROM events WHERE {_IN_SESSION} AND id > :after ORDER BY id LIMIT {_PAGE}",  # noqa: S608
+            f"SELECT * FROM events WHERE {IN_SESSION} AND id > :after ORDER BY id LIMIT {_PAGE}",  # noqa: S608
             self._named(scope) | {"after": after},
         ):
             yield from map(stored_event, rows)
             after = rows[-1]["id"]
 
     def state(self, scope: Scope) -> dict[str, Any]:
-        rows = self._database.query(f"SELECT state FROM sessions WHERE {_IN_SESSION}", self._named(scope))  # noqa: S608
+        rows = self._database.query(f"SELECT state FROM sessions WHERE {IN_SESSION}", self._named(scope))  # noqa: S608
         return dict(json.loads(rows[0]["state"])) if rows and rows[0]["state"] else {}
 
     def sessions(self) -> list[SessionSummary]:
@@ -129,7 +129,7 @@ class EventLog:
 
     def _newest(self, scope: Scope, condition: str, limit: int, **values: Any) -> list[StoredEvent]:
         rows = self._database.query(
-            f"SELECT * FROM events WHERE {_IN_SESSION} AND {condition} ORDER BY id DESC LIMIT :limit",  # noqa: S608
+            f"SELECT * FROM events WHERE {IN_SESSION} AND {condition} ORDER BY id DESC LIMIT :limit",  # noqa: S608
             self._named(scope) | values | {"limit": limit},
         )
         return [stored_event(row) for row in reversed(rows)]

@@ -5,13 +5,13 @@ from typing import Any
 
 from vibe_check.scope import Scope
 from vibe_check.store.database import CACHED, Database, Row
+from vibe_check.store.events import IN_SESSION
 
 _FROM_TEAM = f"SELECT id, '', '', 'user', text, 0, NULL, '{CACHED}' FROM team_rules WHERE :member = ''"  # noqa: S608
 _UNEXPIRED = "(expires_at IS NULL OR expires_at > :now)"
-_IN_SESSION = "member = :member AND project = :project AND session = :session"
 # What the operator sets for a project, or for all, binds every member.
 _APPLYING = f"""
-    SELECT * FROM rules WHERE {_IN_SESSION} AND {_UNEXPIRED}
+    SELECT * FROM rules WHERE {IN_SESSION} AND {_UNEXPIRED}
     UNION ALL
     SELECT rules.* FROM session_bindings AS bound JOIN rules USING (project, session)
     WHERE member = :member AND project = :project AND hook_session = :session AND {_UNEXPIRED}
@@ -43,7 +43,7 @@ class RuleStore:
         return self._query(_OF_PROJECT, Scope(project), now=now)
 
     def owned(self, scope: Scope, owner: str) -> list[Row]:
-        sql = f"SELECT * FROM rules WHERE {_IN_SESSION} AND owner = :owner ORDER BY id"  # noqa: S608
+        sql = f"SELECT * FROM rules WHERE {IN_SESSION} AND owner = :owner ORDER BY id"  # noqa: S608
         return self._query(sql, scope, owner=owner)
 
     def insert(self, scope: Scope, owner: str, text: str, now: float, expires_at: float | None) -> Row:
@@ -52,7 +52,7 @@ class RuleStore:
         return self._query(sql, scope, owner=owner, text=text, now=now, expires_at=expires_at)[0]
 
     def extend(self, scopes: Iterable[Scope], now: float, expires_at: float) -> None:
-        sql = f"UPDATE rules SET expires_at = :expires_at WHERE {_IN_SESSION} AND expires_at > :now"  # noqa: S608
+        sql = f"UPDATE rules SET expires_at = :expires_at WHERE {IN_SESSION} AND expires_at > :now"  # noqa: S608
         for scope in scopes:
             self._query(sql, scope, now=now, expires_at=expires_at)
 
@@ -61,7 +61,7 @@ class RuleStore:
         return next(iter(self._database.query(sql, (self._database.member, rule_id))), None)
 
     def delete_agent_rules(self, scope: Scope) -> None:
-        self._query(f"DELETE FROM rules WHERE {_IN_SESSION} AND owner = 'agent'", scope)  # noqa: S608
+        self._query(f"DELETE FROM rules WHERE {IN_SESSION} AND owner = 'agent'", scope)  # noqa: S608
 
     def delete_expired(self, now: float) -> None:
         """Only the member's, since touching others' rows in a transaction could deadlock with them."""
