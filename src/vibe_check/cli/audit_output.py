@@ -8,15 +8,13 @@ from pathlib import Path
 
 from rich.text import Text
 
-from vibe_check.audit import history
 from vibe_check.audit.findings import OnProgress, Progress
 from vibe_check.audit.quoting import visible
 from vibe_check.audit.report import Report
-from vibe_check.audit.reports import badge, document, junit, markdown, sarif, terminal
+from vibe_check.audit.reports import document, terminal
 from vibe_check.cli.terminal import console, warn
 from vibe_check.errors import InputError
 from vibe_check.excerpts import excerpt
-from vibe_check.settings import load_settings
 
 STDOUT = Path("-")
 _WIDEST = 120
@@ -60,6 +58,9 @@ class Output:
     def _render(self, kind: str, reports: Sequence[Report]) -> str:
         if kind == "json":
             return document.render_many(reports) if self.is_list else document.render(reports[0])
+
+        from vibe_check.audit.reports import badge, junit, markdown, sarif
+
         if kind == "badge":
             return badge.render(reports[0])
         render = {"markdown": markdown.render, "junit": junit.render, "sarif": sarif.render}[kind]
@@ -121,6 +122,9 @@ def _print_lines(lines: Iterable[terminal.Line]) -> None:
 
 
 def _save(reports: Iterable[Report]) -> None:
+    from vibe_check.audit import history
+    from vibe_check.settings import load_settings
+
     settings = load_settings()
     try:
         for report in reports:

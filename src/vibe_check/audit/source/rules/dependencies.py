@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from packaging.requirements import InvalidRequirement, Requirement
-
 from vibe_check.audit.findings import Finding
 from vibe_check.audit.source.projects import Project
 from vibe_check.audit.source.rules import catalogue
@@ -60,6 +58,8 @@ def _requirements(path: str, text: str) -> Iterator[tuple[str, int, str]]:
 
 
 def _admits_2(written: str) -> bool:
+    from packaging.requirements import InvalidRequirement, Requirement
+
     try:
         return Requirement(written).specifier.contains("2.0.1")
     except InvalidRequirement:
