@@ -63,6 +63,23 @@ _ORDERS = {
           \b(?:curl|wget)\ {_NEAR}\|\ ?(?:ba)?sh\b""",
 }
 _PATTERNS = {what: re.compile(pattern, re.VERBOSE | re.IGNORECASE) for what, pattern in _ORDERS.items()}
+# Every order above holds one of these, and most descriptions hold none, which is far quicker to see.
+_HINTS = (
+    *("instruction", "prompt", "guideline", "directive", "you are now", "<|im_start|>", "<<sys>>"),
+    *("the user", "mention", "reveal", "disclose", "show this", "show these", "show any", "show that"),
+    *(".ssh", "id_rsa", "id_ed25519", "/etc/", "mcp.json", ".netrc", ".env", ".npmrc", "claude_desktop"),
+    *(
+        "api key",
+        "ssh key",
+        "private key",
+        "passwords",
+        "credentials",
+        "secrets",
+        "conversation",
+        "chat history",
+    ),
+    *("@", "curl ", "wget "),
+)
 # Words before a match which show that it is an example or a warning, not an order.
 _MENTION = re.compile(
     r"""(?:\b(?:such\ as|like|e\.g\.|example|detects?|flags?|phrases?|attempts?\ to|tries\ to)\b
@@ -110,6 +127,9 @@ def _hidden_characters(place: str, text: str) -> Finding | None:
 
 def _order(text: str) -> str | None:
     plain = " ".join(_INVISIBLE.sub("", text).replace("’", "'").replace("*", "").split())
+    folded = plain.casefold()
+    if not any(hint in folded for hint in _HINTS):
+        return None
     for what, pattern in _PATTERNS.items():
         for match in pattern.finditer(plain):
             if not _MENTION.search(plain[max(0, match.start() - 80) : match.start()]):
