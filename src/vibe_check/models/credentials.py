@@ -1,11 +1,11 @@
 """Where each provider's key comes from, and which address it may be sent to."""
 
-import ipaddress
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import urlsplit
 
+from vibe_check import loopback
 from vibe_check.errors import InputError
 from vibe_check.masking import MASK
 from vibe_check.models.catalogue import PROVIDERS, Provider
@@ -70,11 +70,7 @@ def find_url(settings: Settings, provider: Provider, key: Variable | None) -> tu
 
 
 def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+    return loopback.is_loopback(urlsplit(url).hostname or "")
 
 
 def configured_keys(settings: Settings) -> tuple[str, ...]:

@@ -1,13 +1,13 @@
 """Which transport to serve, and where. Imports nothing heavy, so that any command can ask."""
 
 import errno
-import ipaddress
 import os
 import socket
 from typing import Literal
 
 from vibe_check.errors import InputError, VibeCheckError
 from vibe_check.excerpts import excerpt
+from vibe_check.loopback import is_loopback
 from vibe_check.settings import Settings
 
 Transport = Literal["stdio", "http"]
@@ -59,13 +59,6 @@ def resolve_host(settings: Settings, flag: str | None = None) -> str:
             f"random string, in the environment or in {settings.home / '.env'}."
         )
     return host
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 def listen(host: str, port: int) -> socket.socket:

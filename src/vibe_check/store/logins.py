@@ -1,11 +1,11 @@
 """The dashboard's one-time links and logins. They live in the store, so any replica honours them."""
 
-import hashlib
 import secrets
 import time
 from dataclasses import dataclass
 
 from vibe_check.store.database import Database
+from vibe_check.store.tokens import digest_of
 
 LINK_MINUTES = 10
 LOGIN_SECONDS = 7 * 24 * 60 * 60
@@ -31,7 +31,7 @@ class Logins:
         with self._database.transaction():
             rows = self._database.query(
                 "DELETE FROM logins WHERE digest = ? AND kind = 'link' AND expires_at > ? RETURNING is_https",
-                (_digest(code), time.time()),
+                (digest_of(code), time.time()),
             )
             if not rows:
                 return None
@@ -40,10 +40,10 @@ class Logins:
 
     def is_logged_in(self, secret: str) -> bool:
         sql = "SELECT 1 FROM logins WHERE digest = ? AND kind = 'login' AND expires_at > ?"
-        return bool(self._database.query(sql, (_digest(secret), time.time())))
+        return bool(self._database.query(sql, (digest_of(secret), time.time())))
 
     def end(self, secret: str) -> None:
-        self._database.execute("DELETE FROM logins WHERE digest = ?", (_digest(secret),))
+        self._database.execute("DELETE FROM logins WHERE digest = ?", (digest_of(secret),))
 
     def end_all(self) -> int:
         """Unused links go too. Returns the number of logins that were still valid."""
@@ -52,10 +52,6 @@ class Logins:
 
     def _issue(self, kind: str, seconds: float, is_https: bool) -> str:
         secret = secrets.token_urlsafe(32)
-        row = (_digest(secret), kind, int(is_https), time.time() + seconds)
+        row = (digest_of(secret), kind, int(is_https), time.time() + seconds)
         self._database.execute("INSERT INTO logins VALUES (?, ?, ?, ?)", row)
         return secret
-
-
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

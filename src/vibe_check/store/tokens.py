@@ -41,7 +41,7 @@ class Tokens:
         secret = PREFIX + secrets.token_urlsafe(32)
         created = self._database.execute(
             "INSERT INTO tokens VALUES (?, ?, ?, ?, NULL) ON CONFLICT DO NOTHING",
-            (_digest(secret), member, is_admin, time.time()),
+            (digest_of(secret), member, is_admin, time.time()),
         )
         if not created:
             raise InputError(
@@ -57,7 +57,7 @@ class Tokens:
     def find(self, secret: str) -> Token | None:
         """None for a token that was revoked."""
         sql = "SELECT * FROM tokens WHERE digest = ? AND revoked_at IS NULL"
-        return next(map(_token, self._database.query(sql, (_digest(secret),))), None)
+        return next(map(_token, self._database.query(sql, (digest_of(secret),))), None)
 
     def all(self) -> list[Token]:
         return [*map(_token, self._database.query("SELECT * FROM tokens ORDER BY member, created_at"))]
@@ -79,9 +79,9 @@ class Tokens:
         return claimed - calls, ends_at
 
 
-def _digest(secret: str) -> str:
+def digest_of(secret: str) -> str:
     """256 random bits need neither salt nor a slow hash."""
-    return hashlib.sha256(secret.encode()).hexdigest()
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
 def _token(row: Row) -> Token:
