@@ -103,6 +103,8 @@ class Outcome:
     """The protocol revision that was spoken."""
     planned: tuple[Mapping[str, Any], ...] = ()
     """The requests that a dry run would have sent."""
+    arguments_to_fill: str | None = None
+    """A block of TOML for `.vibe-check.toml`, with the arguments that got no real answer."""
 
 
 @dataclass(frozen=True, slots=True)
