@@ -1,13 +1,38 @@
 """What SQLite and PostgreSQL must both offer."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 Dialect = Literal["sqlite", "postgres"]
 LOCK_WAIT_SECONDS = 30
+_HURRIED_WAIT_SECONDS = 1.5
+_wait_seconds: ContextVar[float] = ContextVar("wait_seconds", default=LOCK_WAIT_SECONDS)
+
+
+@contextmanager
+def in_a_hurry() -> Iterator[None]:
+    """Within this, a locked SQLite store raises StoreError after one short wait, and at once from then on."""
+    if lock_wait_seconds() < LOCK_WAIT_SECONDS:
+        yield
+        return
+    token = _wait_seconds.set(_HURRIED_WAIT_SECONDS)
+    try:
+        yield
+    finally:
+        _wait_seconds.reset(token)
+
+
+def lock_wait_seconds() -> float:
+    return _wait_seconds.get()
+
+
+def note_lock_timeout() -> None:
+    if lock_wait_seconds() < LOCK_WAIT_SECONDS:
+        _wait_seconds.set(0)
 
 
 class Row(Protocol):

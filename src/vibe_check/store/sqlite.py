@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from vibe_check.errors import StoreError
-from vibe_check.store.engine import LOCK_WAIT_SECONDS, Dialect, Parameters, Row
+from vibe_check.store.engine import Dialect, Parameters, Row, lock_wait_seconds, note_lock_timeout
 from vibe_check.store.schema import migration_scripts, pending_migrations
 
 FILE_NAME = "vibe-check.db"
@@ -25,6 +25,7 @@ class Sqlite:
         self.name = str(path)
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
+        self._wait_seconds: float | None = None
 
     def query(self, sql: str, parameters: Parameters = ()) -> list[Row]:
         with self._connected() as connection:
@@ -70,18 +71,28 @@ class Sqlite:
 
     @contextmanager
     def _connected(self) -> Iterator[sqlite3.Connection]:
-        with self._lock:
-            try:
-                if self._connection is None:
-                    self._connection = self._open()
-                yield self._connection
-            except sqlite3.DatabaseError as error:
-                raise StoreError(self._explain(error)) from error
+        seconds = lock_wait_seconds()
+        if not self._lock.acquire(timeout=seconds):
+            note_lock_timeout()
+            raise StoreError(f"the store {self.path} failed: database is locked")
+        try:
+            if self._connection is None:
+                self._connection = self._open()
+            elif seconds != self._wait_seconds:
+                self._connection.execute(f"PRAGMA busy_timeout = {seconds * 1000:.0f}")
+            self._wait_seconds = seconds
+            yield self._connection
+        except sqlite3.DatabaseError as error:
+            if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+                note_lock_timeout()
+            raise StoreError(self._explain(error)) from error
+        finally:
+            self._lock.release()
 
     def _open(self) -> sqlite3.Connection:
         self._create_private_file()
         connection = sqlite3.connect(
-            self.path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            self.path, timeout=lock_wait_seconds(), isolation_level=None, check_same_thread=False
         )
         try:
             connection.row_factory = sqlite3.Row
@@ -146,7 +157,7 @@ def _statements(script: str) -> Iterator[str]:
 
 def _enter_wal_mode(connection: sqlite3.Connection) -> None:
     """Changing the mode ignores the busy timeout, so processes that start together must retry."""
-    deadline = time.monotonic() + LOCK_WAIT_SECONDS
+    deadline = time.monotonic() + lock_wait_seconds()
     while True:
         try:
             with closing(connection.execute("PRAGMA journal_mode = WAL")):
