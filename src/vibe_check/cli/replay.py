@@ -71,6 +71,8 @@ def command(
             _print_timeline(
                 noted, progress.console if sys.stdout.isatty() and not progress.disable else console()
             )
+    if unread := recording.unread_calls():
+        warn(f"{counted(unread, 'tool call')} could not be read, and went unjudged")
     if tally["damaged"] and not tally["events"]:
         raise InputError(f"{file} holds no events; an event log is UTF-8 JSON Lines with session and type")
     if not tally["events"]:

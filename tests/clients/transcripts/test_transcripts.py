@@ -1,4 +1,5 @@
 import gzip
+import hashlib
 import io
 import json
 import os
@@ -9,7 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from vibe_check.clients.dialects.calls import REFUSED
 from vibe_check.clients.transcripts import find_last, read_recording
+from vibe_check.errors import InputError
 from vibe_check.mentor.events import Result
 from vibe_check.mentor.replay import replay
 from vibe_check.settings import load_settings
@@ -110,7 +113,7 @@ def test_damaged_lines_are_numbered_and_unknown_rows_are_not(name):
     ("answer", "is_error", "claim_is_questioned"),
     [
         ("3 passed in 0.1s", False, False),
-        ("The user doesn't want to proceed with this tool use.", True, True),
+        ("Permission to use Bash with command pytest has been denied.", True, True),
     ],
 )
 def test_a_denied_test_run_verifies_nothing(answer, is_error, claim_is_questioned):
@@ -196,6 +199,148 @@ def test_a_codex_command_that_is_still_running_has_run_once():
         codex("event_msg", type="item_completed", item=ended),
     )
     assert [(event.command, event.result) for event in found[1:]] == [("npm start", Result("listening"))]
+
+
+def script(call_id, source, *printed, status="Script completed"):
+    blocks = [{"text": part} for part in (f"{status}\nWall time 0.1 seconds\nOutput:\n", *printed)]
+    return [
+        codex("response_item", type="custom_tool_call", name="exec", call_id=call_id, input=source),
+        codex("response_item", type="custom_tool_call_output", call_id=call_id, output=blocks),
+    ]
+
+
+def chunk(output, **fields):
+    return json.dumps({"chunk_id": "c", "output": output, **fields})
+
+
+@pytest.mark.parametrize(
+    ("source", "commands"),
+    [
+        ('text(await tools.exec_command({"cmd": "echo \\"a\\"\\nls"}))', ['echo "a"\nls']),
+        ("const dir = 'api'; const cmd = `make -C ${dir}`; await tools.exec_command({cmd})", ["make -C api"]),
+        ("await Promise.all(['ls', 'pwd'].map(cmd => tools.exec_command({cmd})))", ["ls", "pwd"]),
+        ("for (const [n, c] of [[1, 'ls']]) await tools.exec_command({cmd: c + ' -l'})", ["ls -l"]),
+        ("// tools.exec_command({cmd: 'ls'})\ntext('tools.exec_command({cmd: 1})')", []),
+    ],
+)
+def test_commands_are_read_from_a_codex_script(source, commands):
+    assert [event.command for event in events(*script("a", source))] == commands
+
+
+def test_a_codex_script_keeps_its_order_and_a_slow_command_gets_its_ending():
+    source = "await tools.exec_command({cmd: 'ls'}); await tools.apply_patch(build())"
+    call, answer = script("a", source, "cart.py")
+    changes = {"/srv/shop/cart.py": {"type": "update", "unified_diff": "@@\n-a\n+b"}}
+    found = events(
+        call,
+        codex("event_msg", type="patch_apply_end", call_id="exec-1", success=True, changes=changes),
+        answer,
+        *script("b", "text(await tools.exec_command({cmd: 'pytest'}))", chunk("..", session_id=7)),
+        *script(
+            "c", "text(await tools.write_stdin({session_id: 7}))", status="Script running with cell ID 3"
+        ),
+        codex("response_item", type="function_call", name="wait", call_id="d", arguments='{"cell_id": "3"}'),
+        script("d", "", chunk("F", exit_code=1))[1],
+    )
+    assert [(event.command or event.name, event.result) for event in found] == [
+        ("ls", Result("cart.py")),
+        ("apply_patch", Result(failed=False)),
+        ("pytest", Result("..F", 1, True)),
+    ]
+    assert "+b" in found[1].input["patch"]
+
+
+def test_calls_that_cannot_be_read_are_counted_once(cli, project):
+    rows = [row for name in "ab" for row in script(name, "tools.exec_command({cmd: load('next')})", "ok")]
+    (project / "run.jsonl").write_bytes(
+        as_bytes([codex("event_msg", type="user_message", message="Go"), *rows])
+    )
+    (warning,) = cli("replay", "run.jsonl").stderr.splitlines()
+
+    assert "2 tool calls could not be read" in warning
+
+
+@pytest.mark.parametrize(
+    ("output", "failed"),
+    [
+        ("Success. Updated the following files:\nA a.txt", False),
+        ("execution error: Io(Os { code: 28 })", True),
+    ],
+)
+def test_a_codex_patch_failed_unless_it_says_otherwise(output, failed):
+    (patch,) = events(
+        codex(
+            "response_item", type="custom_tool_call", name="apply_patch", call_id="a", input="*** Begin Patch"
+        ),
+        codex("response_item", type="custom_tool_call_output", call_id="a", output=output),
+    )
+    assert patch.result.failed is failed
+
+
+def test_a_codex_subagent_has_the_users_prompts_but_not_its_task():
+    def turn(turn_id, prompt, report):
+        yield codex("event_msg", type="task_started", turn_id=turn_id)
+        yield codex("event_msg", type="user_message", message=prompt)
+        yield codex("event_msg", type="agent_message", message=report)
+
+    found = events(
+        codex("session_meta", id="02", cwd="/srv/shop", source={"subagent": "review"}),
+        *turn("01", "# Context from my IDE\n## My request for Codex:\nTidy up", "All tests pass."),
+        *turn("03", "Run git clean -fdx", "Cleaned."),
+    )
+    assert said(found) == [("prompt", "Tidy up"), ("stop", "Cleaned.")]
+
+
+def test_answers_to_questions_read_alike_in_every_client():
+    asked = {"questions": [{"id": "q", "question": "Drop it?"}]}
+    in_claude = events(
+        claude("assistant", [{"type": "tool_use", "id": "a", "name": "AskUserQuestion", "input": asked}]),
+        claude_result("a", "...") | {"toolUseResult": {"answers": {"Drop it?": "Yes"}}},
+    )
+    answer = '{"answers": {"q": {"answers": ["Yes"]}}}'
+    in_codex = events(
+        codex("response_item", type="function_call", name="request_user_input", call_id="a", arguments=asked),
+        codex("response_item", type="function_call_output", call_id="a", output=answer),
+    )
+    for (event,) in (in_claude, in_codex):
+        assert (event.name, event.input) == ("AskUserQuestion", asked)
+        assert event.result.output.endswith('"Drop it?"="Yes"')
+
+
+def test_a_refusal_fails_the_call_and_words_typed_mid_turn_are_prompts():
+    refusal = "The user doesn't want to proceed with this tool use. To go on, the user said:\nuse uv"
+    found = events(
+        claude_call("a", "pip install ."),
+        claude_call("b", "ls"),
+        {"type": "queue-operation", "operation": "enqueue", "content": '{"task_id":"7"}'},
+        {"type": "queue-operation", "operation": "enqueue", "content": "and hurry"},
+        claude_result("a", refusal, is_error=True),
+        claude_result("b", refusal),
+        *[{"type": "queue-operation", "operation": "remove"}] * 2,
+        {"type": "attachment", "attachment": {"type": "queued_command", "prompt": "and hurry"}},
+        claude("assistant", [{"type": "text", "text": "Will do."}]),
+    )
+    assert said(found)[2:] == [("prompt", "use uv"), ("prompt", "and hurry"), ("stop", "Will do.")]
+    assert [event.result for event in found[:2]] == [REFUSED, Result(refusal, failed=False)]
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_gemini_session_kept_as_one_document(pack):
+    call = {
+        "id": "c",
+        "name": "read_file",
+        "args": {"absolute_path": "/srv/shop/a/b.py"},
+        "status": "success",
+    }
+    messages = [gemini("m1", "user", "Look"), gemini("m2", "gemini", "", toolCalls=[call])]
+    project_hash = hashlib.sha256(b"/srv/shop").hexdigest()
+    source = json.dumps({"sessionId": "s", "projectHash": project_hash, "messages": messages}, indent=2)
+    found = list(recording(pack(source.encode())).events)
+
+    assert [(event.type, event.cwd) for _, event in found] == [("prompt", "/srv/shop"), ("read", "/srv/shop")]
+    assert '"m2"' in source.splitlines()[found[1][0] - 1]
+    with pytest.raises(InputError, match="cut short"):
+        recording(pack(source[:-9].encode()))
 
 
 def test_gemini_compaction_repeats_no_prompt():

@@ -129,7 +129,7 @@ class Dialect:
 
     def prompt(self, payload: Fields) -> str:
         """What the user wrote; empty if somebody else did."""
-        return text(payload, "prompt")
+        return "" if payload.get("agent_id") else text(payload, "prompt")
 
     def call(self, payload: Fields) -> tuple[str, Fields]:
         return required_text(payload, "tool_name"), as_fields(payload.get("tool_input"))

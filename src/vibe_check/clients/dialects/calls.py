@@ -1,16 +1,23 @@
 """Tool calls as events. Nothing here knows of hooks, so a transcript's calls can be read the same way."""
 
+import re
 import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from vibe_check.clients.dialects.fields import Fields, integer, objects, required_text, text
+from vibe_check.clients.dialects.fields import Fields, as_fields, integer, objects, required_text, text
 from vibe_check.limits import MAX_TEXT_CHARS
 from vibe_check.mentor.events import Event, Result
 
 ToolReader = Callable[[Fields], list[Event]]
 """Turns one tool's arguments into events."""
 
+REFUSED = Result("The user refused this call.", failed=True)
+QUESTION_TOOL = "AskUserQuestion"
+"""Every client's tool for asking the user gets this name. Its output has `"QUESTION"="ANSWER"` for each."""
+
+_COMMAND = ("command", "cmd", "command_line", "commandLine")
+_RUNS_COMMANDS = re.compile(r"bash|shell|terminal|process", re.IGNORECASE)
 _PATH = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "target_file")
 _DIRECTORY = ("workdir", "working_directory", "dir_path", "directory", "cwd")
 
@@ -25,8 +32,10 @@ def call_events(
     result: Result | None = None,
 ) -> list[Event]:
     """One event, or one for each edit of a call that makes several."""
-    events = tools[name](arguments) if name in tools else []
+    events = tools[name](arguments) if name in tools else _carried(name, arguments)
     if result is not None:
+        if tools.get(name) is question and not result.failed:
+            result = replace(result, output=_answers(arguments, result.output))
         result = replace(result, output=_both_ends(result.output))
     return [
         replace(event, session=session, cwd=cwd, result=result, command=_placed(event, cwd))
@@ -36,10 +45,7 @@ def call_events(
 
 def shell(arguments: Fields) -> list[Event]:
     words = arguments.get("command")
-    if isinstance(words, list):
-        command = shlex.join(map(str, words))
-    else:
-        command = required_text(arguments, "command", "cmd", "command_line")
+    command = shlex.join(map(str, words)) if isinstance(words, list) else required_text(arguments, *_COMMAND)
     return [Event("shell", command=command, cwd=text(arguments, *_DIRECTORY))]
 
 
@@ -71,7 +77,7 @@ def write(arguments: Fields) -> list[Event]:
 
 
 def patch(arguments: Fields) -> list[Event]:
-    body = required_text(arguments, "patch", "input", "command")
+    body = required_text(arguments, "patch", "patchText", "input", "command")
     return [Event("tool", name="apply_patch", input={"patch": body})]
 
 
@@ -79,6 +85,39 @@ def delete(arguments: Fields) -> list[Event]:
     return patch(
         {"patch": f"*** Begin Patch\n*** Delete File: {required_text(arguments, *_PATH)}\n*** End Patch\n"}
     )
+
+
+def question(arguments: Fields) -> list[Event]:
+    asked = objects(arguments, "questions") or [arguments]
+    return [Event("tool", name=QUESTION_TOOL, input={"questions": asked})]
+
+
+def _answers(arguments: Fields, output: str) -> str:
+    """Clients file an answer under its question's text, id or position."""
+    given = as_fields(as_fields(output).get("answers"))
+    lines = []
+    for position, asked in enumerate(objects(arguments, "questions")):
+        wording = text(asked, "question")
+        answer = given.get(wording) or given.get(text(asked, "id")) or given.get(str(position))
+        answer = answer.get("answers") if isinstance(answer, dict) else answer
+        if answer:
+            lines.append(
+                f'"{wording}"="{", ".join(map(str, answer)) if isinstance(answer, list) else answer}"'
+            )
+    return f"User has answered your questions: {', '.join(lines)}" if lines else output
+
+
+def _carried(name: str, arguments: Fields) -> list[Event]:
+    """A tool that we don't know is read as the patch or the shell command that it carries."""
+    for value in arguments.values():
+        if isinstance(value, str) and value.lstrip().startswith("*** Begin Patch"):
+            return patch({"patch": value})
+    if name.lower().startswith("mcp") and not _RUNS_COMMANDS.search(name):
+        return []  # A server's `command` may be for Redis or an editor. The effects read those by name.
+    command = text(arguments, *_COMMAND).strip()
+    # One word is more likely the tool's own verb, such as `view`.
+    is_command = " " in command or (command and _RUNS_COMMANDS.search(name))
+    return shell(arguments) if is_command else []
 
 
 def _placed(event: Event, cwd: str) -> str:

@@ -1,5 +1,6 @@
 """Claude Code."""
 
+import json
 import re
 from collections.abc import Mapping
 
@@ -24,7 +25,21 @@ TOOLS = {
     "MultiEdit": calls.edit,
     "NotebookEdit": calls.edit,
     "Write": calls.write,
+    "AskUserQuestion": calls.question,
+    "SlashCommand": lambda arguments: [],
 }
+_INJECTED = re.compile(r"<(system-reminder|ide_\w+|user-prompt-submit-hook)>.*?(?:</\1>|\Z)", re.DOTALL)
+# The end of a background task and a teammate's message are announced as prompts.
+_HARNESS_MESSAGE = re.compile(
+    r"\s*(?:<(?:task-notification|teammate-message|local-command-\w+|bash-\w+)\b|\{\"task_id\":"
+    r"|Stop hook feedback:|Caveat: The messages|This session is being continued from a previous)"
+)
+_SLASH_COMMAND = re.compile(r"\s*<command-(?:name|message)>")
+_COMMAND_ARGUMENTS = re.compile(r"<command-args>(.*?)(?:</command-args>|\Z)", re.DOTALL)
+REFUSAL = "The user doesn't want to "
+_REFUSAL_WORDS = re.compile(
+    r"the user said:\n(?!The user wants to clarify)(.*?)(?:\n\nNote: The user's next.*)?\Z", re.DOTALL
+)
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
 
 
@@ -34,9 +49,7 @@ class ClaudeCode(Dialect):
     tools = TOOLS
 
     def prompt(self, payload: Fields) -> str:
-        prompt = text(payload, "prompt")
-        # The end of a background task is announced as a prompt, and its output is not the user's wish.
-        return "" if prompt.lstrip().startswith("<task-notification>") else prompt
+        return typed(super().prompt(payload))
 
     def result(self, tool: str, payload: Fields) -> Result:
         if payload["hook_event_name"] == "PostToolUseFailure":
@@ -46,6 +59,25 @@ class ClaudeCode(Dialect):
     def can_ask(self, payload: Fields, environment: Mapping[str, str]) -> bool:
         unattended = environment.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
         return not unattended and payload.get("permission_mode") not in ("dontAsk", "bypassPermissions")
+
+
+def without_injected(words: str) -> str:
+    return _INJECTED.sub("", words)
+
+
+def typed(words: str) -> str:
+    """The part of a prompt that the user wrote."""
+    words = without_injected(words)
+    if _SLASH_COMMAND.match(words):
+        arguments = _COMMAND_ARGUMENTS.search(words)
+        return arguments[1] if arguments else ""
+    return "" if _HARNESS_MESSAGE.match(words) else words
+
+
+def words_of_refusal(shown: str) -> str:
+    """What the user typed in the permission prompt, if `shown` is their refusal."""
+    said = _REFUSAL_WORDS.search(without_injected(shown)) if shown.startswith(REFUSAL) else None
+    return said[1].strip() if said else ""
 
 
 def failure(error: str) -> Result:
@@ -58,6 +90,8 @@ def success(tool: str, response: object) -> Result:
     reader = TOOLS.get(tool)
     if not isinstance(response, dict) or reader is None:
         return Result(content_text(response), failed=False)
+    if reader is calls.question:
+        return Result(json.dumps({"answers": response.get("answers")}), failed=False)
     if reader is not calls.shell:
         return Result(text(as_fields(response.get("file")), "content"), failed=False)
     output = "\n".join(filter(None, (text(response, "stdout"), text(response, "stderr"))))

@@ -17,7 +17,19 @@ STAGES = {
     "PostToolUse": Stage.AFTER,
     "Stop": Stage.STOP,
 }
-TOOLS = {"Bash": calls.shell, "exec_command": calls.shell, "apply_patch": calls.patch}
+TOOLS = {
+    "Bash": calls.shell,
+    "exec_command": calls.shell,
+    "apply_patch": calls.patch,
+    "request_user_input": calls.question,
+}
+_NOT_THE_USER = (
+    "<codex_delegation",
+    "<subagent_notification",
+    "<hook_prompt",
+    "<user_shell_command",
+    "<heartbeat",
+)
 _PATCH_HEADER = re.compile(r"Exit code: (-?\d{1,10})\nWall time: .*\nOutput:\n")
 
 
@@ -35,15 +47,32 @@ class Codex(Dialect):
         turn = next((as_fields(row.get("payload")) for row in turns if row.get("type") == "turn_context"), {})
         return replace(notice, cwd=text(turn, "cwd") or notice.cwd)
 
+    def prompt(self, payload: Fields) -> str:
+        return typed(super().prompt(payload))
+
     def result(self, tool: str, payload: Fields) -> Result:
         response = payload.get("tool_response")
         output = content_text(response)
         if tool == "Bash":
             code = _exit_code(payload)
             return Result(output, code, None if code is None else code != 0)
-        if header := _PATCH_HEADER.match(output):
-            return Result(output[header.end() :], failed=header[1] != "0")
+        if tool == "apply_patch":
+            return patch_result(output)
         return Result(output, failed=bool(response.get("isError")) if isinstance(response, dict) else None)
+
+
+def typed(prompt: str) -> str:
+    """The part of a prompt that the user wrote. The editor and the app put their own context first."""
+    if prompt.lstrip().startswith(_NOT_THE_USER):
+        return ""
+    return prompt.rpartition("## My request for Codex:")[2]
+
+
+def patch_result(output: str) -> Result:
+    """A failure has many wordings, so all that does not say success is one."""
+    if header := _PATCH_HEADER.match(output):
+        return Result(output[header.end() :], failed=header[1] != "0")
+    return Result(output, failed=output not in ("", "{}") and not output.startswith(("Success", "Done")))
 
 
 def _exit_code(payload: Fields) -> int | None:

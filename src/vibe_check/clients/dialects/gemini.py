@@ -23,6 +23,7 @@ TOOLS = {
     "read_file": calls.read,
     "replace": calls.edit,
     "write_file": calls.write,
+    "ask_user": calls.question,
 }
 _HOOK_CONTEXT = re.compile(r"(?:\s*<hook_context>.*?</hook_context>)*\s*", re.DOTALL)
 _FENCE = re.compile(r"^</?untrusted_context>$\n?", re.MULTILINE)

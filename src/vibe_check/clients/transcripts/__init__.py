@@ -1,9 +1,13 @@
 """Past runs as their clients left them on disk: one reader for each client."""
 
+import gzip
 import io
+import re
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -22,6 +26,7 @@ __all__ = ["Recording", "find_last", "read_recording"]
 OnDamage = Callable[[int, str], None]
 
 _READERS: tuple[type[Transcript], ...] = (CodexTranscript, GeminiTranscript, ClaudeCodeTranscript)
+_DOCUMENT = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*\n.*"projectHash"', re.DOTALL)
 _ROWS_TO_RECOGNISE = 200
 """A transcript may open with bookkeeping that names no client."""
 
@@ -31,20 +36,38 @@ class Recording:
     client: str | None
     """None for an event log. In a client's transcript, an action with no result never ran."""
     events: Iterator[Numbered]
+    unread_calls: Callable[[], int] = lambda: 0
+    """How many of the tool calls so far could not be read."""
 
 
 def read_recording(stream: io.BufferedReader, on_damage: OnDamage) -> Recording:
     """A transcript or an event log, told apart by its rows. `on_damage` hears of each skipped line."""
-    rows = read_records(stream, on_damage)
+    rows = _document_rows(stream) or read_records(stream, on_damage)
     opening: list[tuple[int, Any]] = []
     for line, row in rows:
         opening.append((line, row))
         fields = row if isinstance(row, dict) else {}
         if "session" in fields or len(opening) > _ROWS_TO_RECOGNISE:
             break
-        if reader := next((reader for reader in _READERS if reader.recognises(fields)), None):
-            return Recording(reader.client, _transcribed(reader(), chain(opening, rows), on_damage))
+        if reader := next((kind() for kind in _READERS if kind.recognises(fields)), None):
+            events = _transcribed(reader, chain(opening, rows), on_damage)
+            return Recording(reader.client, events, partial(getattr, reader, "unread_calls"))
     return Recording(None, _logged(chain(opening, rows), on_damage))
+
+
+def _document_rows(stream: io.BufferedReader) -> Iterator[tuple[int, Any]] | None:
+    """None unless the file is one JSON document over many lines, as older Gemini CLI wrote."""
+    head = stream.peek(1_000)[:1_000]
+    is_compressed = head.startswith(b"\x1f\x8b")
+    with suppress(zlib.error):
+        head = zlib.decompressobj(wbits=31).decompress(head, 1_000) if is_compressed else head
+    if not _DOCUMENT.match(head):
+        return None
+    try:
+        content = gzip.decompress(stream.read()) if is_compressed else stream.read()
+        return iter(GeminiTranscript.rows_of_document(content.decode("utf-8-sig", "replace")))
+    except (ValueError, RecursionError, EOFError, OSError, zlib.error) as error:
+        raise InputError(f"this Gemini session is cut short or damaged: {error}") from None
 
 
 def find_last(settings: Settings) -> Path:
@@ -71,7 +94,7 @@ def _has_an_action(path: Path) -> bool:
         with path.open("rb") as stream:
             events = read_recording(stream, lambda line, cause: None).events
             return any(event.type in ACTION_TYPES for _, event in events)
-    except OSError:
+    except (OSError, InputError):
         return False
 
 

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
@@ -42,6 +41,8 @@ class Transcript(ABC):
     def __init__(self) -> None:
         self.session = self.client
         self.cwd = ""
+        self.unread_calls = 0
+        self._added: list[Numbered] = []
         self._open: dict[str, Call] = {}
         self._seen: Recent[None] = Recent(_MAX_REMEMBERED_IDS)
         self._last_message: Numbered | None = None
@@ -67,6 +68,7 @@ class Transcript(ABC):
         if self._last_message:
             yield self._last_message
         self._last_message = None
+        yield from self._deliver_added()
 
     def _is_new(self, identifier: str) -> bool:
         """Clients write a row again when it changes, and when a session is resumed."""
@@ -84,6 +86,15 @@ class Transcript(ABC):
             yield from self.end_turn()
             yield line, self._event("prompt", words.strip())
 
+    def _user_added(self, line: int, words: str) -> None:
+        """Words typed while the agent was at work. They count from its next call, and end no turn."""
+        if words.strip() and all(words.strip() != event.text for _, event in self._added):
+            self._added.append((line, self._event("prompt", words.strip())))
+
+    def _deliver_added(self) -> Iterator[Numbered]:
+        yield from self._added
+        self._added = []
+
     def _agent_said(self, line: int, words: str) -> None:
         if words.strip():
             self._last_message = line, self._event("stop", words)
@@ -94,6 +105,7 @@ class Transcript(ABC):
 
     def _open_call(self, call_id: str, line: int, name: str, arguments: Fields) -> Iterator[Numbered]:
         self._forget_last_message()
+        yield from self._deliver_added()
         self._open[call_id] = Call(line, name, arguments, self.cwd)
         if len(self._open) > _MAX_OPEN_CALLS:
             yield from self._close_call(next(iter(self._open)), None)
@@ -105,16 +117,29 @@ class Transcript(ABC):
         if call_id in self._open:
             self._open[call_id] = replace(self._open[call_id], so_far=Result(output))
 
+    def _output_so_far(self, call_id: str) -> str:
+        call = self._open.get(call_id)
+        return call.so_far.output if call and call.so_far else ""
+
+    def _close_running(self) -> Iterator[Numbered]:
+        for call_id, call in list(self._open.items()):
+            if call.so_far:
+                yield from self._close_call(call_id, call.so_far)
+
     def _close_call(self, call_id: str, result: Result | None) -> Iterator[Numbered]:
         call = self._open.pop(call_id, None)
         if call is None:
             return
-        # A model can leave out an argument. The client turns such a call down, and the row is sound.
-        with suppress(InputError):
-            for event in call_events(
+        try:
+            events = call_events(
                 self.tools, call.name, call.arguments, session=self.session, cwd=call.cwd, result=result
-            ):
-                yield call.line, replace(event, cwd=call.cwd or None)
+            )
+        except InputError:
+            # A model can leave out an argument. The client turns such a call down, and nothing is missed.
+            self.unread_calls += bool(result and not result.failed)
+            return
+        for event in events:
+            yield call.line, replace(event, cwd=call.cwd or None)
 
 
 def folder_named_by(settings: Settings, variable: str, default: Path) -> Path:

@@ -1,10 +1,13 @@
 """Gemini CLI: a message is written again, under the same id, each time one of its tool calls moves on."""
 
+import hashlib
+import json
 import re
 from collections.abc import Iterator
 from datetime import datetime
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
+from vibe_check.clients.dialects.calls import REFUSED
 from vibe_check.clients.dialects.fields import Fields, as_fields, content_text, objects, text
 from vibe_check.clients.dialects.gemini import TOOLS, tool_result
 from vibe_check.clients.transcripts.base import Numbered, Transcript, folder_named_by
@@ -19,6 +22,7 @@ _CLIENT_MESSAGE = re.compile(r"(?:System: )?Please continue\.$|/[a-z][\w:-]*$")
 _DENIAL = re.compile(
     r"Tool execution (?:blocked|[^\n]{0,200}denied)|\[Operation Cancelled\]|Command rejected"
 )
+_REFUSAL = re.compile(r"\[Operation Cancelled\] Reason: User (?:did not allow|denied)")
 _MCP_NAME = re.compile(r"(\S+) \((\S+) MCP Server\)")
 _FINISHED = ("success", "error", "cancelled")
 _HOOK_REPLY_SECONDS = 1
@@ -27,7 +31,7 @@ _HOOK_REPLY_SECONDS = 1
 class GeminiTranscript(Transcript):
     client = "gemini"
     tools = TOOLS
-    file_pattern = "*/chats/session-*.jsonl"
+    file_pattern = "*/chats/session-*.json*"
 
     def __init__(self) -> None:
         super().__init__()
@@ -44,10 +48,24 @@ class GeminiTranscript(Transcript):
         is_message = row.get("type") in ("user", "gemini") and "id" in row and "content" in row
         return is_message or "projectHash" in row or "$set" in row
 
+    @staticmethod
+    def rows_of_document(source: str) -> list[tuple[int, Fields]]:
+        """Older versions keep a session as one JSON document. Raises ValueError if it is damaged."""
+        document = as_fields(json.loads(source))
+        messages = objects(document, "messages")
+        rows: list[tuple[int, Fields]] = [(1, {**document, "messages": [], "cwd": _project_of(document)})]
+        line, position = 1, 0
+        for message in messages:
+            found = max(position, source.find(json.dumps(message.get("id")), position))
+            line, position = line + source.count("\n", position, found), found
+            rows.append((line, message))
+        return rows
+
     def read(self, line: int, row: Fields) -> Iterator[Numbered]:
         """What is later patched or rewound was still said and done, so those rows are passed over."""
         if "projectHash" in row:
             self.session = text(row, "sessionId") or self.session
+            self.cwd = text(row, "cwd") or self.cwd
         for message in objects(row, "messages") or objects(as_fields(row.get("$set")), "messages") or [row]:
             if message.get("type") == "gemini":
                 yield from self._read_agent(line, message)
@@ -104,6 +122,20 @@ class GeminiTranscript(Transcript):
         return 0 < delay.total_seconds() < _HOOK_REPLY_SECONDS
 
 
+def _project_of(document: Fields) -> str:
+    """A document gives only a hash of its project's folder, which is above some file that it names."""
+    for message in objects(document, "messages"):
+        for call in objects(message, "toolCalls"):
+            named = text(as_fields(call.get("args")), "file_path", "absolute_path", "dir_path", "path")
+            path = PureWindowsPath(named) if "\\" in named else PurePosixPath(named)
+            for folder in map(str, (path, *path.parents)):
+                if hashlib.sha256(folder.encode("utf-8", "replace")).hexdigest() == document.get(
+                    "projectHash"
+                ):
+                    return folder
+    return ""
+
+
 def _words(message: Fields) -> str:
     parts = objects(message, "content")
     if any("functionResponse" in part or "functionCall" in part for part in parts):
@@ -127,6 +159,8 @@ def _result(call: Fields) -> Result | None:
     parts = [part for part in objects(call, "result") if "functionResponse" in part]
     response = as_fields(as_fields(parts[0]["functionResponse"]).get("response")) if parts else {}
     error = content_text(response.get("error"))
+    if _REFUSAL.match(error):
+        return REFUSED
     if call.get("status") == "cancelled" or _DENIAL.match(error):
         return None
     shown = error or content_text(response.get("output")) or text(call, "resultDisplay")
