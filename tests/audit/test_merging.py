@@ -1,7 +1,8 @@
 from tests.support.audits import called, finding
+from vibe_check.audit.coverage import Coverage
 from vibe_check.audit.findings import Outcome, ToolRecord
 from vibe_check.audit.merging import merge
-from vibe_check.audit.report import Coverage, judge
+from vibe_check.audit.report import judge
 
 
 def merged(defined, listed, in_source=(), when_run=(), **source):
@@ -26,7 +27,7 @@ def test_of_two_namesakes_the_one_that_is_running_is_chosen():
     defined = [ToolRecord("search", "Mail.", file="mail.py"), ToolRecord("search", "Notes.", file="notes.py")]
     report = judge(merged(defined, [called("search", description="Notes.")]), "x")
     assert [(it.file, it.called) for it in report.tools] == [("notes.py", True), ("mail.py", False)]
-    assert report.coverage == Coverage(tools=1, called=1, answered=1)
+    assert report.coverage == Coverage(tools=1, called=1, answered=1, read=0, followed=0, lost=0)
 
 
 def test_the_live_list_settles_what_the_source_could_not():

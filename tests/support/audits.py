@@ -23,7 +23,7 @@ def finding(rule="accepts-invalid-input", severity="warning", tool="get_note", *
 
 
 def called(name="get_note", **fields):
-    return ToolRecord(name, **{"called": True, "answered": True} | fields)
+    return ToolRecord(name, **{"called": True, "answered": True, "read": True} | fields)
 
 
 def report_of(*findings, tools=None, fail_under=None, **fields):

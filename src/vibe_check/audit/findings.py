@@ -84,6 +84,10 @@ class ToolRecord:
     """A valid call got a real answer."""
     skipped: str | None = None
     """Why it was not called, or why its calls proved nothing."""
+    read: bool | None = None
+    """Its handler was found in the source, and gone through."""
+    lost: int | None = None
+    """At how many places one of its arguments could not be followed further."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +99,8 @@ class Outcome:
     """At most one for each rule and tool."""
     notes: tuple[str, ...] = ()
     """What was skipped or degraded, one sentence each."""
+    unread: tuple[str, ...] = ()
+    """The source files and folders that were excluded, skipped or only partly parsed."""
     inconclusive: str | None = None
     """Why the run proved too little, or None if it proved enough."""
     server: str | None = None

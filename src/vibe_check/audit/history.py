@@ -35,9 +35,12 @@ class SavedAudit:
         return self.id.partition("-")[2]
 
 
-def save(home: Path, document: Mapping[str, Any], *, cwd: Path) -> SavedAudit:
-    """Also deletes the oldest. `cwd` tells apart targets such as `.`, and is kept in the report."""
-    identity = json.dumps([str(cwd), document["name"], document["target"], document["checks"]])
+def save(
+    home: Path, document: Mapping[str, Any], *, cwd: Path, subject: tuple[str, str] | None = None
+) -> SavedAudit:
+    """Also deletes the oldest. `subject` is the report's identity; `cwd` is kept in the report."""
+    folder, target = subject or (str(cwd), document["target"])
+    identity = json.dumps([folder, document["name"], target, document["checks"]])
     saved = SavedAudit(f"{datetime.now(UTC):{_STAMP}}-{hashlib.sha256(identity.encode()).hexdigest()[:12]}")
     make_private_folder(home / "audits")
     write_atomically(_path(home, saved.id), json.dumps({**document, "cwd": str(cwd)}).encode(), sync=False)

@@ -28,8 +28,8 @@ def merge(source: Outcome, live: Outcome) -> Outcome:
 
     tools = []
     for tool in live.tools:
-        file, line = places.get(tool.name, (None, None))
-        tools.append(replace(tool, file=file, line=line))
+        origin = origins.get(tool.name) or ToolRecord(tool.name, read=False)
+        tools.append(replace(tool, file=origin.file, line=origin.line, read=origin.read, lost=origin.lost))
     tools += [
         replace(tool, called=False, answered=False, skipped=NOT_LISTED)
         for tool in source.tools
@@ -50,8 +50,14 @@ def merge(source: Outcome, live: Outcome) -> Outcome:
     notes = [*source.notes, *live.notes]
     if unplaced := [tool.name for tool in live.tools if tool.name not in origins]:
         notes.append(f"Listed by the server, but not found in the source: {', '.join(unplaced)}.")
-    checks = (*source.checks, *live.checks)
-    return replace(live, checks=checks, tools=tuple(tools), findings=tuple(findings), notes=tuple(notes))
+    return replace(
+        live,
+        checks=(*source.checks, *live.checks),
+        tools=tuple(tools),
+        findings=tuple(findings),
+        notes=tuple(notes),
+        unread=source.unread,
+    )
 
 
 def one_per_rule_and_tool(findings: Iterable[Finding], tools: Sequence[ToolRecord]) -> list[Finding]:

@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 from vibe_check.audit import scoring
 from vibe_check.audit.changes import Change
+from vibe_check.audit.coverage import Coverage, coverage_of
 from vibe_check.audit.findings import Category, Check, Finding, Outcome, Severity, ToolRecord
-from vibe_check.audit.merging import NOT_LISTED, one_per_rule_and_tool
+from vibe_check.audit.merging import one_per_rule_and_tool
 from vibe_check.audit.quoting import quote, quote_json
 from vibe_check.audit.signatures import Signature
-from vibe_check.excerpts import counted
 
 Verdict = Literal["pass", "warn", "fail", "inconclusive"]
 
@@ -19,13 +19,6 @@ _EXIT_CODES = {None: 0, "pass": 0, "warn": 0, "fail": 1, "inconclusive": 3}
 _UNREACHABLE_EXIT_CODE = 2
 _LONGEST_REPLAY = 8000
 _LONGEST_PATH = 4096
-
-
-@dataclass(frozen=True, slots=True)
-class Coverage:
-    tools: int
-    called: int | None
-    answered: int | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +48,10 @@ class Report:
     proved_enough: bool = False
     folder: Path | None = None
     """What the paths of tools and findings are relative to."""
+    unread: tuple[str, ...] = ()
+    arguments_to_fill: str | None = None
+    identity: tuple[str, str] | None = None
+    """A folder and the target as seen from it: the same however the target was typed."""
 
     @property
     def title(self) -> str:
@@ -66,18 +63,20 @@ class Report:
 
     @property
     def coverage(self) -> Coverage:
-        if not {"fuzz", "reality"} & set(self.checks):
-            return Coverage(len(self.tools), None, None)
-        listed = [tool for tool in self.tools if tool.skipped != NOT_LISTED]
-        answered = sum(bool(tool.answered) for tool in listed)
-        return Coverage(len(listed), sum(bool(tool.called) for tool in listed), answered)
+        return coverage_of(self.tools, self.checks)
+
+    @property
+    def is_partly_graded(self) -> bool:
+        """There is a score, but too little of the source was seen to grade security."""
+        return self.score is not None and self.proved_enough and self.score_for("security") is None
 
     def score_for(self, category: Category) -> int | None:
         findings = [finding for finding in self.findings if finding.category == category]
         points = scoring.score(findings, self.tools)
         # An error is certain even in a run that proved little, but the absence of one is not.
         has_error = any(finding.severity == "error" and finding.ignored is None for finding in findings)
-        return points if has_error or self.proved_enough else None
+        is_thin = category == "security" and self.coverage.too_thin_for_security is not None
+        return points if has_error or (self.proved_enough and not is_thin) else None
 
     def count(self, severity: Severity) -> int:
         return sum(finding.severity == severity and finding.ignored is None for finding in self.findings)
@@ -94,11 +93,14 @@ def judge(outcome: Outcome, target: str, *, fail_under: float | None = None, dry
         tools=tuple(map(_quoted_tool, outcome.tools)),
         findings=tuple(map(_quoted_finding, findings)),
         notes=tuple(quote(note, 1000) for note in outcome.notes),
+        unread=tuple(quote(path, _LONGEST_PATH) for path in outcome.unread),
+        arguments_to_fill=outcome.arguments_to_fill and _quoted_lines(outcome.arguments_to_fill),
     )
     if dry_run:
         return replace(report, planned=tuple(map(quote_json, outcome.planned)))
     points = scoring.score(findings, outcome.tools)
-    shortfall = outcome.inconclusive and quote(outcome.inconclusive, 1000)
+    shortfall = quote(outcome.inconclusive, 1000) if outcome.inconclusive else None
+    shortfall = shortfall or report.coverage.too_thin_to_score
     report = replace(report, proved_enough=not shortfall)
     if report.count("error"):
         notes = (*report.notes, shortfall) if shortfall else report.notes
@@ -127,10 +129,8 @@ def exit_code(reports: Sequence[Report]) -> int:
     return _EXIT_CODES[verdict]
 
 
-def describe_coverage(coverage: Coverage) -> str:
-    if coverage.called is None:
-        return f"{counted(coverage.tools, 'tool')} read, none called"
-    return f"{coverage.called} of {counted(coverage.tools, 'tool')} called, {coverage.answered} answered"
+def _quoted_lines(text: str) -> str:
+    return "\n".join(quote(line, 1000) for line in text.splitlines())
 
 
 def _quoted_tool(tool: ToolRecord) -> ToolRecord:
@@ -142,6 +142,8 @@ def _quoted_tool(tool: ToolRecord) -> ToolRecord:
         called=tool.called,
         answered=tool.answered,
         skipped=skipped,
+        read=tool.read,
+        lost=tool.lost,
     )
 
 

@@ -1,5 +1,6 @@
 """One audit from start to end: run the checks that a subject allows, and judge what they found."""
 
+import os
 import re
 import shlex
 from collections.abc import Callable, Sequence
@@ -41,6 +42,21 @@ class Subject:
         elif self.target is not None:
             parts.append(re.sub(r"(?<=//)[^/]*@|[?#].*", "", self.target.url))
         return " -- ".join(parts)
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        """A folder, and the label that the subject would have if it were named from there."""
+        path = self.path and self.path.resolve()
+        target, folder = self.target, path and Subject(path).folder
+        if isinstance(target, StdioTarget):
+            start = Path(target.cwd or "").resolve()
+            named = {word: (start / word).resolve() for word in target.command if _is_path(word, start)}
+            files = [it for word, it in named.items() if it.is_file() and word != target.command[0]]
+            folder = folder or (files[0].parent if files else start)
+            words = [_seen_from(folder, named[word]) if word in named else word for word in target.command]
+            target = replace(target, command=words)
+        relative = Path(_seen_from(folder, path)) if path and folder else None
+        return str(folder or ""), Subject(relative, target).label
 
     @cached_property
     def hide_secrets(self) -> Callable[[str], str]:
@@ -90,7 +106,17 @@ def run_audit(subject: Subject, options: AuditOptions, on_progress: OnProgress |
         signatures=signatures,
         changes=changed,
         folder=subject.folder,
+        identity=subject.identity,
     )
+
+
+def _is_path(word: str, start: Path) -> bool:
+    """A bare word such as `serve` is not taken for the folder that happens to have its name."""
+    return not {"/", "\\", "."}.isdisjoint(word) and os.path.exists(start / word)
+
+
+def _seen_from(folder: Path, path: Path) -> str:
+    return str(path.relative_to(folder) if path.is_relative_to(folder) else path)
 
 
 def _run_checks(subject: Subject, options: AuditOptions, on_progress: OnProgress | None) -> Outcome:

@@ -38,8 +38,10 @@ class Output:
                 raise InputError("--badge is for one server; --leaderboard writes badges for each of a list")
             if path != STDOUT and path.is_dir():
                 raise InputError(f"cannot write {path}: it is a folder")
-        if self.leaderboard and self.leaderboard.is_file():
-            raise InputError(f"--leaderboard takes a folder, and {self.leaderboard} is a file")
+        if self.leaderboard:
+            from vibe_check.audit.reports import leaderboard
+
+            leaderboard.check_folder(self.leaderboard)
 
     def deliver(self, reports: Sequence[Report]) -> None:
         on_stdout = next((kind for kind, path in self.files if path == STDOUT), None)
@@ -129,7 +131,8 @@ def _save(reports: Iterable[Report]) -> None:
     try:
         for report in reports:
             if report.verdict is not None and not report.unreachable:
-                history.save(settings.home, document.to_document(report), cwd=settings.cwd)
+                saved = document.to_document(report)
+                history.save(settings.home, saved, cwd=settings.cwd, subject=report.identity)
     except OSError as error:
         warn(f"the report was not saved under {settings.home}: {error.strerror}")
 

@@ -77,7 +77,6 @@ def test_a_name_cannot_change_the_leaderboard(name, project):
 
 
 def test_the_leaderboard_ranks_and_withholds_findings(project):
-    (project / "scores.json").write_text('{"good": 90}')
     reports = [not_audited("x", "It died."), MIXED, report_of(), report_of()]
     named = [
         replace(it, name=name) for it, name in zip(reports, ["gone", "bad", "good", "Good"], strict=True)
@@ -90,7 +89,6 @@ def test_the_leaderboard_ranks_and_withholds_findings(project):
         ("3", "bad"),
         ("", "gone"),
     ]
-    assert page.count("▲ 10") == 1
     assert not re.search("it was seen|my server|It died", "".join(files.values()))
     assert all(project / link in files for link in re.findall(r'(?:href|src)="(.*?)"', page))
 

@@ -17,6 +17,8 @@ def render(report: Report) -> str:
     if report.score is None:
         return _svg("MCP audit", standing(report), _COLOURS[None])
     failed = report.verdict == "fail"
+    if report.is_partly_graded and not failed:
+        return _svg("MCP audit", f"{report.verdict} · security not graded", _COLOURS[None])
     value = f"{report.grade} {report.score}" + (" · fail" if failed else "")
     return _svg("MCP audit", value, _COLOURS["F" if failed else report.grade])
 

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from vibe_check.audit.findings import Finding
 from vibe_check.audit.quoting import visible
-from vibe_check.audit.report import Report, describe_coverage
+from vibe_check.audit.report import Report
 from vibe_check.audit.reports import wording
 
 _COUNTED = {"failures": "failure", "errors": "error"}
@@ -26,7 +26,7 @@ def _suite(report: Report, verbose: bool) -> Element:
     suite = Element("testsuite", name=visible(report.title), time="0")
     properties = SubElement(suite, "properties")
     facts = {"verdict": report.verdict, "score": report.score, "grade": report.grade}
-    for name, value in (facts | {"coverage": describe_coverage(report.coverage)}).items():
+    for name, value in (facts | {"coverage": report.coverage.describe()}).items():
         if value is not None:
             SubElement(properties, "property", name=name, value=str(value))
 

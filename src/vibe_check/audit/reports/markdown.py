@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from vibe_check.audit.quoting import visible
-from vibe_check.audit.report import Report, describe_coverage
+from vibe_check.audit.report import Report
 from vibe_check.audit.reports import wording
 
 _ROWS_SHOWN = 10
@@ -18,9 +18,8 @@ def render(reports: Sequence[Report], *, verbose: bool = False) -> str:
 def _blocks(report: Report, verbose: bool) -> Iterator[str]:
     yield f"## Audit of {_code(report.title)}: {wording.standing(report)}"
     points = "No score" if report.score is None else f"{report.score}/100 ({report.grade})"
-    yield f"**{points}** · {describe_coverage(report.coverage)} · {wording.tally(report, verbose=verbose)}"
-    if report.reason:
-        yield _text(report.reason)
+    yield f"**{points}** · {report.coverage.describe()} · {wording.tally(report, verbose=verbose)}"
+    yield from map(_text, filter(None, [report.reason, wording.withheld(report)]))
     for problem in wording.problems(report, verbose=verbose):
         yield from _problem(problem, verbose)
     if report.changes is not None:
@@ -43,6 +42,9 @@ def _blocks(report: Report, verbose: bool) -> Iterator[str]:
     if gaps := wording.gaps(report, verbose=verbose):
         yield "### Notes"
         yield _bullets([_text(gap) for gap in gaps])
+    if report.arguments_to_fill:
+        yield f"{wording.FILL_IN}:"
+        yield "\n".join(f"    {visible(line)}" for line in report.arguments_to_fill.splitlines())
 
 
 def _problem(problem: wording.Problem, verbose: bool) -> Iterator[str]:

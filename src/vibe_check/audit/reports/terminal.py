@@ -8,7 +8,7 @@ from rich.text import Text
 
 from vibe_check.audit.findings import Finding
 from vibe_check.audit.quoting import visible
-from vibe_check.audit.report import Report, describe_coverage
+from vibe_check.audit.report import Report
 from vibe_check.audit.reports import wording
 from vibe_check.excerpts import counted
 
@@ -43,6 +43,8 @@ def render(report: Report, *, verbose: bool = False) -> Iterator[Line]:
     if not verbose and len(gaps) > _NOTES_SHOWN:
         gaps[_NOTES_SHOWN:] = [f"{len(gaps) - _NOTES_SHOWN:,} more; --verbose shows them"]
     yield from _section("Notes", [_line("  - ", (gap, "")) for gap in gaps])
+    block = (report.arguments_to_fill or "").splitlines()
+    yield from _section(wording.FILL_IN, [Line(Text("  "), Text(visible(it)), wraps=False) for it in block])
     yield _line("")
     yield from _summary(report, verbose=verbose)
 
@@ -58,7 +60,7 @@ def render_overview(reports: Sequence[Report]) -> Iterator[Line]:
             (f"  {wording.standing(report):<12}", _VERDICT_STYLES.get(report.verdict or "", "")),
             f"  {points:<5}  ",
         )
-        yield Line(lead, Text("" if report.unreachable else describe_coverage(report.coverage)))
+        yield Line(lead, Text("" if report.unreachable else report.coverage.describe()))
 
 
 def _problem(problem: wording.Problem, *, verbose: bool) -> Iterator[Line]:
@@ -146,11 +148,11 @@ def _summary(report: Report, *, verbose: bool) -> Iterator[Line]:
         yield from (Line(indent, Text(visible(line), "dim")) for line in rest)
         return
     points = "No score" if report.score is None else f"{report.score}/100 ({report.grade})"
-    yield Line(badge, Text.assemble((points, "bold"), f" · {describe_coverage(report.coverage)}"))
+    yield Line(badge, Text.assemble((points, "bold"), f" · {report.coverage.describe()}"))
     hint = " (--verbose shows all)" if not verbose and _hides_some(report) else ""
     yield Line(indent, Text.assemble(wording.tally(report, verbose=verbose), (hint, "dim")))
-    if report.reason:
-        yield Line(indent, Text(visible(report.reason)))
+    for remark in filter(None, [report.reason, wording.withheld(report)]):
+        yield Line(indent, Text(visible(remark)))
 
 
 def _hides_some(report: Report) -> bool:

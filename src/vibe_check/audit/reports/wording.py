@@ -10,6 +10,7 @@ from vibe_check.audit.report import Report
 from vibe_check.excerpts import counted
 
 NAMES_SHOWN = 12
+FILL_IN = "For more real answers, fill this in and add it to .vibe-check.toml"
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +56,13 @@ def place_of(finding: Finding) -> str:
 
 def standing(report: Report) -> str:
     return "unreachable" if report.unreachable else report.verdict or "dry run"
+
+
+def withheld(report: Report) -> str | None:
+    """Why a report that has a score has no grade for security."""
+    if not report.is_partly_graded:
+        return None
+    return f"Security is not graded: {report.coverage.too_thin_for_security}."
 
 
 def tally(report: Report, *, verbose: bool) -> str:

@@ -9,7 +9,7 @@ from vibe_check.audit.source.ignores import ignore_in_place
 from vibe_check.audit.source.options import SourceOptions
 from vibe_check.audit.source.rules.catalogue import RULES
 from vibe_check.audit.source.scan import Scan, scan_tree
-from vibe_check.excerpts import counted
+from vibe_check.excerpts import counted, excerpt
 
 __all__ = ["RULES", "SourceOptions", "audit_source"]
 
@@ -17,14 +17,25 @@ __all__ = ["RULES", "SourceOptions", "audit_source"]
 def audit_source(path: Path, options: SourceOptions, on_progress: OnProgress | None = None) -> Outcome:
     """`path` is a folder or one file."""
     scan = scan_tree(walk(path, options), on_progress or (lambda _: None))
-    searched = counted(len(scan.discovery.program.modules), "source file")
     return Outcome(
         checks=("source",),
         tools=tuple(tool.record for tool in scan.tools),
         findings=_one_per_rule_and_tool(ignore_in_place(scan.findings, path), scan),
         notes=tuple(dict.fromkeys(scan.tree.notes)),
-        inconclusive=None if scan.tools else f"No tools were found in {searched}.",
+        unread=tuple(sorted(scan.tree.unread)),
+        inconclusive=_why_inconclusive(scan),
     )
+
+
+def _why_inconclusive(scan: Scan) -> str | None:
+    if not scan.tools:
+        searched = counted(len(scan.discovery.program.modules), "source file")
+        return " ".join([f"No tools were found in {searched}.", *scan.gaps.other_languages()])
+    if paths := scan.gaps.unparsed_tools:
+        return (
+            f"Tools may be missing: the part of {excerpt(', '.join(paths), 200)} that has them did not parse."
+        )
+    return None
 
 
 def _one_per_rule_and_tool(findings: Sequence[Finding], scan: Scan) -> tuple[Finding, ...]:

@@ -46,10 +46,13 @@ class Tree:
     """Documentation folders, whose code is not the server."""
     tests: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    unread: set[str] = field(default_factory=set)
+    """What was excluded or skipped, whole or in part."""
     is_one_file: bool = False
 
-    def skip(self, path: str, reason: str) -> None:
-        self.notes.append(f"Skipped {excerpt(path, 200)}: {reason}.")
+    def skip(self, path: str, reason: str, *, in_part: bool = False) -> None:
+        self.unread.add(path)
+        self.notes.append(f"Skipped {'part of ' * in_part}{excerpt(path, 200)}: {reason}.")
 
     def read(self, path: str) -> bytes | None:
         """Valid UTF-8, or None with a note."""
@@ -155,6 +158,8 @@ def _read_folder(
     for name, entry in entries.items():
         path, is_folder = posixpath.join(folder, name), entry.is_dir(follow_symlinks=False)
         if _is_ignored(path + "/" * is_folder, [*ignores, ("", "", excluded)]):
+            if excluded.match_file(path + "/" * is_folder):
+                tree.unread.add(path)
             continue
         if (_TEST_FOLDER if is_folder else _TEST_FILE).fullmatch(name) and not (
             holds_tools and _is_about_tests(entry)

@@ -15,18 +15,21 @@ from vibe_check.audit.source.files import Tree
 from vibe_check.audit.source.flow import start_up
 from vibe_check.audit.source.flow.handlers import trace_tool
 from vibe_check.audit.source.flow.tracer import Act, Behaviour
+from vibe_check.audit.source.gaps import Gaps
 from vibe_check.audit.source.projects import Project, Projects
 from vibe_check.audit.source.resolver.modules import Module, Program
+from vibe_check.audit.source.resolver.values import Closure
 from vibe_check.audit.source.rules import behaviour, catalogue, dependencies, secrets
 from vibe_check.audit.source.rules import project as project_rules
 from vibe_check.audit.source.syntax import SourceFile
 from vibe_check.audit.source.syntax.grammars import GRAMMAR_BY_SUFFIX
+from vibe_check.audit.source.syntax.nodes import Span
 from vibe_check.audit.source.tools.discovery import Discovery
 from vibe_check.audit.source.tools.hints import Hints
 from vibe_check.audit.source.tools.inventory import Tool, take_inventory
 from vibe_check.audit.source.tools.model import Definition
 from vibe_check.audit.source.tools.origins import at_origins
-from vibe_check.excerpts import counted, excerpt
+from vibe_check.excerpts import excerpt
 
 _GENERATED = re.compile(
     rb"^\W{1,6}(?:code generated .*do not edit|@generated"
@@ -48,8 +51,8 @@ class Scan:
         self._on_progress = on_progress
         self.projects = Projects(tree)
         self._bytes_read = 0
-        self._untraced: list[str] = []
-        self._generated: list[str] = []
+        self.gaps = Gaps(tree)
+        self._errors: dict[SourceFile, list[Span]] = {}
         self._mentions = Hints()
         program = Program(list(self._read_sources()), self.projects.packages())
         self.discovery = Discovery(program, self._mentions)
@@ -67,6 +70,11 @@ class Scan:
             if not any(map(_SPEAKS_MCP.search, texts)):
                 continue
             sources = [module.file for module in own]
+            self.gaps.unparsed_tools += [
+                source.path
+                for source in sources
+                if any(self._mentions.in_span(source, span) for span in self._errors.get(source, ()))
+            ]
             inventory = take_inventory(defined[project], decorated[project], sources, self.discovery)
             self.tree.notes += [
                 f"The name of a tool at {excerpt(place.file.path)}:{place.line} is only known at run time."
@@ -82,12 +90,7 @@ class Scan:
         too_deep = {module.file.path for module in self.discovery.program.modules if module.is_too_deep}
         for path in sorted(too_deep | self.discovery.too_deep):
             self.tree.skip(path, "some of its code is nested too deeply to follow")
-        if self._untraced:
-            count, listed = counted(len(self._untraced), "tool"), excerpt(", ".join(self._untraced), 200)
-            self.tree.notes.append(f"No handler was found for {count}, so no body was checked: {listed}")
-        if self._generated:
-            listed = excerpt(", ".join(self._generated), 200)
-            self.tree.notes.append(f"Skipped {counted(len(self._generated), 'generated file')}: {listed}")
+        self.tree.notes += self.gaps.notes()
 
     def _by_project(self, definitions: Sequence[Definition]) -> dict[Project, list[Definition]]:
         found = defaultdict(list)
@@ -104,17 +107,21 @@ class Scan:
                     yield source
             elif secrets.holds_settings(path):
                 self.findings += secrets.check(path, self.tree.text(path))
+            else:
+                self.gaps.see_other_file(path)
 
     def _read_source(self, source: SourceFile) -> SourceFile | None:
         path, data = source.path, source.data
         if not self.tree.is_one_file and _GENERATED.search(data, 0, 1_000):
-            self._generated.append(path)
+            self.gaps.generated.append(path)
+            self.tree.unread.add(path)
             return None
         if source.language == "javascript" and len(data) > _MINIFIED_LINE_BYTES * (data.count(b"\n") + 10):
             self.tree.skip(path, "it is minified")
             return None
         if line := source.first_error_line():
-            self.tree.skip(f"part of {path}", f"it could not be parsed at line {line}")
+            self.tree.skip(path, f"it could not be parsed at line {line}", in_part=True)
+            self._errors[source] = [node.byte_range for node in source.errors()]
         text = data.decode()
         self.findings += [*secrets.check(path, text, source), *ignores.malformed(path, text)]
         self._bytes_read += len(data)
@@ -133,6 +140,9 @@ class Scan:
             self._on_progress(Progress("source", done, len(tools), tool.record.name))
             yield from _duplicated(tool)
             seen = self._trace(tool, project)
+            self._record_coverage(tool, seen)
+            if seen is None:
+                continue
             self.prints += seen.prints if is_stdio else ()
             yield from behaviour.check(tool, seen, is_stdio=is_stdio)
         for act in self._banners(modules) if is_stdio else ():
@@ -144,20 +154,32 @@ class Scan:
         if not self.tree.is_one_file:
             yield from project_rules.check(project, tools, sources, self.tree, self.projects)
 
-    def _trace(self, tool: Tool, project: Project) -> Behaviour:
+    def _trace(self, tool: Tool, project: Project) -> Behaviour | None:
+        """None if its handler could not be read."""
         dispatchers = {
             each.function: each
             for each in self.discovery.wiring.dispatchers
             if self.projects.of(each.place.file.path) is project
         }
         beside = [each for each in dispatchers.values() if each.place.file.path == tool.record.file]
-        if tool.handler is None and not dispatchers:
-            self._untraced.append(tool.record.name)
         try:
             return trace_tool(tool, beside or list(dispatchers.values()), self.discovery)
         except RecursionError:
             self.discovery.too_deep.add(tool.definition.place.file.path)
-            return Behaviour()
+            return None
+
+    def _record_coverage(self, tool: Tool, seen: Behaviour | None) -> None:
+        is_read = seen is not None and not (tool.handler and self._is_broken(tool.handler))
+        losses = dict.fromkeys(seen.lost if seen else ())
+        tool.record = replace(tool.record, read=is_read, lost=len(losses))
+        if not is_read:
+            self.gaps.without_handler.append(tool.record.name)
+        for act in losses:
+            self.gaps.losses[act].append(tool.record.name)
+
+    def _is_broken(self, handler: Closure) -> bool:
+        start, end = handler.function.span
+        return any(start <= last and first <= end for first, last in self._errors.get(handler.place.file, ()))
 
     def _banners(self, modules: Sequence[Module]) -> Iterator[Act]:
         for module in modules:

@@ -3,25 +3,56 @@
 from collections.abc import Sequence
 
 from vibe_check.audit.source.flow.tracer import Behaviour, Tracer
+from vibe_check.audit.source.resolver.frames import Frame, Invocation
 from vibe_check.audit.source.resolver.lookup import Lookup
 from vibe_check.audit.source.resolver.values import Closure, Origin, Record, Type, Unknown, Value
+from vibe_check.audit.source.syntax import nodes as n
 from vibe_check.audit.source.tools.inventory import Tool
 from vibe_check.audit.source.tools.signatures import Signatures, named_fields
 
 
-def trace_tool(tool: Tool, dispatchers: Sequence[Closure], loader: Lookup) -> Behaviour:
-    """`dispatchers` answer for the tools that have no handler of their own."""
+def trace_tool(tool: Tool, dispatchers: Sequence[Closure], loader: Lookup) -> Behaviour | None:
+    """`dispatchers` answer for the tools that have no handler of their own. None if no body was found."""
+    if tool.handler is None:
+        return _through_dispatchers(tool.record.name, dispatchers, loader)
     tracer = Tracer(loader)
     arguments = Unknown(origin=Origin(tracer, None))
-    if tool.handler and tool.handler.place.file.language == "python" and tool.definition.style == "signature":
+    if tool.handler.place.file.language == "python" and tool.definition.style == "signature":
         tracer.trace(tool.handler, [], _by_name(tool.handler, tracer, Signatures(loader)))
-    elif tool.handler:
-        tracer.trace(tool.handler, _by_position(tool.handler, arguments, loader), {})
     else:
-        for dispatcher in dispatchers:
-            # With the name known, only this tool's branch of the dispatcher is taken.
-            tracer.trace(dispatcher, _request(dispatcher, tool.record.name, arguments), {}, own_depth=2)
+        tracer.trace(tool.handler, _by_position(tool.handler, arguments, loader), {})
     return tracer.behaviour
+
+
+class _Dispatch(Tracer):
+    """A request for one tool. With the name known, only that tool's branch of a dispatcher is taken."""
+
+    def __init__(self, name: str, dispatchers: Sequence[Closure], loader: Lookup) -> None:
+        super().__init__(loader)
+        self.visited: set[int] = set()
+        arguments = Unknown(origin=Origin(self, None))
+        for dispatcher in dispatchers:
+            self.trace(dispatcher, _request(dispatcher, name, arguments), {}, own_depth=2)
+
+    def block(self, node: n.Block, frame: Frame) -> Value:
+        self.visited.add(id(node))
+        return super().block(node, frame)
+
+    def enter(self, closure: Closure, call: Invocation) -> Value:
+        self.visited.add(id(closure.function))
+        return super().enter(closure, call)
+
+
+def _through_dispatchers(name: str, dispatchers: Sequence[Closure], loader: Lookup) -> Behaviour | None:
+    """A tool was reached if a dispatcher names it, or its request went where one for no tool does not."""
+    request = _Dispatch(name, dispatchers, loader)
+    is_named = any(name.encode() in it.place.file.data[slice(*it.function.span)] for it in dispatchers)
+    is_reached = (
+        is_named
+        or request.behaviour.reaches
+        or request.visited - _Dispatch("\0", dispatchers, loader).visited
+    )
+    return request.behaviour if is_reached else None
 
 
 def _by_name(handler: Closure, tracer: Tracer, signatures: Signatures) -> dict[str, Value]:

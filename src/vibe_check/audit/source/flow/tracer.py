@@ -62,6 +62,7 @@ class Behaviour:
     prints: list[Act] = field(default_factory=list)
     swallows: list[tuple[Swallow, Place]] = field(default_factory=list)
     exits: list[Exit] = field(default_factory=list)
+    lost: list[Act] = field(default_factory=list)
 
 
 class Tracer(Interpreter):

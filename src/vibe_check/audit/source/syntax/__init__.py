@@ -9,7 +9,7 @@ from tree_sitter import Tree
 
 from vibe_check.audit.source.syntax import nodes as n
 from vibe_check.audit.source.syntax.go import GoLowering
-from vibe_check.audit.source.syntax.grammars import parse
+from vibe_check.audit.source.syntax.grammars import is_known_gap, parse
 from vibe_check.audit.source.syntax.javascript import JavaScriptLowering
 from vibe_check.audit.source.syntax.lowering import Lowering, children
 from vibe_check.audit.source.syntax.python import PythonLowering
@@ -48,13 +48,18 @@ class SourceFile:
         """A tree takes some thirty times the memory of its text, and most are not needed again."""
         self._tree = None
 
+    def errors(self) -> Iterator[Syntax]:
+        """The places that could not be parsed, first to last."""
+        pending = [self.root] if self.root.has_error else []
+        while pending:
+            node = pending.pop()
+            inner = [] if node.is_error else [item for item in node.children if item.has_error]
+            pending += reversed(inner)
+            if not inner and not is_known_gap(self.grammar, node):
+                yield node
+
     def first_error_line(self) -> int | None:
-        node = self.root
-        if not node.has_error:
-            return None
-        while not node.is_error and (inner := next((item for item in node.children if item.has_error), None)):
-            node = inner
-        return node.start_point[0] + 1
+        return next((node.start_point[0] + 1 for node in self.errors()), None)
 
     def statements(self) -> Iterator[tuple[n.Span, n.Node]]:
         lowering = _LOWERINGS[self.language](self.data)

@@ -3,7 +3,7 @@
 from functools import cache
 from importlib import import_module
 
-from tree_sitter import Language, Parser, Tree
+from tree_sitter import Language, Node, Parser, Tree
 
 GRAMMAR_BY_SUFFIX = {
     ".py": "python",
@@ -22,6 +22,13 @@ GRAMMAR_BY_SUFFIX = {
 
 def parse(grammar: str, data: bytes) -> Tree:
     return Parser(_language(grammar)).parse(data)
+
+
+def is_known_gap(grammar: str, error: Node) -> bool:
+    """TypeScript's `export type * from` is newer than its grammar, which reads all of it but `type`."""
+    statement = error.parent
+    is_export = grammar in ("typescript", "tsx") and statement and statement.type == "export_statement"
+    return bool(is_export) and error.text == b"type"
 
 
 @cache
