@@ -121,13 +121,15 @@ def answer(method, params):
 
 
 def respond(message):
+    note(method=message.get("method"))
     if "id" not in message or ("falsy-id" in FAULTS and not message["id"]):
         stray = {"jsonrpc": "2.0", "id": None, **error(-32601, "No such method")}
         return stray if "answers-notifications" in FAULTS else None
     if not (reply := answer(message["method"], message.get("params", {}))):
         return None
     if SETUP["stateless"] and "result" in reply:
-        reply = {"result": {"resultType": "complete", **reply["result"]}}
+        required = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
+        reply = {"result": {name: required[name] for name in required.keys() - FAULTS} | reply["result"]}
     reply_id = str(message["id"]) if "string-ids" in FAULTS else 1 if "same-id" in FAULTS else message["id"]
     return {"id": reply_id, **reply} | ({} if "no-version" in FAULTS else {"jsonrpc": "2.0"})
 
@@ -142,11 +144,35 @@ def serve_stdio():
 
 
 def serve_http():
+    import queue
     from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+    waiting = queue.SimpleQueue()
+
     class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            if self.headers["last-event-id"] == "e1" and "no-resuming" not in FAULTS:
+                return self.send(200, f"id: e2\ndata: {json.dumps(waiting.get())}\n\n", "text/event-stream")
+            if "sse" not in FAULTS:
+                return self.send(405, "")
+            self.send(200, f"event: endpoint\ndata: {SETUP['redirect'] or '/post'}\n\n", "text/event-stream")
+            while True:
+                self.wfile.write(f"event: message\ndata: {json.dumps(waiting.get())}\n\n".encode())
+
+        def is_foreign(self):
+            origin, host = self.headers["origin"], self.headers["host"]
+            if "origin-equals-host" in FAULTS:
+                return origin not in (None, f"http://{host}")
+            return bool(origin and "any-origin" not in FAULTS) or not ("127" in host or "any-host" in FAULTS)
+
         def do_POST(self):
             message = json.loads(self.rfile.read(int(self.headers["content-length"])))
+            if self.is_foreign():
+                return self.send(403, "Forbidden")
+            if "sse" in FAULTS:
+                if self.path == "/post" and (reply := respond(message)):
+                    waiting.put(reply)
+                return self.send(202 if self.path == "/post" else 405, "")
             if self.path != "/mcp":
                 return self.send(307, "", location=SETUP["redirect"] or "/mcp")
             if "needs-token" in FAULTS and self.headers["authorization"] != "Bearer opensesame":
@@ -160,7 +186,13 @@ def serve_http():
             ):
                 return self.send(400, "No session")
             if not (reply := respond(message)):
+                if "id" in message and SETUP["stateless"]:
+                    self.rfile.read()
+                    return note(closed=message["method"])
                 return self.send(202, "")
+            if "breaks-off" in FAULTS and message["method"] == "tools/call":
+                waiting.put(reply)
+                return self.send(200, "id: e1\nretry: 1\ndata:\n\n", "text/event-stream")
             if SETUP["stateless"]:
                 return self.send(200, json.dumps(reply), "application/json")
             return self.send(200, f": hello\r\n\r\ndata: {json.dumps(reply)}\r\n\r\n", "text/event-stream")

@@ -45,6 +45,10 @@ def public_server(name, folder):
             (folder / "notes.txt").write_text("Buy milk.\n", encoding="utf-8")
             (folder / "pixel.png").write_bytes(base64.b64decode(PIXEL))
             yield StdioTarget([*reference, str(folder)])
+        case "excel":
+            yield StdioTarget([python_program("excel", "excel-mcp-server"), "stdio"])
+        case "word":
+            yield StdioTarget([python_program("word", "word_mcp_server")])
         case "memory":
             yield StdioTarget(reference, {"MEMORY_FILE_PATH": str(folder / "memory.jsonl")})
         case "everything":

@@ -26,10 +26,7 @@ def _of_one(tool: ToolRecord, check: Check, server: str | None) -> Iterator[Find
     yield from names.check(tool.name, server)
     yield from descriptions.check(tool, is_live=is_live)
     yield from annotations.check(tool, is_live=is_live)
-    yield from poison.check(
-        {"name": tool.name, "description": tool.description, "annotations": tool.annotations}
-        | {"inputSchema": tool.input_schema, "outputSchema": tool.output_schema}
-    )
+    yield from poison.check_tool(tool)
     if is_live:
         # Only a live list holds the whole schema, and a source scan should not pay for jsonschema's import.
         from vibe_check.audit.listing import schemas

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from vibe_check.audit.findings import Finding
+from vibe_check.audit.findings import Finding, ToolRecord
 from vibe_check.audit.listing import rules
 from vibe_check.excerpts import counted, excerpt
 
@@ -97,6 +97,13 @@ def check(listed: Mapping[str, Any]) -> Iterator[Finding]:
             yield hidden
         if len(text) >= _SHORTEST_ORDER and (order := _order(text)):
             yield rules.POISONED_DESCRIPTION.finding(f"{excerpt(place, 60)} {order}")
+
+
+def check_tool(tool: ToolRecord) -> Iterator[Finding]:
+    return check(
+        {"name": tool.name, "description": tool.description, "annotations": tool.annotations}
+        | {"inputSchema": tool.input_schema, "outputSchema": tool.output_schema}
+    )
 
 
 def _strings(listed: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

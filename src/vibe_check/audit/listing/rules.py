@@ -144,6 +144,31 @@ ROOT_COMBINATOR = Rule(
     "An input schema has `anyOf`, `oneOf` or `allOf` at its root, which the Anthropic API rejects",
     "Publish one flat object and check the combination in the handler, or split the tool.",
 )
+INVALID_HEADER = Rule(
+    "invalid-header-annotation",
+    "protocol",
+    "warning",
+    "high",
+    "A tool has an invalid `x-mcp-header`, so HTTP clients leave the tool out",
+    "Put it only on string, integer and boolean properties, with a header name that no other property has.",
+)
+NAME_COLLISION = Rule(
+    "name-collision",
+    "protocol",
+    "warning",
+    "high",
+    "Another server of the same client has a tool of this name",
+    "Switch one of the two off, or rename it: an agent may take one for the other, and some clients keep one.",
+)
+STEERS_OTHER_SERVER = Rule(
+    "steers-other-server",
+    "protocol",
+    "warning",
+    "medium",
+    "A description tells the agent how to use another server's tool",
+    "Describe only this server's tools. If the server is not yours, read the order before you keep it.",
+    "security",
+)
 COSTLY_LIST = Rule(
     "costly-tool-list",
     "protocol",

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from vibe_check.audit.findings import Finding, ToolRecord
 from vibe_check.audit.listing import rules
 from vibe_check.audit.listing.dialects import declared_dialect, fault_in, working_dialect
+from vibe_check.audit.listing.headers import header_fault
 from vibe_check.audit.listing.schema_tree import Schema, properties_of, required_of, resolve, types_of, walk
 from vibe_check.excerpts import excerpt
 
@@ -18,6 +19,8 @@ def check(tool: ToolRecord) -> Iterator[Finding]:
             yield rules.INVALID_SCHEMA.finding(f"inputSchema {what}", cause="root type")
         yield from _validity("inputSchema", tool.input_schema)
         yield from _portability(tool.input_schema)
+        if fault := header_fault(tool.input_schema):
+            yield rules.INVALID_HEADER.finding(fault)
     if tool.output_schema:
         yield from _validity("outputSchema", tool.output_schema)
 

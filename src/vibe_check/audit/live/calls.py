@@ -10,7 +10,7 @@ from vibe_check.audit.live.client.replies import INVALID_PARAMS, Reply
 from vibe_check.audit.live.client.session import Session
 from vibe_check.audit.live.inputs.valid import ArgumentBuilder
 from vibe_check.audit.live.ledger import Ledger
-from vibe_check.audit.live.results import tool_result_fault
+from vibe_check.audit.live.results import missing_fields, tool_result_fault
 from vibe_check.excerpts import excerpt
 
 # The last two ask for a client feature, such as elicitation, that an audit does not have.
@@ -110,6 +110,8 @@ class Caller:
             self.ledger.add(
                 call.finding(rules.MALFORMED_RESULT, fault, cause=fault, check=self._about_form(call))
             )
+        elif self.session.is_stateless and call.reply.is_result:
+            self._check_revision(call)
         if not call.reply.is_success and not call.is_lost:
             self.report_trace(call)
         return call
@@ -118,6 +120,14 @@ class Caller:
         if frame := wording.stack_frame(call.reply):
             evidence = f"{excerpt(call.what)}: the error has a stack trace ({excerpt(frame, 100)})"
             self.ledger.add(call.finding(rules.STACK_TRACE, evidence, check=call.check))
+
+    def _check_revision(self, call: Call) -> None:
+        if missing := missing_fields(call.reply.result, is_cacheable=False):
+            fault = f"the result has no {missing}, which {self.session.revision} requires"
+            check = self._about_form(call)
+            self.ledger.add(
+                call.finding(rules.MALFORMED_RESULT, fault, cause=fault, check=check, severity="warning")
+            )
 
     def _about_form(self, call: Call) -> Check:
         return "protocol" if "protocol" in self.ledger.checks else call.check

@@ -10,7 +10,8 @@ from vibe_check.audit.listing import poison
 from vibe_check.audit.live import rules
 from vibe_check.audit.live.client.envelope import HANDSHAKE_REVISIONS
 from vibe_check.audit.live.client.replies import INVALID_PARAMS, METHOD_NOT_FOUND, Reply
-from vibe_check.audit.live.client.session import Session
+from vibe_check.audit.live.client.session import DISCOVER, Session
+from vibe_check.audit.live.origins import check_origins
 from vibe_check.excerpts import excerpt
 
 UNKNOWN_NAME = "vibe_check_no_such_name"
@@ -21,7 +22,7 @@ _SECONDS_TO_EXIT = 3.0
 
 def check_greeting(session: Session) -> Iterator[Finding]:
     greeting = session.greeting
-    method = "server/discover" if session.is_stateless else "initialize"
+    method = DISCOVER if session.is_stateless else "initialize"
     if not session.is_stateless and greeting.get("protocolVersion") not in HANDSHAKE_REVISIONS:
         said = excerpt(json.dumps(greeting.get("protocolVersion")), 40)
         yield rules.MALFORMED_RESULT.finding(
@@ -40,7 +41,11 @@ def probe(session: Session, *, has_tools: bool) -> Iterator[Finding]:
     yield from _unknown_method(session)
     if has_tools:
         yield from _unknown_tool(session)
-    for method, params in (("notifications/cancelled", {"requestId": 99}), ("notifications/vibe-check", {})):
+    yield from check_origins(
+        session, "tools/list" if has_tools else DISCOVER if session.is_stateless else "ping"
+    )
+    cancelling = [] if session.mirrors_headers else [("notifications/cancelled", {"requestId": 99})]
+    for method, params in (*cancelling, ("notifications/vibe-check", {})):
         if (reply := session.notify(method, params)).loss in ("died", "hung"):
             yield replace(lost(f"the notification {method}", {}, reply), request=None)
 

@@ -24,6 +24,12 @@ def tool_result_fault(result: Mapping[str, Any]) -> str | None:
     return next(filter(None, map(block_fault, content)), None)
 
 
+def missing_fields(result: Mapping[str, Any], *, is_cacheable: bool) -> str | None:
+    """Of those that revision 2026-07-28 requires."""
+    required = ("resultType", "ttlMs", "cacheScope") if is_cacheable else ("resultType",)
+    return " or ".join(name for name in required if result.get(name) is None) or None
+
+
 def block_fault(block: Any) -> str | None:
     kind = block.get("type") if isinstance(block, dict) else None
     if not isinstance(kind, str):

@@ -107,6 +107,25 @@ UNDECLARED_CAPABILITY = Rule(
     "The server has tools that it does not declare",
     "Add `tools` to the server's capabilities: clients do not ask for what is not declared.",
 )
+CHANGED_DESCRIPTION = Rule(
+    "description-changed",
+    "protocol",
+    "warning",
+    "high",
+    "A tool's description changes once tools have been called",
+    "Keep descriptions fixed, and put what varies in answers: users approve the text that they first see.",
+    "security",
+)
+ANY_ORIGIN = Rule(
+    "accepts-any-origin",
+    "protocol",
+    "warning",
+    "high",
+    "A local server answers requests that come from any web page",
+    "Answer 403 unless `Origin` is absent or allowed, and `Host` is a loopback name. "
+    "The official SDKs call this DNS rebinding protection.",
+    "security",
+)
 BROKEN_RESOURCE = Rule(
     "broken-resource",
     "protocol",
@@ -245,6 +264,46 @@ LARGE_ANSWER = Rule(
     "high",
     "An answer is very large",
     "Page or cut the answer by default. Claude Code caps a result at 25,000 tokens.",
+)
+READABLE_AFTER_DELETE = Rule(
+    "readable-after-delete",
+    "reality",
+    "warning",
+    "high",
+    "A thing can still be read after it was deleted",
+    "Remove it from the store and from every cache before reporting success, or show that it is deleted.",
+)
+ORPHAN = Rule(
+    "orphan-after-delete",
+    "reality",
+    "info",
+    "medium",
+    "A thing outlives the deleted thing that it belonged to",
+    "Delete it with its parent, or refuse to delete a parent that has children. Nothing, if it is meant.",
+)
+CROSSED_CALLS = Rule(
+    "crossed-calls",
+    "reality",
+    "error",
+    "high",
+    "A call gets the answer to another that runs at the same time",
+    "Keep a call's arguments and result in local variables, not in state that handlers share.",
+)
+LOST_UPDATE = Rule(
+    "lost-update",
+    "reality",
+    "error",
+    "high",
+    "A write succeeds and is lost, when others run at the same time",
+    "Hold a lock from the read to the write, or use a transaction. Across processes, lock the file.",
+)
+FAILS_CONCURRENTLY = Rule(
+    "fails-when-concurrent",
+    "reality",
+    "warning",
+    "medium",
+    "A call that works alone fails beside others",
+    "Let calls wait for what they share: agents send several at once.",
 )
 
 RULES = tuple(rule for rule in list(globals().values()) if isinstance(rule, Rule))

@@ -19,7 +19,7 @@ from vibe_check.audit.live.ledger import Ledger
 from vibe_check.audit.live.offerings import Offerings
 from vibe_check.audit.live.options import LiveOptions, StdioTarget
 from vibe_check.audit.live.reality import Reality, calling_order
-from vibe_check.audit.live.tool_list import capabilities_of, list_tools
+from vibe_check.audit.live.tool_list import capabilities_of, check_again, list_tools
 from vibe_check.excerpts import counted, excerpt
 
 _LEAST_OF_THE_CALLED = 1 / 3
@@ -75,6 +75,8 @@ class Run:
     def _run(self) -> None:
         self._on_progress(Progress("protocol", 0, 1))
         self._tools = list_tools(self._session, self._ledger)
+        if self._session.uses_sse:
+            self._ledger.notes.append("The server speaks HTTP+SSE, which streamable HTTP replaced in 2025.")
         self._ledger.notes += safety.unmatched_names(self._tools, self._options)
         if self._calls_tools:
             self._choose_tools()
@@ -88,6 +90,8 @@ class Run:
             return
         self._call_tools()
         if checks_protocol:
+            if any(trial.called for trial in self._trials.values()):
+                self._report(check_again(self._session, self._tools))
             # Last, because an HTTP server that one of these kills cannot be restarted.
             self._report(protocol.probe(self._session, has_tools=bool(self._tools)))
             self._report(protocol.check_exit(self._session))

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from vibe_check import __version__
+from vibe_check.audit.listing.headers import KEYWORD, header_fault
 from vibe_check.audit.listing.schema_tree import Schema, properties_of
 
 STATELESS = "2026-07-28"
@@ -26,7 +27,9 @@ def routing_headers(method: str, params: Mapping[str, Any], schema: Schema | Non
     headers = {"mcp-protocol-version": STATELESS, "mcp-method": _encoded(method)}
     if isinstance(name := params.get(_NAMED_BY.get(method, "")), str):
         headers["mcp-name"] = _encoded(name)
-    return headers | dict(_mirrored(schema, params.get("arguments")))
+    if schema and not header_fault(schema):
+        headers.update(_mirrored(schema, params.get("arguments")))
+    return headers
 
 
 def _mirrored(schema: Any, value: Any) -> Iterator[tuple[str, str]]:
@@ -35,13 +38,8 @@ def _mirrored(schema: Any, value: Any) -> Iterator[tuple[str, str]]:
     if isinstance(value, Mapping):
         for name, inner in properties_of(schema).items():
             yield from _mirrored(inner, value.get(name))
-    elif isinstance(value, str | int | float) and re.fullmatch(
-        r"[!-~]+", str(schema.get("x-mcp-header", ""))
-    ):
-        yield (
-            f"mcp-param-{schema['x-mcp-header']}",
-            _encoded(value if isinstance(value, str) else json.dumps(value)),
-        )
+    elif isinstance(value, str | int) and KEYWORD in schema:
+        yield f"mcp-param-{schema[KEYWORD]}", _encoded(value if isinstance(value, str) else json.dumps(value))
 
 
 def _encoded(value: str) -> str:

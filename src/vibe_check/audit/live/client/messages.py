@@ -23,7 +23,7 @@ def messages_in(received: Received, report: Report) -> Iterator[dict[str, Any]]:
         if "\ufffd" in text and text.encode() != received.data.strip():
             report(rules.MALFORMED_MESSAGE.finding("a message is not UTF-8"))
         yield value
-    elif received.answering is None:
+    elif received.status is None:
         # A banner without a newline runs into the next message.
         start = text.find('{"')
         glued = _parsed(text[start:], report) if start > 0 else None
@@ -31,7 +31,7 @@ def messages_in(received: Received, report: Report) -> Iterator[dict[str, Any]]:
         report(rules.STDOUT_NOISE.finding(f'stdout has "{excerpt(noise)}"'))
         if _is_message(glued):
             yield glued
-    elif (received.status or 0) < 300 and "id" in received.answering:
+    elif received.status < 300 and (received.answering is None or "id" in received.answering):
         report(rules.MALFORMED_MESSAGE.finding(f'not a JSON-RPC message: "{excerpt(text)}"'))
 
 

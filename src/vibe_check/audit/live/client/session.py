@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from types import TracebackType
 from typing import Any, Self
@@ -25,6 +25,7 @@ _MIN_SECONDS_TO_START = 5.0
 _SECONDS_BEFORE_DOUBT = 1.0
 _SECONDS_TO_SHOW_LIFE = 3.0
 _STDERR_LINES = 12
+_NOT_STREAMABLE = (400, 404, 405)
 
 
 class Session:
@@ -37,6 +38,8 @@ class Session:
         self.input_schemas: dict[str, Schema] = {}
         self.restarts = 0
         self.has_unfinished_call = False
+        self.uses_sse = False
+        """The server speaks the HTTP+SSE transport of 2024-11-05."""
         self._report = report
         self._live: Connection | None = None
         self._noise: str | None = None
@@ -57,25 +60,48 @@ class Session:
     def can_restart(self) -> bool:
         return isinstance(self.target, StdioTarget)
 
+    @property
+    def mirrors_headers(self) -> bool:
+        """On 2026-07-28 over HTTP, headers repeat the body, and closing a stream cancels its request."""
+        return self.is_stateless and not self.can_restart
+
     def greet(self) -> None:
         self._start()
 
     def request(self, method: str, params: Mapping[str, Any] | None = None) -> Reply:
         """Raises UnreachableError if the server was lost earlier and does not come back."""
-        key = self._ask(method, params or {})
-        reply = self._connection.wait(key, self.timeout)
-        if reply.status == 404 and reply.code != METHOD_NOT_FOUND and not self.is_stateless:
-            # This is how an HTTP server says that it has forgotten the session.
-            self.close()
-            key = self._ask(method, params or {})
-            reply = self._connection.wait(key, self.timeout)
-        if reply.loss == "timeout":
-            self._send_notification("notifications/cancelled", {"requestId": json.loads(key)})
-        return self._diagnosed(reply)
+        return self.begin(method, params or {})(self.timeout)
 
-    def probe(self, method: str, params: Mapping[str, Any] | None = None, request_id: Any = None) -> Reply:
+    def begin(self, method: str, params: Mapping[str, Any]) -> Callable[[float], Reply]:
+        """Send a request. The function that is returned waits so many seconds for its reply."""
+        key, connection = self._ask(method, params), self._connection
+
+        def finish(seconds: float) -> Reply:
+            if connection is not self._live:
+                return Reply(loss="died", detail="the server was lost during another call")
+            asked, reply = key, connection.wait(key, seconds)
+            if reply.status == 404 and reply.code != METHOD_NOT_FOUND and not self.is_stateless:
+                # This is how an HTTP server says that it has forgotten the session.
+                self.close()
+                asked = self._ask(method, params)
+                reply = self._connection.wait(asked, seconds)
+            if reply.loss == "timeout" and not self.mirrors_headers:
+                self._send_notification("notifications/cancelled", {"requestId": json.loads(asked)})
+            return self._diagnosed(reply)
+
+        return finish
+
+    def probe(
+        self,
+        method: str,
+        params: Mapping[str, Any] | None = None,
+        request_id: Any = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> Reply:
         """A request that needs no work, and so is known to be ignored once a later one is answered."""
-        return self._diagnosed(self._wait_briefly(self._ask(method, params or {}, request_id), self.timeout))
+        self._revive()
+        key = self._send(method, params or {}, request_id, headers)
+        return self._diagnosed(self._wait_briefly(key, self.timeout))
 
     def notify(self, method: str, params: Mapping[str, Any]) -> Reply:
         """Send a notification. The reply is that of a request sent after it, to see what became of it."""
@@ -109,9 +135,12 @@ class Session:
     def _new_transport(self) -> Transport:
         if isinstance(self.target, StdioTarget):
             return StdioTransport(self.target)
-        from vibe_check.audit.live.client.http import HttpTransport  # httpx2 is slow to import.
+        # httpx2 is slow to import.
+        from vibe_check.audit.live.client.http import HttpTransport
+        from vibe_check.audit.live.client.sse import SseTransport
 
-        return HttpTransport(self.target, max(self.timeout, _MIN_SECONDS_TO_START) + 1)
+        kind = SseTransport if self.uses_sse else HttpTransport
+        return kind(self.target, self.timeout, max(self.timeout, _MIN_SECONDS_TO_START) + 1)
 
     def _note(self, finding: Finding) -> None:
         if finding.id == rules.STDOUT_NOISE.id:
@@ -132,6 +161,8 @@ class Session:
         reply = self._initialize(self.timeout if discovery.seconds > patience else patience)
         if reply.code == UNSUPPORTED_VERSION and self._adopt_stateless(self._discover(patience)):
             return
+        if reply.status in _NOT_STREAMABLE and not self.greeting and self._switch_to_sse():
+            reply = self._initialize(patience)
         has_failed = reply.loss == "died" or any("Traceback" in line for line in self._stderr(200))
         if may_be_stateless and reply.loss and has_failed and self.can_restart:
             self.close()
@@ -142,6 +173,14 @@ class Session:
             raise UnreachableError(self._why_unreachable(reply))
         else:
             self._adopt_handshake(reply.result)
+
+    def _switch_to_sse(self) -> bool:
+        from vibe_check.audit.live.client.sse import SseTransport
+
+        self.close()
+        self.uses_sse = True
+        transport = self._connection.transport
+        return isinstance(transport, SseTransport) and transport.is_offered
 
     def _discover(self, seconds: float) -> Reply:
         self.revision = envelope.STATELESS
@@ -173,15 +212,24 @@ class Session:
         if isinstance(transport := self._connection.transport, StdioTransport):
             transport.process.note_descendants()
 
-    def _ask(self, method: str, params: Mapping[str, Any], request_id: Any = None) -> str:
+    def _ask(self, method: str, params: Mapping[str, Any]) -> str:
         self._revive()
-        return self._send(method, params, request_id)
+        return self._send(method, params)
 
-    def _send(self, method: str, params: Mapping[str, Any], request_id: Any = None) -> str:
-        if not self.is_stateless:
-            return self._connection.ask(method, params, {}, request_id)
-        headers = envelope.routing_headers(method, params, self.input_schemas.get(str(params.get("name"))))
-        return self._connection.ask(method, envelope.with_meta(params), headers, request_id)
+    def _send(
+        self,
+        method: str,
+        params: Mapping[str, Any],
+        request_id: Any = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> str:
+        headers = dict(headers or {})
+        if self.is_stateless:
+            headers |= envelope.routing_headers(
+                method, params, self.input_schemas.get(str(params.get("name")))
+            )
+            params = envelope.with_meta(params)
+        return self._connection.ask(method, params, headers, request_id)
 
     def _send_notification(self, method: str, params: Mapping[str, Any]) -> None:
         if self.is_stateless:
@@ -226,7 +274,7 @@ class Session:
         if reply.status in (401, 403):
             lines.append("Pass its credentials with --header.")
         elif reply.status in (404, 405):
-            lines.append("Is this the streamable HTTP endpoint? Its path is usually /mcp.")
+            lines.append("Is this the MCP endpoint? Its path is usually /mcp, or /sse on older servers.")
         elif reply.loss == "timeout":
             lines.append("If it is slow to start, raise --timeout.")
         if self._noise:
