@@ -6,6 +6,7 @@ and `journal`, a file to which the server appends its start and every call.
 
 import json
 import os
+import queue
 import signal
 import subprocess
 import sys
@@ -15,6 +16,7 @@ with open(sys.argv[1], encoding="utf-8") as file:
     SETUP = json.load(file)
 FAULTS = set(SETUP["faults"])
 TOOLS = {tool["listed"]["name"]: tool for tool in SETUP["tools"]}
+WAITING = queue.SimpleQueue()
 TYPES = {"string": str, "integer": int, "number": int | float, "boolean": bool, "array": list, "object": dict}
 
 
@@ -143,69 +145,79 @@ def serve_stdio():
     time.sleep(60 * ("lingers" in FAULTS))
 
 
+class Exchange:
+    """An HTTP handler but for its base class, which is slow to import."""
+
+    def get(self):
+        if self.headers["last-event-id"] == "e1" and "no-resuming" not in FAULTS:
+            return self.send(200, f"id: e2\ndata: {json.dumps(WAITING.get())}\n\n", "text/event-stream")
+        if "sse" not in FAULTS:
+            return self.send(405, "")
+        self.send(200, f"event: endpoint\ndata: {SETUP['redirect'] or '/post'}\n\n", "text/event-stream")
+        while True:
+            self.wfile.write(f"event: message\ndata: {json.dumps(WAITING.get())}\n\n".encode())
+
+    def is_foreign(self):
+        origin, host = self.headers["origin"], self.headers["host"]
+        if "origin-equals-host" in FAULTS:
+            return origin not in (None, f"http://{host}")
+        return bool(origin and "any-origin" not in FAULTS) or not ("127" in host or "any-host" in FAULTS)
+
+    def post(self):
+        message = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        if self.is_foreign():
+            return self.send(403, "Forbidden")
+        if "sse" in FAULTS:
+            if self.path == "/post" and (reply := respond(message)):
+                WAITING.put(reply)
+            return self.send(202 if self.path == "/post" else 405, "")
+        return self.serve_streamable(message)
+
+    def serve_streamable(self, message):
+        if self.path != "/mcp":
+            return self.send(307, "", location=SETUP["redirect"] or "/mcp")
+        if "needs-token" in FAULTS and self.headers["authorization"] != "Bearer opensesame":
+            return self.send(401, "Unauthorized")
+        if SETUP["stateless"] and self.headers["mcp-method"] != message["method"]:
+            return self.send(400, "Header mismatch")
+        if (
+            not SETUP["stateless"]
+            and message["method"] != "initialize"
+            and not self.headers["mcp-session-id"]
+        ):
+            return self.send(400, "No session")
+        if not (reply := respond(message)):
+            if "id" in message and SETUP["stateless"]:
+                self.rfile.read()
+                return note(closed=message["method"])
+            return self.send(202, "")
+        if "breaks-off" in FAULTS and message["method"] == "tools/call":
+            WAITING.put(reply)
+            return self.send(200, "id: e1\nretry: 1\ndata:\n\n", "text/event-stream")
+        if SETUP["stateless"]:
+            return self.send(200, json.dumps(reply), "application/json")
+        return self.send(200, f": hello\r\n\r\ndata: {json.dumps(reply)}\r\n\r\n", "text/event-stream")
+
+    def send(self, status, body, kind="text/plain", **headers):
+        self.send_response(status)
+        for name, value in ({"content-type": kind, "mcp-session-id": "s1"} | headers).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body.encode())
+
+    def log_message(self, *_):
+        pass
+
+
 def serve_http():
-    import queue
     from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-    waiting = queue.SimpleQueue()
-
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(Exchange, BaseHTTPRequestHandler):
         def do_GET(self):
-            if self.headers["last-event-id"] == "e1" and "no-resuming" not in FAULTS:
-                return self.send(200, f"id: e2\ndata: {json.dumps(waiting.get())}\n\n", "text/event-stream")
-            if "sse" not in FAULTS:
-                return self.send(405, "")
-            self.send(200, f"event: endpoint\ndata: {SETUP['redirect'] or '/post'}\n\n", "text/event-stream")
-            while True:
-                self.wfile.write(f"event: message\ndata: {json.dumps(waiting.get())}\n\n".encode())
-
-        def is_foreign(self):
-            origin, host = self.headers["origin"], self.headers["host"]
-            if "origin-equals-host" in FAULTS:
-                return origin not in (None, f"http://{host}")
-            return bool(origin and "any-origin" not in FAULTS) or not ("127" in host or "any-host" in FAULTS)
+            self.get()
 
         def do_POST(self):
-            message = json.loads(self.rfile.read(int(self.headers["content-length"])))
-            if self.is_foreign():
-                return self.send(403, "Forbidden")
-            if "sse" in FAULTS:
-                if self.path == "/post" and (reply := respond(message)):
-                    waiting.put(reply)
-                return self.send(202 if self.path == "/post" else 405, "")
-            if self.path != "/mcp":
-                return self.send(307, "", location=SETUP["redirect"] or "/mcp")
-            if "needs-token" in FAULTS and self.headers["authorization"] != "Bearer opensesame":
-                return self.send(401, "Unauthorized")
-            if SETUP["stateless"] and self.headers["mcp-method"] != message["method"]:
-                return self.send(400, "Header mismatch")
-            if (
-                not SETUP["stateless"]
-                and message["method"] != "initialize"
-                and not self.headers["mcp-session-id"]
-            ):
-                return self.send(400, "No session")
-            if not (reply := respond(message)):
-                if "id" in message and SETUP["stateless"]:
-                    self.rfile.read()
-                    return note(closed=message["method"])
-                return self.send(202, "")
-            if "breaks-off" in FAULTS and message["method"] == "tools/call":
-                waiting.put(reply)
-                return self.send(200, "id: e1\nretry: 1\ndata:\n\n", "text/event-stream")
-            if SETUP["stateless"]:
-                return self.send(200, json.dumps(reply), "application/json")
-            return self.send(200, f": hello\r\n\r\ndata: {json.dumps(reply)}\r\n\r\n", "text/event-stream")
-
-        def send(self, status, body, kind="text/plain", **headers):
-            self.send_response(status)
-            for name, value in ({"content-type": kind, "mcp-session-id": "s1"} | headers).items():
-                self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(body.encode())
-
-        def log_message(self, *_):
-            pass
+            self.post()
 
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     print(server.server_port, flush=True)

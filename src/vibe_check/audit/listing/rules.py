@@ -158,7 +158,7 @@ NAME_COLLISION = Rule(
     "warning",
     "high",
     "Another server of the same client has a tool of this name",
-    "Switch one of the two off, or rename it: an agent may take one for the other, and some clients keep one.",
+    "Switch one of the two off, or rename it: an agent may take one for the other.",
 )
 STEERS_OTHER_SERVER = Rule(
     "steers-other-server",

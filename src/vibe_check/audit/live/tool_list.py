@@ -1,6 +1,5 @@
 """The server's tools, as records."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -59,14 +58,18 @@ def check_again(session: Session, before: Sequence[ToolRecord]) -> Iterator[Find
             yield replace(finding, tool=tool.name, evidence=f"after the calls, {finding.evidence}")
         was, now = _wording(first or tool), _wording(tool)
         if changed := next((place for place in now if now[place] != was.get(place)), None):
-            old, new = was.get(changed, ""), now[changed]
-            start = max(0, len(os.path.commonprefix([old, new])) - _CONTEXT)
-            evidence = f'{excerpt(changed, 60)} had "{excerpt(old[start:], 80)}", and now "{excerpt(new[start:], 160)}"'
+            evidence = f"{excerpt(changed, 60)} {_difference(was.get(changed, ''), now[changed])}"
             yield rules.CHANGED_DESCRIPTION.finding(evidence, tool=tool.name)
 
 
 def records_of(entries: Iterable[Any]) -> list[ToolRecord]:
     return [_record(one) for one in entries if isinstance(one, dict) and isinstance(one.get("name"), str)]
+
+
+def _difference(old: str, new: str) -> str:
+    shared = next((at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), len(old))
+    start = max(0, min(shared, len(new)) - _CONTEXT)
+    return f'had "{excerpt(old[start:], 80)}", and now "{excerpt(new[start:], 160)}"'
 
 
 def _wording(tool: ToolRecord) -> dict[str, str]:
