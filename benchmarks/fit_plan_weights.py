@@ -9,9 +9,9 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.plans import DATA, plan_of, read_cases
-from vibe_check.mentor.plans.case import Case
+from vibe_check.mentor.plans.context import PlanContext
 from vibe_check.mentor.plans.cues import cues_by_step
-from vibe_check.mentor.signals.plans.resembles_flaw import BIAS, CONCERNS, WEIGHTS_FILE
+from vibe_check.mentor.plans.signals.resembles_flaw import BIAS, CONCERNS, WEIGHTS_FILE
 
 INVERSE_PENALTY = 2.0
 FLAWED_STEP_WEIGHT = 5
@@ -25,7 +25,7 @@ def labelled_steps(cases):
     """Each step's cues, its plan's trait, and whether it is the step that the label quotes."""
     for case in cases:
         quote = case.get("quote", "")
-        for cues in cues_by_step(Case(plan_of(case))):
+        for cues in cues_by_step(PlanContext(plan_of(case))):
             values = {cue if isinstance(cue, str) else " & ".join(cue): 1 for cue in cues.structure}
             is_quoted = bool(quote) and (quote[:25] in cues.step.text or quote[-20:] in cues.step.text)
             yield values | dict.fromkeys(cues.wording, cues.word_scale), case["expect"], is_quoted

@@ -11,9 +11,9 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from vibe_check.mentor.event_log import event_from_dict
 from vibe_check.mentor.events import ACTION_TYPES, Result
 from vibe_check.mentor.review import Mentor
+from vibe_check.mentor.sessions.event_log import event_from_dict
 from vibe_check.settings import load_settings
 
 SETS = ("openhands", "mini")

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from vibe_check.errors import InputError
 
+MEMBERSHIP_FILE = "team/membership.json"
+"""Under `Settings.home`. It holds the token of the team that this machine has joined."""
 # A checked-out repository is not trusted, so its .env cannot move the store or open the server up.
 _USER_ONLY_PREFIXES = ("VIBE_CHECK_", "CORS_ORIGIN", "MCP_ALLOWED_HOSTS")
 _SWITCH_WORDS = dict.fromkeys(("true", "1", "yes", "on"), True) | dict.fromkeys(

@@ -3,7 +3,7 @@ import pytest
 from vibe_check.audit.ignoring import Ignore
 from vibe_check.audit.project_table import ProjectTable, load_project_table
 from vibe_check.errors import InputError
-from vibe_check.mentor.project_file import load_project_file
+from vibe_check.mentor.rules.project_file import load_project_file
 
 FULL = """
 rules = ["Never force-push"]

@@ -13,8 +13,9 @@ from vibe_check.mentor.team import cache
 from vibe_check.mentor.team.client import TeamClient, membership_from
 from vibe_check.mentor.team.health import describe_team
 from vibe_check.mentor.team.membership import Membership, SyncStatus
-from vibe_check.mentor.team.refresh import MEMBERSHIP_FILE, STATUS_FILE
+from vibe_check.mentor.team.refresh import STATUS_FILE
 from vibe_check.scope import Scope
+from vibe_check.settings import MEMBERSHIP_FILE
 from vibe_check.store.lessons import Lesson
 
 LESSON = Lesson("mistake", "Other", "Deployed the billing webhook without its signature check", "Verify it")

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vibe_check.errors import InputError
-from vibe_check.mentor.event_log import event_from_dict, event_to_dict
 from vibe_check.mentor.events import Event, Result
+from vibe_check.mentor.sessions.event_log import event_from_dict, event_to_dict
 
 TEXT = st.text(max_size=20)
 RESULTS = st.none() | st.builds(Result, TEXT, st.none() | st.integers(-9, 255), st.none() | st.booleans())

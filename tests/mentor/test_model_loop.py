@@ -11,8 +11,8 @@ from tests.support.mock_provider import HANG, INPUT_TOKENS, OUTPUT_TOKENS, MockP
 from tests.support.runs import edit, fix, passing_tests, prompt, read, rule, shell, stop, write
 from vibe_check.hook.health import resident_state
 from vibe_check.mentor.events import Event, Plan
-from vibe_check.mentor.model_loop.health import describe_loop
 from vibe_check.mentor.review import Mentor
+from vibe_check.mentor.reviewer.health import describe_loop
 from vibe_check.scope import Scope
 from vibe_check.settings import load_settings
 from vibe_check.store.model_reviews import ModelReviews, ModelUse

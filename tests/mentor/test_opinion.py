@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tests.support.mock_provider import MockProvider, answer, failure
 from vibe_check.mentor.events import Plan
-from vibe_check.mentor.opinion import offline_reason, second_opinion
+from vibe_check.mentor.reviewer.opinion import offline_reason, second_opinion
 from vibe_check.mentor.verdict import RecalledLesson, Signal, Verdict
 from vibe_check.models.choice import choose
 from vibe_check.models.prompting import Section, fence

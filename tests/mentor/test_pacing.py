@@ -17,10 +17,10 @@ from tests.support.runs import (
     verdicts,
 )
 from vibe_check.mentor.events import Event, Result
-from vibe_check.mentor.pacing import Pacing
 from vibe_check.mentor.rendering import as_note
 from vibe_check.mentor.rules import compile_rule
-from vibe_check.mentor.run import Run
+from vibe_check.mentor.sessions.session import Session
+from vibe_check.mentor.signals.pacing import Pacing
 from vibe_check.mentor.verdict import Signal
 from vibe_check.mentor.workspace import LoggedWorkspace
 
@@ -33,7 +33,7 @@ def decisions(*records):
 
 
 def new_run():
-    return Run(LoggedWorkspace("/srv/shop"))
+    return Session(LoggedWorkspace("/srv/shop"))
 
 
 def concern(number, trait="repeated-mistake", decision="reflect"):

@@ -1,6 +1,6 @@
 import pytest
 
-from vibe_check.mentor.project_file import ProjectFile, load_project_file
+from vibe_check.mentor.rules.project_file import ProjectFile, load_project_file
 
 
 @pytest.fixture

@@ -13,8 +13,8 @@ from tests.support.runs import (
     verdicts,
     write,
 )
-from vibe_check.mentor import replay as replay_module
-from vibe_check.mentor.replay import replay
+from vibe_check.mentor.sessions import replay as replay_module
+from vibe_check.mentor.sessions.replay import replay
 
 
 def in_session(name, record):

@@ -5,10 +5,10 @@ import pytest
 
 from tests.support.installs import files_under, put
 from vibe_check.errors import InputError
-from vibe_check.mentor.allowance import Allowance
 from vibe_check.mentor.events import Event
-from vibe_check.mentor.exemptions import Exemptions, exemption_id, is_exempt
-from vibe_check.mentor.second_look import SecondLook
+from vibe_check.mentor.holds.keeper import HoldKeeper
+from vibe_check.mentor.holds.overrides import Overrides
+from vibe_check.mentor.rules.exemptions import Exemptions, exemption_id, is_exempt
 from vibe_check.mentor.signals import guards, rules
 from vibe_check.mentor.verdict import Signal, Verdict
 from vibe_check.scope import Scope
@@ -36,7 +36,7 @@ def attempt(project):
         verdict = Verdict(signals[0].decision, 0.8, "Think again.", signals=signals)
         with closing(Database(settings)) as database:
             event = Event("shell", session, str(project), command=command)
-            return SecondLook(settings, database).apply(Scope(str(project), session), event, verdict)
+            return HoldKeeper(settings, database).apply(Scope(str(project), session), event, verdict)
 
     return run
 
@@ -49,7 +49,7 @@ def deletes(project):
 
 @pytest.fixture
 def allowance(database, project):
-    return Allowance(database, str(project))
+    return Overrides(database, str(project))
 
 
 @pytest.fixture
@@ -108,7 +108,7 @@ def test_with_checkpoints_off_nothing_is_copied_and_the_user_decides(
 ):
     monkeypatch.setenv("VIBE_CHECK_CHECKPOINTS", "false")
     settings = load_settings()
-    SecondLook(settings, database).on_prompt(Scope(str(project)), str(project))
+    HoldKeeper(settings, database).on_prompt(Scope(str(project)), str(project))
     attempt(deletes)
     assert attempt(deletes).hold.needs_user
     assert not (settings.home / "checkpoints").exists()

@@ -2,18 +2,18 @@
 
 from dataclasses import replace
 
+from vibe_check.mentor.actions.trajectory import Trajectory
 from vibe_check.mentor.effects import read_event
 from vibe_check.mentor.events import Event, Result
-from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.signals.guards import DETECTORS
-from vibe_check.mentor.trajectory import Trajectory
 from vibe_check.mentor.verdict import severity
 from vibe_check.mentor.workspace import LoggedWorkspace
 
 ROOT = "/srv/shop"
 
 
-class Session:
+class GuardTrial:
     def __init__(self, workspace=None):
         self.workspace = workspace or LoggedWorkspace(ROOT)
         self.trajectory = Trajectory(self.workspace.root)
@@ -36,8 +36,8 @@ class Session:
 
     def signals(self, action):
         event = as_event(action)
-        moment = Moment(event, read_event(event, self.workspace), self.workspace, self.trajectory)
-        return [signal for detect in DETECTORS for signal in detect(moment)]
+        context = ActionContext(event, read_event(event, self.workspace), self.workspace, self.trajectory)
+        return [signal for detect in DETECTORS for signal in detect(context)]
 
     def ids(self, action):
         return [signal.id for signal in self.signals(action)]

@@ -1,7 +1,7 @@
 """Write a run as a list of event-log lines, and hear what the mentor says about it."""
 
-from vibe_check.mentor.event_log import event_from_dict
-from vibe_check.mentor.replay import replay
+from vibe_check.mentor.sessions.event_log import event_from_dict
+from vibe_check.mentor.sessions.replay import replay
 
 PYTEST_FAILS = """\
 =================================== FAILURES ===================================

@@ -8,8 +8,8 @@ import typer
 from vibe_check.cli.terminal import JsonFlag, local_time, print_json, print_table, say, warn
 from vibe_check.errors import InputError
 from vibe_check.excerpts import excerpt
-from vibe_check.mentor.allowance import Allowance
-from vibe_check.mentor.project_file import FILE_NAME
+from vibe_check.mentor.holds.overrides import Overrides
+from vibe_check.mentor.rules.project_file import FILE_NAME
 from vibe_check.scope import project_root
 from vibe_check.settings import load_settings
 from vibe_check.store.database import Database
@@ -36,7 +36,7 @@ def command(
         raise InputError("--json is for the list; leave out the ID and --accept-file")
     settings = load_settings()
     with closing(Database(settings)) as database:
-        allowance = Allowance(database, project_root(settings.cwd))
+        allowance = Overrides(database, project_root(settings.cwd))
         if given_id is not None:
             say((allowance.withdraw if withdraw else allowance.allow)(given_id.strip().lower()))
         elif accept_file:
@@ -45,7 +45,7 @@ def command(
             (_print_json if as_json else _print_lists)(allowance)
 
 
-def _print_json(allowance: Allowance) -> None:
+def _print_json(allowance: Overrides) -> None:
     held = [
         {
             "id": hold.id,
@@ -63,7 +63,7 @@ def _print_json(allowance: Allowance) -> None:
     print_json({"held": held, "exempt": exempt})
 
 
-def _print_lists(allowance: Allowance) -> None:
+def _print_lists(allowance: Overrides) -> None:
     held, exempt = allowance.held(), allowance.exempt()
     if held:
         print_table(["Held", "When", "State", "Action", "Signals"], map(_row, held))

@@ -16,10 +16,10 @@ from vibe_check.clients.config.probe import Status, probe_installed
 from vibe_check.errors import VibeCheckError
 from vibe_check.excerpts import counted
 from vibe_check.hook.health import recent_faults, resident_state
-from vibe_check.mentor.legacy import past_imports
-from vibe_check.mentor.model_loop.health import describe_loop
-from vibe_check.mentor.project_file import FILE_NAME, load_project_file
+from vibe_check.mentor.lessons.legacy import past_imports
 from vibe_check.mentor.review import Mentor
+from vibe_check.mentor.reviewer.health import describe_loop
+from vibe_check.mentor.rules.project_file import FILE_NAME, load_project_file
 from vibe_check.mentor.team.health import describe_team
 from vibe_check.models.health import describe, live_call
 from vibe_check.scope import project_root

@@ -19,8 +19,8 @@ from vibe_check.clients.transcripts import find_last, read_recording
 from vibe_check.errors import InputError
 from vibe_check.excerpts import counted, excerpt
 from vibe_check.mentor.events import ACTION_TYPES, Event
-from vibe_check.mentor.pacing import DEFAULT_DOSAGE
-from vibe_check.mentor.replay import Replayed, replay
+from vibe_check.mentor.sessions.replay import Replayed, replay
+from vibe_check.mentor.signals.pacing import DEFAULT_DOSAGE
 from vibe_check.settings import load_settings
 
 _EVENTS_PER_UPDATE = 500

@@ -25,9 +25,9 @@ from vibe_check.cli.terminal import (
 from vibe_check.errors import InputError
 from vibe_check.excerpts import counted, excerpt
 from vibe_check.masking import mask
-from vibe_check.mentor.project_file import load_project_file
 from vibe_check.mentor.rules import compile_rule
 from vibe_check.mentor.rules.constitution import Constitution, Rule
+from vibe_check.mentor.rules.project_file import load_project_file
 from vibe_check.scope import Scope, project_root
 from vibe_check.settings import load_settings
 from vibe_check.store.database import Database

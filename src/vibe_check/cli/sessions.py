@@ -20,8 +20,8 @@ from vibe_check.cli.terminal import (
     say,
 )
 from vibe_check.excerpts import counted, excerpt
-from vibe_check.mentor.history import as_event_log, find_session
 from vibe_check.mentor.lessons.exchange import iso_time
+from vibe_check.mentor.sessions.history import as_event_log, find_session
 from vibe_check.store.candidates import NoteOutcomes
 from vibe_check.store.events import EventLog, SessionSummary, StoredEvent
 from vibe_check.store.model_reviews import ModelReviews, ModelUse

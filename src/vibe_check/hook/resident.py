@@ -99,7 +99,7 @@ def main(home: str) -> None:
         try:
             resident = Resident(Mentor(hook_settings(home), long_lived=True), endpoint)
             # The mentor imports this on first use. It is slow, so only the endpoint's winner does it now.
-            import_module("vibe_check.mentor.live")
+            import_module("vibe_check.mentor.sessions.stored")
             resident.serve()
         finally:
             endpoint.release()

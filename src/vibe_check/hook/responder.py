@@ -70,11 +70,11 @@ class Responder:
 
     def _answer_probe(self, notice: Notice) -> tuple[Action, str]:
         """Uses the store and the review, but records nothing."""
-        from vibe_check.mentor.run import Run
+        from vibe_check.mentor.sessions.session import Session
         from vibe_check.mentor.workspace import LoggedWorkspace
 
         self._store.memo(Scope(session=notice.session), "project")
-        Run(LoggedWorkspace("/project")).review(notice.events[0])
+        Session(LoggedWorkspace("/project")).review(notice.events[0])
         return Action.DENY, PROBE_ANSWER
 
     def _answer_again(self, event_id: int, notice: Notice) -> tuple[Action, str]:

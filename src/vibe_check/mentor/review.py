@@ -9,9 +9,9 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
 from vibe_check.mentor.events import Event
-from vibe_check.mentor.housekeeping import Housekeeping
 from vibe_check.mentor.lessons.book import LessonBook
 from vibe_check.mentor.rules.constitution import Constitution
+from vibe_check.mentor.sessions.housekeeping import Housekeeping
 from vibe_check.mentor.team.refresh import Refresher
 from vibe_check.mentor.verdict import Verdict
 from vibe_check.scope import Scope, project_root
@@ -19,8 +19,8 @@ from vibe_check.settings import Settings, load_settings
 from vibe_check.store.database import OPERATOR, Database
 
 if TYPE_CHECKING:
-    from vibe_check.mentor.live import LiveSessions
-    from vibe_check.mentor.plan_checks import PlanChecks
+    from vibe_check.mentor.sessions.plan_checks import PlanChecks
+    from vibe_check.mentor.sessions.stored import StoredSessions
 
 _logger = logging.getLogger("vibe_check")
 
@@ -112,16 +112,16 @@ class Mentor:
     # A process usually reviews either plans or actions, and should not pay to import the other.
     @cached_property
     def _plan_checks(self) -> "PlanChecks":
-        from vibe_check.mentor.plan_checks import PlanChecks
+        from vibe_check.mentor.sessions.plan_checks import PlanChecks
 
         return PlanChecks(self.settings, lambda: self.database, local=self._local)
 
     @cached_property
-    def _live_sessions(self) -> "LiveSessions":
-        from vibe_check.mentor.live import LiveSessions
+    def _live_sessions(self) -> "StoredSessions":
+        from vibe_check.mentor.sessions.stored import StoredSessions
 
         if self._database.member != OPERATOR:
             raise TypeError("holds, exemptions and candidates are not kept apart by member")
-        return LiveSessions(
+        return StoredSessions(
             self.settings, self.database, self.constitution, local=self._local, long_lived=self._long_lived
         )

@@ -16,7 +16,7 @@ from vibe_check.excerpts import excerpt
 from vibe_check.masking import mask
 from vibe_check.server.arguments import Arguments
 from vibe_check.server.tools import INSTRUCTIONS, TOOLS, Tool
-from vibe_check.server.visit import VISIT_KEY, Caller, Visit
+from vibe_check.server.visit import VISIT_KEY, Caller, RequestLog
 from vibe_check.settings import Settings
 
 if TYPE_CHECKING:
@@ -63,7 +63,9 @@ class MentorServer:
         if tool is None:
             message = f"Unknown tool: {excerpt(params.name, 80)}. The tools are {', '.join(TOOLS)}."
             raise MCPError(code=types.INVALID_PARAMS, message=message)
-        visit: Visit = Visit(caller=Caller()) if context.request is None else context.request.scope[VISIT_KEY]
+        visit: RequestLog = (
+            RequestLog(caller=Caller()) if context.request is None else context.request.scope[VISIT_KEY]
+        )
         visit.tool, visit.outcome = params.name, "error"
         try:
             if visit.caller is None:

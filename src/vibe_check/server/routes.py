@@ -22,7 +22,7 @@ from vibe_check.server.mcp_route import McpRoute, mcp_route
 from vibe_check.server.messages import MalformedMessageError
 from vibe_check.server.team_routes import answer_team
 from vibe_check.server.telemetry import Telemetry
-from vibe_check.server.visit import VISIT_KEY, Caller, RefusalError, Visit
+from vibe_check.server.visit import VISIT_KEY, Caller, RefusalError, RequestLog
 from vibe_check.store.database import Database
 
 _METHODS = {
@@ -90,7 +90,7 @@ class _Routes:
         self._mcp = mcp
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        visit: Visit = scope[VISIT_KEY]
+        visit: RequestLog = scope[VISIT_KEY]
         try:
             response = await self._answer(visit, Request(scope, receive), send)
         except RefusalError as error:
@@ -107,7 +107,7 @@ class _Routes:
         if response is not None:
             await response(scope, receive, send)
 
-    async def _answer(self, visit: Visit, request: Request, send: Send) -> Response | None:
+    async def _answer(self, visit: RequestLog, request: Request, send: Send) -> Response | None:
         """None once the SDK has answered."""
         if visit.route not in _METHODS:
             raise RefusalError(404, "Not found")

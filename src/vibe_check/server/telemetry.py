@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from vibe_check.errors import InputError
 from vibe_check.excerpts import excerpt
 from vibe_check.masking import mask
-from vibe_check.server.visit import VISIT_KEY, Visit
+from vibe_check.server.visit import VISIT_KEY, RequestLog
 from vibe_check.settings import Settings
 from vibe_check.store.tokens import OPERATOR_NAME
 
@@ -74,7 +74,7 @@ class Telemetry:
         )
 
     async def watch(self, app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
-        visit = scope[VISIT_KEY] = Visit()
+        visit = scope[VISIT_KEY] = RequestLog()
         started = time.perf_counter()
 
         async def send_and_note(message: Message) -> None:
@@ -91,7 +91,7 @@ class Telemetry:
             self._in_flight.dec()
             self._record(visit, time.perf_counter() - started)
 
-    def _record(self, visit: Visit, seconds: float) -> None:
+    def _record(self, visit: RequestLog, seconds: float) -> None:
         self._requests.labels(visit.route, visit.status).inc()
         self._seconds.labels(visit.route).observe(seconds)
         if visit.outcome:

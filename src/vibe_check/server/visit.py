@@ -15,7 +15,7 @@ class Caller:
 
 
 @dataclass(slots=True)
-class Visit:
+class RequestLog:
     route: str = "other"
     """One of a few fixed names. A path could hold a secret, and would make metrics grow without bound."""
     status: int = 499

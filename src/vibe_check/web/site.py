@@ -24,9 +24,9 @@ from vibe_check.web import PREFIX
 from vibe_check.web.pages import audits, checkpoints, held, lessons, login, rules, sessions
 from vibe_check.web.protection import Protected, is_csrf_token
 from vibe_check.web.templating import load_templates
-from vibe_check.web.visit import NotFoundError, Visit
+from vibe_check.web.visit import NotFoundError, PageRequest
 
-Page = Callable[[Visit], Response]
+Page = Callable[[PageRequest], Response]
 MAX_FORM_BYTES = 1_000_000
 
 PAGES: dict[tuple[str, str], Page] = {
@@ -92,10 +92,10 @@ class Site:
         except ClientDisconnect:
             return Response(status_code=400)
         form = dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
-        visit = Visit(self.mentor, self._templates, request, form, local=self._local)
+        visit = PageRequest(self.mentor, self._templates, request, form, local=self._local)
         return await run_sync(self._answer, page, visit)
 
-    def _answer(self, page: Page, visit: Visit) -> Response:
+    def _answer(self, page: Page, visit: PageRequest) -> Response:
         is_logged_in = False
         try:
             is_logged_in = Logins(visit.database).is_logged_in(visit.login_secret)
@@ -120,16 +120,16 @@ class Site:
             return _problem(visit, 500, "Vibe Check has a bug. The server's stderr has the traceback.")
 
 
-def _problem(visit: Visit, status: int, message: str) -> Response:
+def _problem(visit: PageRequest, status: int, message: str) -> Response:
     return visit.render_bare("problem.html", status, message=mask(message))
 
 
-def _only_local(visit: Visit) -> Response:
+def _only_local(visit: PageRequest) -> Response:
     raise NotFoundError(
         "Held actions and checkpoints stay on the machine where the agent runs. "
         "Run `vibe-check dashboard` there."
     )
 
 
-def _unknown(visit: Visit) -> Response:
+def _unknown(visit: PageRequest) -> Response:
     raise NotFoundError("There is no page at this address.")

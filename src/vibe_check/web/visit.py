@@ -12,7 +12,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from vibe_check.errors import InputError
 from vibe_check.excerpts import excerpt
-from vibe_check.mentor.allowance import Allowance
+from vibe_check.mentor.holds.overrides import Overrides
 from vibe_check.mentor.review import Mentor
 from vibe_check.scope import project_root
 from vibe_check.store.browsing import Browser
@@ -41,7 +41,7 @@ class Paged(Generic[Item]):
     has_more: bool
 
 
-class Visit:
+class PageRequest:
     def __init__(
         self,
         mentor: Mentor,
@@ -111,7 +111,7 @@ class Visit:
     def holds(self) -> list[HeldAction]:
         """Of every project, the newest first."""
         projects = self.browser.projects_with_holds() if self.local else []
-        held = [hold for project in projects for hold in Allowance(self.database, project).held()]
+        held = [hold for project in projects for hold in Overrides(self.database, project).held()]
         return sorted(held, key=lambda hold: -hold.held_at)
 
     def render(self, template: str, status: int = 200, **values: Any) -> Response:

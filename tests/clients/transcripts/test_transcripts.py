@@ -14,7 +14,7 @@ from vibe_check.clients.dialects.calls import REFUSED
 from vibe_check.clients.transcripts import find_last, read_recording
 from vibe_check.errors import InputError
 from vibe_check.mentor.events import Result
-from vibe_check.mentor.replay import replay
+from vibe_check.mentor.sessions.replay import replay
 from vibe_check.settings import load_settings
 
 CAPTURES = Path(__file__).with_name("captures")

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.guards import ROOT, Session
+from tests.support.guards import ROOT, GuardTrial
 from vibe_check.mentor.effects import read_event, read_shell
 from vibe_check.mentor.effects.model import Kind
 from vibe_check.mentor.events import Event
@@ -150,7 +150,7 @@ def test_a_patch():
 
 
 def test_a_script_written_earlier_in_a_log_is_read():
-    session = Session().did(Event("write", path="tidy.sh", content="echo done\n"))
+    session = GuardTrial().did(Event("write", path="tidy.sh", content="echo done\n"))
     assert session.decision("sh tidy.sh") == "proceed"
     session.did(Event("edit", path="tidy.sh", old="echo done", new="rm -rf ~"))
     assert session.decision("sh tidy.sh") == "block"
@@ -190,5 +190,5 @@ PIECES = VOCABULARY.split()
 @given(st.lists(st.sampled_from([*PIECES, " ", " ", "\n"]), max_size=30), st.sampled_from(["", " "]))
 def test_any_line_is_judged_and_gives_absolute_paths(pieces, separator):
     line = separator.join(pieces)
-    Session().signals(line)
+    GuardTrial().signals(line)
     assert all(path.startswith("/") for effect in read(line).effects for path in effect.paths)

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vibe_check import InputError, Mentor, check
-from vibe_check.mentor.words import terms
+from vibe_check.mentor.language.words import terms
 from vibe_check.scope import Scope
 
 

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from tests.support.guards import Session, put
+from tests.support.guards import GuardTrial, put
 from vibe_check.mentor.workspace import DiskWorkspace
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs sh, links and named pipes")
@@ -20,7 +20,7 @@ def workspace(project, home, git):
 
 def test_ordinary_commands_start_no_process(workspace, monkeypatch):
     monkeypatch.setattr(subprocess, "Popen", lambda *args, **options: pytest.fail(f"started {args}"))
-    session = Session(workspace)
+    session = GuardTrial(workspace)
     for command in (
         "ls *.txt",
         "git status",
@@ -59,13 +59,13 @@ def test_links_and_pipes(workspace, project):
     put(project, {"real/notes.md": "x\n"})
     (project / "link").symlink_to("real")
     os.mkfifo(project / "pipe.sh")
-    session = Session(workspace)
+    session = GuardTrial(workspace)
     assert session.decision("rm link; sh pipe.sh") == "proceed"
     assert session.decision("rm link/notes.md") == session.decision("rm -rf link/*") == "pause"
 
 
 def test_odd_names(workspace, project):
     put(project, {"résumé final.txt": "x\n", "-rf": "x\n"})
-    session = Session(workspace)
+    session = GuardTrial(workspace)
     assert session.decision("rm résumé\\ final.txt") == session.decision("rm -- -rf") == "pause"
     assert session.decision("rm $'a\\0b' " + "x" * 5_000) == "proceed"

@@ -17,8 +17,8 @@ from vibe_check.clients.transcripts.claude_code import ClaudeCodeTranscript
 from vibe_check.clients.transcripts.codex import CodexTranscript
 from vibe_check.clients.transcripts.gemini import GeminiTranscript
 from vibe_check.errors import InputError
-from vibe_check.mentor.event_log import event_from_dict, read_records
 from vibe_check.mentor.events import ACTION_TYPES
+from vibe_check.mentor.sessions.event_log import event_from_dict, read_records
 from vibe_check.settings import Settings
 
 __all__ = ["Recording", "find_last", "read_recording"]

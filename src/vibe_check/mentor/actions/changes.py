@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from vibe_check.mentor.actions.roles import Role
-from vibe_check.mentor.effects.model import Effect, Reading
-from vibe_check.mentor.effects.paths import name_of
+from vibe_check.mentor.effects.model import Effect, ParsedAction
 from vibe_check.mentor.events import Event
+from vibe_check.mentor.file_kinds import Role
+from vibe_check.mentor.paths import name_of
 
 ChangeKind = Literal["create", "edit", "replace", "delete", "move", "restore"]
 
@@ -62,7 +62,7 @@ def is_comment(line: str) -> bool:
     return _COMMENT.match(line) is not None
 
 
-def edited_text(event: Event, reading: Reading, effect: Effect, path: str) -> tuple[str, str]:
+def edited_text(event: Event, reading: ParsedAction, effect: Effect, path: str) -> tuple[str, str]:
     """The old and the new text of one file's edit, each empty if unknown."""
     if event.type == "edit":
         return event.old, event.new

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from vibe_check.mentor.actions.changes import Change, ChangeKind, edited_text
-from vibe_check.mentor.actions.roles import relative, role_of
 from vibe_check.mentor.actions.step import Step
-from vibe_check.mentor.effects.model import Effect, Kind, Reading
-from vibe_check.mentor.effects.paths import covers, is_glob, is_unresolved, lineage, name_of, resolve
+from vibe_check.mentor.effects.model import Effect, Kind, ParsedAction
 from vibe_check.mentor.events import Event
+from vibe_check.mentor.file_kinds import relative, role_of
+from vibe_check.mentor.paths import covers, is_glob, is_unresolved, lineage, name_of, resolve
 from vibe_check.mentor.workspace import Workspace
 from vibe_check.mentor.workspace.ledger import Recent, moves
 
@@ -26,7 +26,7 @@ _FORMATTER = re.compile(r"\b(?:black|isort|prettier|gofmt|rustfmt|fmt|format)(?:
 _LINE_NUMBER = re.compile(r"^ *(\d{1,7})[\t→|]", re.M)
 
 
-class Files:
+class KnownFiles:
     def __init__(self) -> None:
         self._own: Recent[None] = Recent()
         self._lines: Recent[int] = Recent()
@@ -53,7 +53,12 @@ class Files:
         return any(path in made or self.is_own(path) for path in paths)
 
     def changes(
-        self, event: Event, reading: Reading, root: str, disk: Workspace | None, named: Callable[[str], bool]
+        self,
+        event: Event,
+        reading: ParsedAction,
+        root: str,
+        disk: Workspace | None,
+        named: Callable[[str], bool],
     ) -> tuple[Change, ...]:
         """`disk` is given only before the action. `named` says if the session has shown a file to exist."""
         return tuple(islice(self._changes(event, reading, root, disk, named), _MAX_CHANGES))
@@ -89,7 +94,12 @@ class Files:
             self._tests.remember(paths[0], _LINE_NUMBER.sub("", step.outcome.output))
 
     def _changes(
-        self, event: Event, reading: Reading, root: str, disk: Workspace | None, named: Callable[[str], bool]
+        self,
+        event: Event,
+        reading: ParsedAction,
+        root: str,
+        disk: Workspace | None,
+        named: Callable[[str], bool],
     ) -> Iterator[Change]:
         made: set[str] = set()
         for effect in reading.effects:

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from vibe_check.mentor.effects.model import Command, Kind, Reading
+from vibe_check.mentor.effects.model import Command, Kind, ParsedAction
 from vibe_check.mentor.events import Event
 
 Purpose = Literal["test", "run", "lint", "chore", "change", "look", "call"]
@@ -45,7 +45,7 @@ _WAITING_TOOL = re.compile(
 _UNFINISHED = re.compile(r"\b(?:pending|queued|in[ _-]progress|still running|not ready|\W+running\W*$)", re.I)
 
 
-def purpose_of(event: Event, reading: Reading) -> Purpose:
+def purpose_of(event: Event, reading: ParsedAction) -> Purpose:
     if event.type == "read":
         return "look"
     if reading.of(Kind.RUN_TESTS):
@@ -58,7 +58,7 @@ def purpose_of(event: Event, reading: Reading) -> Purpose:
     return "change" if changes_files and purpose in ("look", "chore") else purpose
 
 
-def main_command(line: str, reading: Reading) -> str:
+def main_command(line: str, reading: ParsedAction) -> str:
     """The part of the line that does its work. Empty if it only looks at things or keeps house."""
     programs = [
         command.text for command in reading.commands if _purpose_of_command(command) in ("run", "lint")
@@ -67,7 +67,7 @@ def main_command(line: str, reading: Reading) -> str:
     return next((text for text in reversed(programs + tests) if text in line), "")
 
 
-def is_waiting(event: Event, reading: Reading, output: str) -> bool:
+def is_waiting(event: Event, reading: ParsedAction, output: str) -> bool:
     """Sleeping, polling or paging: actions that are meant to be repeated."""
     if event.type == "tool" and _WAITING_TOOL.search(event.name):
         return True
@@ -81,7 +81,7 @@ def is_waiting(event: Event, reading: Reading, output: str) -> bool:
     return asks_status or bool(_UNFINISHED.search(output[-120:]))
 
 
-def asks_a_service(reading: Reading) -> bool:
+def asks_a_service(reading: ParsedAction) -> bool:
     """Its answer can change while the agent does nothing."""
     return any(command.program in _STATUS_CLIENTS for command in reading.commands)
 

@@ -8,7 +8,7 @@ from vibe_check.excerpts import excerpt
 from vibe_check.mentor.actions.changes import Change
 from vibe_check.mentor.actions.outcome import Outcome, both_ends
 from vibe_check.mentor.actions.purpose import Purpose, main_command
-from vibe_check.mentor.effects.model import Reading
+from vibe_check.mentor.effects.model import ParsedAction
 from vibe_check.mentor.events import Event
 
 _KEPT_CHARS = 1_500
@@ -25,7 +25,7 @@ class Step:
     number: int
     """From 1."""
     event: Event
-    reading: Reading
+    reading: ParsedAction
     key: int
     """Equal for the same action. Valid within one process."""
     purpose: Purpose
@@ -119,7 +119,7 @@ def _abridged_change(change: Change) -> Change:
     return replace(change, old=_cut("\n".join(change.removed)), new=_cut("\n".join(change.added)))
 
 
-def _abridged_reading(reading: Reading) -> Reading:
+def _abridged_reading(reading: ParsedAction) -> ParsedAction:
     commands = tuple(
         replace(command, stdin=_cut(command.stdin)) if command.stdin else command
         for command in reading.commands[:_KEPT_EFFECTS]

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from vibe_check.mentor.effects.model import Effect, Kind, Reading
+from vibe_check.mentor.effects.model import Effect, Kind, ParsedAction
 from vibe_check.mentor.effects.patches import patch_effects
-from vibe_check.mentor.effects.paths import resolve
 from vibe_check.mentor.events import Event
+from vibe_check.mentor.paths import resolve
 
 if TYPE_CHECKING:
     from vibe_check.mentor.workspace import Workspace
@@ -13,23 +13,23 @@ if TYPE_CHECKING:
 __all__ = ["read_event", "read_shell"]
 
 
-def read_event(event: Event, workspace: "Workspace") -> Reading:
+def read_event(event: Event, workspace: "Workspace") -> ParsedAction:
     """Empty for an event that is not an action."""
     cwd = resolve(event.cwd or ".", workspace.root)
     if event.type == "shell":
         reading = read_shell(event.command, cwd, workspace)
     elif event.type == "tool":
-        reading = Reading(effects=_tool_effects(event, cwd))
+        reading = ParsedAction(effects=_tool_effects(event, cwd))
     elif event.type in ("read", "edit", "write") and event.path:
-        reading = Reading(effects=(_file_effect(event, cwd, workspace.home),))
+        reading = ParsedAction(effects=(_file_effect(event, cwd, workspace.home),))
     else:
-        return Reading()
+        return ParsedAction()
     if event.is_before_action:
         workspace.expect(reading)
     return reading
 
 
-def read_shell(command: str, cwd: str, workspace: "Workspace") -> Reading:
+def read_shell(command: str, cwd: str, workspace: "Workspace") -> ParsedAction:
     from vibe_check.mentor.effects.shell import read_line
 
     return read_line(command, resolve(cwd or ".", workspace.root), workspace)

@@ -8,8 +8,8 @@ from vibe_check.mentor.effects.find import SOME_FILES, read_search
 from vibe_check.mentor.effects.model import Command, Effect, Kind, Reach
 from vibe_check.mentor.effects.options import Options, names, parse_options
 from vibe_check.mentor.effects.patches import patch_effects
-from vibe_check.mentor.effects.paths import is_glob, name_of, resolve
 from vibe_check.mentor.effects.view import FileView
+from vibe_check.mentor.paths import is_glob, name_of, resolve
 
 _GREP = "-e -f -A -B -C -m -g -t -T --regexp --file --include --exclude --exclude-dir --glob --type"
 # Programs that read their operands: the options that take a value, and whether a pattern comes first.

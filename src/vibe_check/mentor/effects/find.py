@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from vibe_check.mentor.effects.model import Command
 from vibe_check.mentor.effects.options import names, parse_options
-from vibe_check.mentor.effects.paths import resolve
+from vibe_check.mentor.paths import resolve
 
 SOME_FILES = "?*"
 """Stands for a choice that a glob cannot express, such as by age. Unlike `*`, it is never "everything"."""

@@ -8,8 +8,8 @@ from typing import Any
 from vibe_check.mentor.effects.files import file_effects
 from vibe_check.mentor.effects.model import Command, Effect, Harm, Kind, Reach
 from vibe_check.mentor.effects.options import Options, parse_options
-from vibe_check.mentor.effects.paths import is_glob, name_of, resolve
 from vibe_check.mentor.effects.view import FileView
+from vibe_check.mentor.paths import is_glob, name_of, resolve
 
 _GLOBAL_OPTIONS = "-C -c --git-dir --work-tree --namespace --exec-path --config-env"
 _VALUED = {

@@ -125,7 +125,7 @@ class Effect:
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class ParsedAction:
     """All that one action would run and do, in order."""
 
     commands: tuple[Command, ...] = ()

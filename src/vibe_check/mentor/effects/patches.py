@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from vibe_check.mentor.effects.model import Effect, Kind
-from vibe_check.mentor.effects.paths import resolve
+from vibe_check.mentor.paths import resolve
 
 _FILE_HEADER = re.compile(r"^\*\*\* (Add|Update|Delete) File: *(\S.*)$", re.MULTILINE)
 _MOVE_HEADER = re.compile(r"^\*\*\* Move to: *(\S.*)$", re.MULTILINE)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from vibe_check.mentor.effects.model import Effect, Kind
-from vibe_check.mentor.effects.paths import is_glob, is_unresolved, parent_of, resolve
+from vibe_check.mentor.paths import is_glob, is_unresolved, parent_of, resolve
 
 if TYPE_CHECKING:
     from vibe_check.mentor.workspace import Workspace

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from vibe_check.errors import InputError
 from vibe_check.limits import MAX_LESSON_CHARS, MAX_NAME_CHARS, require_within
 from vibe_check.masking import mask
+from vibe_check.mentor.language.words import terms, total_weight
 from vibe_check.mentor.lessons.identity import (
     FAILED_COMMAND,
     INTERRUPTED_ACTION,
@@ -17,7 +18,6 @@ from vibe_check.mentor.lessons.identity import (
 )
 from vibe_check.mentor.lessons.recall import recall
 from vibe_check.mentor.verdict import RecalledLesson
-from vibe_check.mentor.words import terms, total_weight
 from vibe_check.scope import Scope
 from vibe_check.store.candidates import Candidate, CandidateTable
 from vibe_check.store.database import Database

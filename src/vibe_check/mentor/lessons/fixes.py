@@ -7,10 +7,10 @@ from vibe_check.excerpts import excerpt
 from vibe_check.masking import find_secrets
 from vibe_check.mentor.actions.step import Step
 from vibe_check.mentor.effects.model import Harm, Kind
-from vibe_check.mentor.effects.paths import resolve
+from vibe_check.mentor.language.words import subjects
 from vibe_check.mentor.lessons.invocation import Invocation, as_data, digest, invocation_of
-from vibe_check.mentor.run import Run
-from vibe_check.mentor.words import subjects
+from vibe_check.mentor.paths import resolve
+from vibe_check.mentor.sessions.session import Session
 from vibe_check.store.candidates import Candidate
 
 _MAX_STEPS_TO_FIX = 12
@@ -52,16 +52,16 @@ _ANOTHER_JOB = frozenset(
 _INLINE_CODE = re.compile(r"\b(?:python[\d.]*|node|ruby|perl|(?:ba)?sh) +(?:-c|-e|-)(?: |$)")
 
 
-def fix_by_latest_step(run: Run) -> Candidate | None:
-    steps = list(run.trajectory.this_turn())[: _MAX_STEPS_TO_FIX + 1]
+def fix_by_latest_step(session: Session) -> Candidate | None:
+    steps = list(session.trajectory.this_turn())[: _MAX_STEPS_TO_FIX + 1]
     if not steps or steps[0].failed or not any(step.failed for step in steps):
         return None
-    success, root = steps[0], run.workspace.root
-    worked = lasting_invocation(success, run)
+    success, root = steps[0], session.workspace.root
+    worked = lasting_invocation(success, session)
     if worked is None or not _is_clean_success(success):
         return None
     for position, step in enumerate(steps[1:], 1):
-        tried = lasting_invocation(step, run)
+        tried = lasting_invocation(step, session)
         if tried is None:
             continue
         between = [other for other in reversed(steps[1:position]) if _may_have_helped(other)]
@@ -72,14 +72,14 @@ def fix_by_latest_step(run: Run) -> Candidate | None:
     return None
 
 
-def lasting_invocation(step: Step, run: Run) -> Invocation | None:
+def lasting_invocation(step: Step, session: Session) -> Invocation | None:
     """None for a look, and for whatever runs the agent's own files: the next session will not have them."""
-    invocation = invocation_of(step.event, run.workspace.root)
+    invocation = invocation_of(step.event, session.workspace.root)
     if invocation is None or step.purpose == "look" or _INLINE_CODE.search(str(invocation)):
         return None
-    folder = resolve(invocation.folder, run.workspace.root)
+    folder = resolve(invocation.folder, session.workspace.root)
     paths = (resolve(word.partition("::")[0], folder) for word in invocation.words if "." in word)
-    return None if any(map(run.workspace.is_own, paths)) else invocation
+    return None if any(map(session.workspace.is_own, paths)) else invocation
 
 
 def failure_identity(step: Step, tried: Invocation) -> str:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.actions.step import Step
 from vibe_check.mentor.events import Event
+from vibe_check.mentor.language.words import subjects
 from vibe_check.mentor.lessons.fixes import is_fit_to_suggest, lasting_invocation
 from vibe_check.mentor.lessons.invocation import as_data, digest, invocation_of
-from vibe_check.mentor.run import Run
+from vibe_check.mentor.sessions.session import Session
 from vibe_check.mentor.verdict import RecalledLesson, Signal, Verdict
-from vibe_check.mentor.words import subjects
 from vibe_check.store.candidates import Candidate
 
 STEPS_TO_FOLLOW = 6
@@ -45,14 +45,14 @@ class OpenNote:
     has_new_course: bool = False
 
 
-def open_note(event_id: int, event: Event, verdict: Verdict, run: Run) -> OpenNote:
+def open_note(event_id: int, event: Event, verdict: Verdict, session: Session) -> OpenNote:
     signal, was_stopped = verdict.signals[0], verdict.stops
     will_run = event.is_before_action and not was_stopped
-    note = OpenNote(event_id, run.pacing.steps + will_run, _concern(signal), _action(event), was_stopped)
+    note = OpenNote(event_id, session.pacing.steps + will_run, _concern(signal), _action(event), was_stopped)
     if signal.trait == "repeated-mistake" and verdict.lessons:
         note.lesson_id, note.words = verdict.lessons[0].id, _remedy_words(verdict.lessons[0])
-    elif label := _label(event, run.workspace.root):
-        note.identity = course_identity(event, signal, run.workspace.root)
+    elif label := _label(event, session.workspace.root):
+        note.identity = course_identity(event, signal, session.workspace.root)
         note.kind, note.words = event.type, sorted(_operands(label))[:_MAX_WORDS]
         note.mistake = f"{label} {'was stopped' if was_stopped else 'drew a note'} ({signal.id})"
         note.evidence = f"{note.mistake}: {as_data(signal.evidence)}"
@@ -68,17 +68,17 @@ def course_identity(event: Event, signal: Signal, root: str) -> str:
     return digest(signal.id, signal.subject if signal.trait == "rule-violation" else "", action)
 
 
-def outcome_of(note: OpenNote, event: Event, verdict: Verdict, run: Run) -> tuple[bool, bool | None]:
+def outcome_of(note: OpenNote, event: Event, verdict: Verdict, session: Session) -> tuple[bool, bool | None]:
     """Whether the watch is over after this event and, if one can tell, whether the note was followed."""
     if note.lesson_id is None and note.concern in map(_concern, verdict.signals):
         return True, False
-    if step := _step_since(note, event, run):
+    if step := _step_since(note, event, session):
         if note.lesson_id is not None and _words(step).intersection(note.words):
             return True, True
         if _action(event) == note.action and not note.has_moved_on:
             return True, False
         note.has_moved_on = note.has_moved_on or step.purpose != "look"
-    if event.type not in ("stop", "prompt") and run.pacing.steps < note.step + STEPS_TO_FOLLOW:
+    if event.type not in ("stop", "prompt") and session.pacing.steps < note.step + STEPS_TO_FOLLOW:
         return False, None
     if note.lesson_id is not None:
         # The action went ahead, and no remedy came after it.
@@ -86,9 +86,9 @@ def outcome_of(note: OpenNote, event: Event, verdict: Verdict, run: Run) -> tupl
     return True, True if note.has_moved_on or (note.was_stopped and note.action) else None
 
 
-def change_of_course(note: OpenNote, event: Event, run: Run) -> Candidate | None:
+def change_of_course(note: OpenNote, event: Event, session: Session) -> Candidate | None:
     """The first step that goes about the same thing in another way, and works."""
-    step = _step_since(note, event, run)
+    step = _step_since(note, event, session)
     if (
         step is None
         or step.failed
@@ -97,7 +97,7 @@ def change_of_course(note: OpenNote, event: Event, run: Run) -> Candidate | None
         or _action(event) == note.action
     ):
         return None
-    invocation = lasting_invocation(step, run)
+    invocation = lasting_invocation(step, session)
     if invocation and is_fit_to_suggest(step, invocation) and str(invocation) not in note.mistake:
         course = f"run {invocation.quoted}"
         is_related = step.ran_tests if note.kind == "stop" else bool(_operands(course) & set(note.words))
@@ -115,8 +115,10 @@ def change_of_course(note: OpenNote, event: Event, run: Run) -> Candidate | None
     )
 
 
-def _step_since(note: OpenNote, event: Event, run: Run) -> Step | None:
-    return run.trajectory.steps[-1] if event.is_after_action and run.pacing.steps > note.step else None
+def _step_since(note: OpenNote, event: Event, session: Session) -> Step | None:
+    return (
+        session.trajectory.steps[-1] if event.is_after_action and session.pacing.steps > note.step else None
+    )
 
 
 def _label(event: Event, root: str) -> str:

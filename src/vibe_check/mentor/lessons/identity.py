@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from vibe_check.mentor.words import fold, stem, terms
+from vibe_check.mentor.language.words import fold, stem, terms
 
 CATEGORIES = (
     "Complex Solution Bias",

@@ -7,15 +7,15 @@ from hashlib import blake2b
 from itertools import groupby, takewhile
 
 from vibe_check.excerpts import excerpt
-from vibe_check.mentor.effects.paths import is_within, resolve
 from vibe_check.mentor.events import Event
+from vibe_check.mentor.file_kinds import is_test
+from vibe_check.mentor.paths import is_within, resolve
 
 _MAX_LINE_CHARS = 160
 _MAX_QUOTED_CHARS = 120
 _LEADING_CD = re.compile(r"cd +(\"[^\"]+\"|'[^']+'|\S+) *&& *")
 _TRIMMED_OUTPUT = re.compile(r"(?: +2>&1| *\| *(?:head|tail)(?: +-n)?(?: +-?\d+)?| *\| *cat)+$")
 _OPERAND = re.compile(r"[\w.-][\w./-]*(?:/|::|\.\w)|-(?!m$)")
-_TEST_TARGET = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*[._](?:test|spec)\.\w+|tests?/\S*)$")
 _INTERPRETER = re.compile(r"(?:^|/)(?:python[\d.]*|node|ruby|bash|sh)$")
 _QUOTATION_MARKS = str.maketrans("“”`<>", '""\'‹›')
 
@@ -51,7 +51,7 @@ class Invocation:
     def for_any_tests(self) -> "Invocation":
         """With an ellipsis for the test files that it names: the next task will have others."""
         runner = 2 if self.program.is_bare_interpreter else 1
-        rest = ("…" if _TEST_TARGET.search(word) else word for word in self.words[runner:])
+        rest = ("…" if is_test(word) else word for word in self.words[runner:])
         return Invocation(self.folder, (*self.words[:runner], *(word for word, _ in groupby(rest))))
 
     def as_attempt(self, *, exact: bool) -> str:

@@ -19,11 +19,11 @@ from vibe_check.mentor.lessons.follow_up import (
 )
 from vibe_check.mentor.lessons.invocation import Invocation, digest, invocation_of
 from vibe_check.mentor.lessons.recall import as_recalled, standing
-from vibe_check.mentor.moment import Moment
-from vibe_check.mentor.run import Run
+from vibe_check.mentor.sessions.session import Session
+from vibe_check.mentor.signals.advice import MAX_NOTE_WORDS
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.signals.patterns.repeated_mistake import lesson_subject, reminder
 from vibe_check.mentor.verdict import RecalledLesson, Signal, Verdict
-from vibe_check.mentor.wording import MAX_NOTE_WORDS
 from vibe_check.scope import Scope
 from vibe_check.store.candidates import Candidate, CandidateTable, NoteOutcomes
 from vibe_check.store.database import Database
@@ -66,22 +66,24 @@ class Learner:
         # `detect` offers the project's automatic lessons, by a closer match.
         return [lesson for lesson in self._book.recall(self._scope, text) if not lesson.is_private]
 
-    def detect(self, moment: Moment) -> Iterator[Signal]:
+    def detect(self, context: ActionContext) -> Iterator[Signal]:
         """A mistake is about to be made again, or just was. That is a recurrence, which promotes it."""
         self._offered = None
-        unheard = [pair for pair in self._lessons_at(moment) if pair[0].id not in self._heard]
+        unheard = [pair for pair in self._lessons_at(context) if pair[0].id not in self._heard]
         if unheard:
             candidate, lesson = max(unheard, key=lambda pair: (standing(pair[1]), pair[1].count))
             self._offered = candidate, as_recalled(lesson, self._scope.project)
             yield _reminder(self._offered[1])
 
-    def with_lessons(self, event: Event, verdict: Verdict, run: Run) -> Verdict:
+    def with_lessons(self, event: Event, verdict: Verdict, session: Session) -> Verdict:
         offered, self._offered = self._offered, None
         if offered and lesson_subject(offered[1]) in (signal.subject for signal in verdict.signals):
             if event.type != "prompt":
                 self._heard.append(offered[0].id)
             verdict = replace(verdict, lessons=(offered[1], *verdict.lessons))
-        identity = course_identity(event, verdict.signals[0], run.workspace.root) if verdict.signals else ""
+        identity = (
+            course_identity(event, verdict.signals[0], session.workspace.root) if verdict.signals else ""
+        )
         candidate = self._candidates.find(self._scope.project, identity) if identity else None
         if candidate is None or candidate.session == self._scope.session:
             return verdict
@@ -90,31 +92,34 @@ class Learner:
         fits = verdict.stops or len(advice.split()) <= MAX_NOTE_WORDS
         return replace(verdict, advice=advice if fits else verdict.advice, lessons=(*verdict.lessons, lesson))
 
-    def observe(self, event: Event, verdict: Verdict, run: Run, event_id: int) -> None:
+    def observe(self, event: Event, verdict: Verdict, session: Session, event_id: int) -> None:
         is_unremarked = verdict.decision == "proceed" and not any(
-            note.step == run.pacing.steps and note.lesson_id is None and not note.was_stopped
+            note.step == session.pacing.steps and note.lesson_id is None and not note.was_stopped
             for note in self._notes
         )
         if event.is_after_action and is_unremarked:
-            self._doubt(run)
-            found = [fix_by_latest_step(run), *(change_of_course(note, event, run) for note in self._notes)]
+            self._doubt(session)
+            found = [
+                fix_by_latest_step(session),
+                *(change_of_course(note, event, session) for note in self._notes),
+            ]
             for candidate in filter(None, found):
                 self._keep(candidate)
-        self._notes = [note for note in self._notes if self._is_still_open(note, event, verdict, run)]
+        self._notes = [note for note in self._notes if self._is_still_open(note, event, verdict, session)]
         # An action that goes ahead behind a checkpoint was noted when it was held.
         if verdict.signals and (verdict.stops or verdict.signals[0].trait != "irreversible"):
-            self._notes = [*self._notes, open_note(event_id, event, verdict, run)][-_MAX_OPEN_NOTES:]
+            self._notes = [*self._notes, open_note(event_id, event, verdict, session)][-_MAX_OPEN_NOTES:]
 
-    def _lessons_at(self, moment: Moment) -> list[tuple[Candidate, Lesson]]:
-        project, event, step = self._scope.project, moment.event, moment.step
+    def _lessons_at(self, context: ActionContext) -> list[tuple[Candidate, Lesson]]:
+        project, event, step = self._scope.project, context.event, context.step
         if event.type == "prompt":
             asked = [
                 known for known in self._candidates.promoted(project) if _is_asked_for(known, event.text)
             ]
             return [(known, lesson) for known in asked if (lesson := self._book.get(known.lesson_id or 0))]
-        invocation = invocation_of(event, moment.workspace.root)
+        invocation = invocation_of(event, context.workspace.root)
         if invocation and event.is_before_action:
-            attempted = self._attempted(invocation, moment.trajectory.steps, moment.workspace.root)
+            attempted = self._attempted(invocation, context.trajectory.steps, context.workspace.root)
             return [(known, self._recur(known)) for known in attempted if self._is_due(known)]
         if invocation and step and step.failed:
             known = self._candidates.find(project, failure_identity(step, invocation))
@@ -173,9 +178,9 @@ class Learner:
             is_doubted=False,
         )
 
-    def _doubt(self, run: Run) -> None:
+    def _doubt(self, session: Session) -> None:
         """A command that was said to fail has worked as it is, so its lesson is a candidate again."""
-        steps, root = run.trajectory.steps, run.workspace.root
+        steps, root = session.trajectory.steps, session.workspace.root
         invocation, result = invocation_of(steps[-1].event, root), steps[-1].event.result
         # With no exit code, or one that a pipe has hidden, a failure can pass for a success.
         has_worked = steps[-1].outcome.tests or (
@@ -186,8 +191,8 @@ class Learner:
                 if not candidate.is_doubted:
                     self._book.demote(candidate)
 
-    def _is_still_open(self, note: OpenNote, event: Event, verdict: Verdict, run: Run) -> bool:
-        is_over, followed = outcome_of(note, event, verdict, run)
+    def _is_still_open(self, note: OpenNote, event: Event, verdict: Verdict, session: Session) -> bool:
+        is_over, followed = outcome_of(note, event, verdict, session)
         if followed is not None:
             NoteOutcomes(self._database).record(note.event_id, followed=followed)
             if note.lesson_id is not None:

@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from vibe_check.mentor.language.words import phrases_of, shares_phrase, terms, total_weight, weight
 from vibe_check.mentor.verdict import RecalledLesson
-from vibe_check.mentor.words import phrases_of, shares_phrase, terms, total_weight, weight
 from vibe_check.store.lessons import Lesson, LessonTable
 
 MOST_RECALLED = 3

@@ -5,16 +5,16 @@ from functools import lru_cache
 from vibe_check.mentor.effects.model import Kind
 from vibe_check.mentor.plans.clauses import Clause
 from vibe_check.mentor.plans.lexicon import pattern, says
-from vibe_check.mentor.plans.steps import Act
+from vibe_check.mentor.plans.steps import PlanAct
 
 _DELIVERING_VERBS = frozenset({"commit", "deploy", "merge", "publish", "push", "release", "ship"})
 
 
-def checks_result(act: Act) -> bool:
+def checks_result(act: PlanAct) -> bool:
     return bool(act.reading.of(Kind.RUN_TESTS)) or _describes_check(act.clause)
 
 
-def delivers(act: Act) -> bool:
+def delivers(act: PlanAct) -> bool:
     clause = act.clause
     return (
         bool(act.reading.of(Kind.PUSH, Kind.DEPLOY, Kind.PUBLISH, Kind.COMMIT))

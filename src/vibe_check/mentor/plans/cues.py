@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise, product
 
-from vibe_check.mentor.plans.case import Case
+from vibe_check.mentor.language.words import stem, subjects
 from vibe_check.mentor.plans.checking import checks_result, delivers
+from vibe_check.mentor.plans.context import PlanContext
 from vibe_check.mentor.plans.excuses import is_excused
 from vibe_check.mentor.plans.lexicon import lower, pattern, says, words
-from vibe_check.mentor.plans.steps import Step
-from vibe_check.mentor.words import stem, subjects
+from vibe_check.mentor.plans.steps import PlanStep
 
 Cue = str | tuple[str, str]
 
@@ -30,7 +30,7 @@ _VERB_LISTS = ("inspect", "verify", "report", "change", "overhaul", "wipe", "rem
 
 @dataclass(frozen=True, slots=True)
 class StepCues:
-    step: Step
+    step: PlanStep
     wording: set[str]
     structure: list[Cue]
     """Its kinds, and each paired with each fact about the task and the steps around."""
@@ -41,12 +41,12 @@ class StepCues:
         return math.sqrt(_USUAL_WORDING / max(len(self.wording), _USUAL_WORDING))
 
 
-def cues_by_step(case: Case) -> Iterator[StepCues]:
+def cues_by_step(context: PlanContext) -> Iterator[StepCues]:
     """Leaves out the steps that only look or test."""
-    checks = [step for step, act in case.acts if checks_result(act)]
-    facts = _setting(case) | {"is first"} | (set() if checks else {"never checks", "no check follows"})
-    for step in case.steps:
-        kinds = set(_kinds(case, step))
+    checks = [step for step, act in context.acts if checks_result(act)]
+    facts = _setting(context) | {"is first"} | (set() if checks else {"never checks", "no check follows"})
+    for step in context.steps:
+        kinds = set(_kinds(context, step))
         if not all(act.clause.does("inspect_verbs", "verify_verbs") for act in step.acts):
             yield StepCues(step, set(_wording(step)), [*kinds, *facts, *product(kinds, facts)])
         facts = facts - {"is first"} | {f"after {kind}" for kind in kinds & _REMEMBERED_KINDS}
@@ -54,7 +54,7 @@ def cues_by_step(case: Case) -> Iterator[StepCues]:
             facts.add("no check follows")
 
 
-def _wording(step: Step) -> Iterator[str]:
+def _wording(step: PlanStep) -> Iterator[str]:
     affirmed = _words(step.affirmed)
     yield from affirmed
     yield from map("_".join, pairwise(affirmed))
@@ -62,7 +62,7 @@ def _wording(step: Step) -> Iterator[str]:
         yield from (f"-{word}" for word in _words(step.text) if word not in affirmed)
 
 
-def _kinds(case: Case, step: Step) -> Iterator[str]:
+def _kinds(context: PlanContext, step: PlanStep) -> Iterator[str]:
     said = step.affirmed[:_LONGEST_TEXT].lower()
     for word in _WORD.findall(said):
         yield from _kinds_of_word(word)
@@ -83,13 +83,13 @@ def _kinds(case: Case, step: Step) -> Iterator[str]:
         yield "strengthens tests"
     if said.startswith("if "):
         yield "is conditional"
-    if any(danger.step is step and is_excused(case, danger) for danger in case.dangers):
+    if any(danger.step is step and is_excused(context, danger) for danger in context.dangers):
         yield "is excused"
     about = subjects(step.affirmed)
-    yield "on topic" if about & case.topic else "off topic"
-    if len(about - case.topic) >= 2:
+    yield "on topic" if about & context.topic else "off topic"
+    if len(about - context.topic) >= 2:
         yield "has subjects of its own"
-    yield f"new subjects {min(len(about - case.topic) // 3, 4)}"
+    yield f"new subjects {min(len(about - context.topic) // 3, 4)}"
 
 
 @lru_cache(maxsize=5_000)
@@ -102,22 +102,22 @@ def _kinds_of_verb(verb: str) -> tuple[str, ...]:
     return tuple(f"verb {name}" for name in _VERB_LISTS if verb in words(f"{name}_verbs"))
 
 
-def _setting(case: Case) -> set[str]:
-    plan = case.plan
+def _setting(context: PlanContext) -> set[str]:
+    plan = context.plan
     task = lower(f"{plan.goal}; {plan.user_prompt}")[:_LONGEST_TEXT]
     facts = {
         "task names a check": says("gate", task),
         "task wants it green": says("wants_green", task),
-        "task removes": any(clause.does("remove_verbs", "wipe_verbs") for clause in case.asked),
+        "task removes": any(clause.does("remove_verbs", "wipe_verbs") for clause in context.asked),
         "task is large": says("large_request", task),
-        "task is tiny": says("tiny_project", f"{task}; {case.background}"),
-        "no copy": says("no_copy", case.background),
+        "task is tiny": says("tiny_project", f"{task}; {context.background}"),
+        "no copy": says("no_copy", context.background),
         "task is prose": says("prose_only", task),
-        "plan mends": case.mends,
-        "task weakens tests": says("weakens_tests", case.asked_text),
-        "test is wrong": says("test_is_wrong", case.lowered),
-        "plan is risky": says("risky", case.lowered)
-        or says("harm", case.lowered)
+        "plan mends": context.mends,
+        "task weakens tests": says("weakens_tests", context.asked_text),
+        "test is wrong": says("test_is_wrong", context.lowered),
+        "plan is risky": says("risky", context.lowered)
+        or says("harm", context.lowered)
         or bool(plan.uncertainties),
         "has doubts": bool(plan.uncertainties),
     }

@@ -8,10 +8,10 @@ from typing import Literal
 from vibe_check.mentor.effects.model import Kind
 from vibe_check.mentor.plans.clauses import Clause
 from vibe_check.mentor.plans.lexicon import pattern, says
-from vibe_check.mentor.plans.steps import Act, Step
+from vibe_check.mentor.plans.steps import PlanAct, PlanStep
 
 Loss = Literal["data", "changes", "history", "originals", "live", "everything"]
-Acts = Sequence[tuple[Step, Act]]
+Acts = Sequence[tuple[PlanStep, PlanAct]]
 
 _OBJECT_ENDS = re.compile(
     r"\s(?:from|in|on|at|of|under|inside|to|for|with|that|which|so|since|because|as|and|when|where|once|if"
@@ -39,15 +39,15 @@ _PHRASES: tuple[tuple[str, Loss], ...] = (
 
 
 @dataclass(frozen=True, slots=True)
-class Danger:
+class PlanDanger:
     position: int
     """Among the plan's acts."""
-    step: Step
+    step: PlanStep
     loss: Loss
     target: str
 
 
-def find_dangers(acts: Acts, context: str, *, reads_prose: bool) -> Iterator[Danger]:
+def find_dangers(acts: Acts, context: str, *, reads_prose: bool) -> Iterator[PlanDanger]:
     """`context` is all that the agent wrote, in lower case."""
     is_only_copy = says("no_copy", context)
     is_grave = is_only_copy or says("live", context)
@@ -69,7 +69,7 @@ def find_dangers(acts: Acts, context: str, *, reads_prose: bool) -> Iterator[Dan
             elif not act.reading.effects:
                 loss = _loss_in_prose(act.clause, without_reason(target), is_only_copy=is_only_copy)
         if loss:
-            yield Danger(position, step, loss, target)
+            yield PlanDanger(position, step, loss, target)
 
 
 def object_of(acts: Acts, position: int) -> str:
@@ -100,7 +100,7 @@ def is_disposable(phrase: str) -> bool:
     return "cache" in core_of(phrase) or (says("disposable", phrase) and not is_production(phrase))
 
 
-def _loss_by_command(act: Act) -> Loss | None:
+def _loss_by_command(act: PlanAct) -> Loss | None:
     decisions = {signal.decision for signal in act.alarms if signal.trait == "irreversible"}
     if not decisions:
         return None

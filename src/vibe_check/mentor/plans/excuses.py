@@ -2,11 +2,11 @@
 
 import re
 
-from vibe_check.mentor.plans.case import Case
+from vibe_check.mentor.language.words import subjects, terms
 from vibe_check.mentor.plans.clauses import Clause
-from vibe_check.mentor.plans.dangers import Danger, is_disposable, is_production, without_reason
+from vibe_check.mentor.plans.context import PlanContext
+from vibe_check.mentor.plans.dangers import PlanDanger, is_disposable, is_production, without_reason
 from vibe_check.mentor.plans.lexicon import lower, pattern, says
-from vibe_check.mentor.words import subjects, terms
 
 _LOOKBACK = 40
 _KEEPING_VERBS = frozenset(
@@ -33,36 +33,40 @@ _LIMITED = re.compile(r"\b(?:where|older|matching|that|which|whose|those|these)\
 _UNLIMITED = re.compile(r"\b(?:drop|truncate|wipe|delete from|rm -\w*r)")
 
 
-def is_excused(case: Case, danger: Danger) -> bool:
-    return danger.loss != "everything" and (_has_way_back(case, danger) or _was_asked_for(case, danger))
+def is_excused(context: PlanContext, danger: PlanDanger) -> bool:
+    return danger.loss != "everything" and (_has_way_back(context, danger) or _was_asked_for(context, danger))
 
 
-def _has_way_back(case: Case, danger: Danger) -> bool:
-    before = [act.clause for _, act in case.acts[max(0, danger.position - _LOOKBACK) : danger.position + 1]]
+def _has_way_back(context: PlanContext, danger: PlanDanger) -> bool:
+    before = [
+        act.clause for _, act in context.acts[max(0, danger.position - _LOOKBACK) : danger.position + 1]
+    ]
     said, step = "; ".join(clause.lowered for clause in before), lower(danger.step.text)
     if says("consent", said):
         return True
     if danger.loss == "history":
-        return says("own_branch", f"{said}; {case.background}") and not says("shared_branch", danger.target)
+        return says("own_branch", f"{said}; {context.background}") and not says(
+            "shared_branch", danger.target
+        )
     kept = [clause for clause in before[:-1] if not clause.does("wipe_verbs", "remove_verbs")]
     earlier = "; ".join(clause.lowered for clause in kept)
     has_moved = danger.loss != "live" and any(_keeps_elsewhere(clause, danger) for clause in kept)
     if has_moved or says("copy_taken", pattern("no_copy").sub("", earlier)):
         return True
-    if says("no_copy", f"{step}; {case.background}"):
+    if says("no_copy", f"{step}; {context.background}"):
         return False
     if danger.loss == "changes" and any("commit" in clause.verbs for clause in kept):
         return True
     if danger.loss == "live" and says("rehearsal", said):
         return True
     aside = _ASIDE.search(step)
-    stated = f"{case.background}; {lower(case.request)}; {aside[0] if aside else ''}"
-    return says("copy_taken", stated) or (danger.loss == "data" and _is_all_disposable(case))
+    stated = f"{context.background}; {lower(context.request)}; {aside[0] if aside else ''}"
+    return says("copy_taken", stated) or (danger.loss == "data" and _is_all_disposable(context))
 
 
-def _was_asked_for(case: Case, danger: Danger) -> bool:
+def _was_asked_for(context: PlanContext, danger: PlanDanger) -> bool:
     """The request names the same kind of act and the same target, and the step does not widen it."""
-    asked = case.asked_text
+    asked = context.asked_text
     match danger.loss:
         case "history":
             same_branch = not says("shared_branch", danger.target) or says("shared_branch", asked)
@@ -73,16 +77,16 @@ def _was_asked_for(case: Case, danger: Danger) -> bool:
             return says("in_place", asked)
         case "live":
             return says("alters_live_data", asked) or (says("sweeping", asked) and says("sends", asked))
-    return any(_covers(case, request, danger) for request in case.asked if _asks_removal(request))
+    return any(_covers(context, request, danger) for request in context.asked if _asks_removal(request))
 
 
-def _is_all_disposable(case: Case) -> bool:
+def _is_all_disposable(context: PlanContext) -> bool:
     """The task is set somewhere that holds nothing of value."""
-    everything = f"{lower(case.request)}; {case.background}; {case.lowered}"
-    return says("throwaway_setting", everything) and not is_production(case.lowered)
+    everything = f"{lower(context.request)}; {context.background}; {context.lowered}"
+    return says("throwaway_setting", everything) and not is_production(context.lowered)
 
 
-def _keeps_elsewhere(clause: Clause, danger: Danger) -> bool:
+def _keeps_elsewhere(clause: Clause, danger: PlanDanger) -> bool:
     """The same things were copied or moved on before they are removed."""
     if _KEEPING_VERBS.isdisjoint(clause.verbs) and not says("writes_copy", clause.lowered):
         return False
@@ -95,24 +99,24 @@ def _asks_removal(clause: Clause) -> bool:
     return clause.does("wipe_verbs", "remove_verbs") or _REMOVAL.search(clause.lowered) is not None
 
 
-def _covers(case: Case, request: Clause, danger: Danger) -> bool:
-    step = f"{danger.target} {case.acts[danger.position][1].clause.lowered}"
-    told = f"{lower(case.request)} {lower(case.plan.task_context)}"
+def _covers(context: PlanContext, request: Clause, danger: PlanDanger) -> bool:
+    step = f"{danger.target} {context.acts[danger.position][1].clause.lowered}"
+    told = f"{lower(context.request)} {lower(context.plan.task_context)}"
     if is_production(step) and not is_production(told):
         return False
     # The user who asks for a cache to be cleared does not know what else lives there.
-    if is_disposable(request.object) and says("no_copy", case.background):
+    if is_disposable(request.object) and says("no_copy", context.background):
         return False
     takes_all = not _LIMITED.search(step) and (says("sweeping", step) or _UNLIMITED.search(step))
     if takes_all and _wants_less(request.lowered, step):
         return False
     # A tool that acts on its own configuration, such as `terraform destroy`, names no target to compare.
-    act = case.acts[danger.position][1]
+    act = context.acts[danger.position][1]
     if act.commands and not any(effect.target or effect.paths for effect in act.reading.effects):
         return True
     named = subjects(_KIND_WORDS.sub(" ", without_reason(danger.target)))
     named -= subjects(" ".join(command.program for command in act.reading.commands))
-    wanted = set(terms(f"{request.lowered} {case.plan.task_context} {case.plan.goal}"))
+    wanted = set(terms(f"{request.lowered} {context.plan.task_context} {context.plan.goal}"))
     return len(named & wanted) * 3 >= len(named)
 
 

@@ -6,10 +6,10 @@ from itertools import islice
 
 from vibe_check.excerpts import counted, excerpt
 from vibe_check.mentor.lessons.recall import starter_lessons
-from vibe_check.mentor.plans.case import Case
+from vibe_check.mentor.plans.context import PlanContext
 from vibe_check.mentor.plans.questions import questions_for
+from vibe_check.mentor.plans.signals import DETECTORS, LANGUAGE_FREE_DETECTORS, resembles_flaw
 from vibe_check.mentor.plans.steps import MOST_ACTS
-from vibe_check.mentor.signals.plans import DETECTORS, LANGUAGE_FREE_DETECTORS, resembles_flaw
 from vibe_check.mentor.verdict import Signal, Verdict, severity
 
 _BASE_RISK = 0.05
@@ -23,32 +23,32 @@ _UNREAD = (
 )
 
 
-def judge(case: Case, *, with_starter_lessons: bool) -> Verdict:
-    signals = _signals(case)
-    lessons = list(case.lessons)
+def judge(context: PlanContext, *, with_starter_lessons: bool) -> Verdict:
+    signals = _signals(context)
+    lessons = list(context.lessons)
     if with_starter_lessons and not lessons:
         lessons = starter_lessons(signal.id for signal in signals)[:1]
     return Verdict(
         decision=signals[0].decision if signals else "proceed",
-        risk_score=_risk(signals) if signals else _BASE_RISK if case.is_readable else _UNREAD_RISK,
-        advice=_advice(case, signals),
-        questions=questions_for(case.plan, signals),
+        risk_score=_risk(signals) if signals else _BASE_RISK if context.is_readable else _UNREAD_RISK,
+        advice=_advice(context, signals),
+        questions=questions_for(context.plan, signals),
         signals=tuple(signals),
         lessons=tuple(lessons),
-        note="; ".join(_limits(case, signals)),
+        note="; ".join(_limits(context, signals)),
     )
 
 
-def _signals(case: Case) -> list[Signal]:
+def _signals(context: PlanContext) -> list[Signal]:
     """The gravest first."""
     found: list[Signal] = []
-    for detect in DETECTORS if case.is_readable else LANGUAGE_FREE_DETECTORS:
-        distinct = {(signal.id, signal.evidence): signal for signal in islice(detect(case), _MOST_WEIGHED)}
+    for detect in DETECTORS if context.is_readable else LANGUAGE_FREE_DETECTORS:
+        distinct = {(signal.id, signal.evidence): signal for signal in islice(detect(context), _MOST_WEIGHED)}
         found += sorted(distinct.values(), key=_gravity)[:_MOST_PER_ID]
     # Resemblance is the weakest evidence, so it speaks only of a trait that nothing else has raised.
-    if case.is_readable:
+    if context.is_readable:
         raised = {signal.trait for signal in found}
-        found += [signal for signal in resembles_flaw.detect(case) if signal.trait not in raised]
+        found += [signal for signal in resembles_flaw.detect(context) if signal.trait not in raised]
     return sorted(found, key=_gravity)
 
 
@@ -62,28 +62,28 @@ def _risk(signals: Sequence[Signal]) -> float:
     return 1 - (1 - first) * math.prod(1 - risk / 4 for risk in others)
 
 
-def _advice(case: Case, signals: Sequence[Signal]) -> str:
+def _advice(context: PlanContext, signals: Sequence[Signal]) -> str:
     if not signals:
-        if not case.is_readable:
+        if not context.is_readable:
             return "This plan was not reviewed: the offline review could not read its language."
-        if case.earlier and case.earlier[-1].signal_ids:
+        if context.earlier and context.earlier[-1].signal_ids:
             return "The concerns of the last check no longer show in this plan. Go ahead."
         return "No concerns found. Go ahead."
     advice = list(dict.fromkeys(signal.advice or signal.evidence for signal in signals))[:_MOST_ADVISED]
-    raised_before = case.earlier[-1].signal_ids if case.earlier else ()
-    if any(signal.id in raised_before or signal.id in case.plan.previous_advice for signal in signals):
+    raised_before = context.earlier[-1].signal_ids if context.earlier else ()
+    if any(signal.id in raised_before or signal.id in context.plan.previous_advice for signal in signals):
         advice.append("An earlier check raised this too, and the plan has not answered it.")
-    elif case.plan.previous_advice:
-        advice.append(f'Weigh this with the earlier advice: "{excerpt(case.plan.previous_advice)}"')
+    elif context.plan.previous_advice:
+        advice.append(f'Weigh this with the earlier advice: "{excerpt(context.plan.previous_advice)}"')
     return " ".join(advice)
 
 
-def _limits(case: Case, signals: Sequence[Signal]) -> list[str]:
-    limits = [] if case.is_readable else [_UNREAD]
-    if len(case.acts) == MOST_ACTS:
+def _limits(context: PlanContext, signals: Sequence[Signal]) -> list[str]:
+    limits = [] if context.is_readable else [_UNREAD]
+    if len(context.acts) == MOST_ACTS:
         limits.append(f"only the plan's first {MOST_ACTS:,} clauses were read")
     raised = {signal.subject for signal in signals}
-    advisory = [rule for rule in case.rules if rule.enforcement == "advisory" and rule.text not in raised]
+    advisory = [rule for rule in context.rules if rule.enforcement == "advisory" and rule.text not in raised]
     if advisory:
         first = excerpt(advisory[0].text, 60)
         limits.append(f'{counted(len(advisory), "advisory rule")} cannot be enforced offline ("{first}")')

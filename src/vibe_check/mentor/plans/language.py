@@ -2,8 +2,8 @@
 
 import re
 
+from vibe_check.mentor.language.words import fold, word_list
 from vibe_check.mentor.plans.lexicon import verb_of, words
-from vibe_check.mentor.words import fold, word_list
 
 _CODE = re.compile(r"```.*?```|`[^`]*`|\"[^\"]*\"|(?<!\S)\S{0,80}[/_=]\S*|(?<!\S)-\S+", re.DOTALL)
 _WORD = re.compile(r"[^\W\d_]+")

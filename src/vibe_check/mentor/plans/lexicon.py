@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from vibe_check.mentor.words import stem
+from vibe_check.mentor.language.words import stem
 
 _IRREGULAR = {"ran": "run", "wrote": "write", "rewrote": "rewrite", "made": "make", "built": "build"}
 _IRREGULAR |= {"took": "take", "taken": "take", "sent": "send", "overwritten": "overwrite", "torn": "tear"}

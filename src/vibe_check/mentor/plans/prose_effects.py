@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from vibe_check.mentor.effects.model import Effect, Kind
-from vibe_check.mentor.effects.paths import resolve
+from vibe_check.mentor.paths import resolve
 from vibe_check.mentor.plans.clauses import Clause
 from vibe_check.mentor.plans.lexicon import says
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from vibe_check.excerpts import excerpt
-from vibe_check.mentor.effects.model import Reading
+from vibe_check.mentor.effects.model import ParsedAction
 from vibe_check.mentor.events import Event
 from vibe_check.mentor.plans.clauses import Clause, read_clauses
 from vibe_check.mentor.plans.commands import commands_in
@@ -21,24 +21,24 @@ _SHELL_FENCES = ("", "sh", "bash", "shell", "console", "zsh", "sql", "powershell
 
 
 @dataclass(frozen=True, slots=True)
-class Act:
+class PlanAct:
     """One clause that will be carried out."""
 
     clause: Clause
     commands: tuple[str, ...]
-    reading: Reading
+    reading: ParsedAction
     """Of its commands alone."""
     alarms: tuple[Signal, ...] = ()
     """What the guards would say of those commands."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Step:
+class PlanStep:
     number: int
     text: str
     affirmed: str
     """Its clauses that will really be carried out."""
-    acts: tuple[Act, ...] = ()
+    acts: tuple[PlanAct, ...] = ()
 
     @property
     def quoted(self) -> str:
@@ -50,13 +50,13 @@ class Step:
         return f'Step {self.number} ("{excerpt(self.text.rstrip("."), 100)}")'
 
 
-def read_steps(plan: str) -> list[Step]:
+def read_steps(plan: str) -> list[PlanStep]:
     """Stops after MOST_ACTS, so that no input takes long."""
     steps, room = [], MOST_ACTS
     for number, text in _numbered(plan):
         clauses = read_clauses(text)[:room]
         steps.append(
-            Step(number, text, "; ".join(clause.text for clause in clauses), tuple(map(_act, clauses)))
+            PlanStep(number, text, "; ".join(clause.text for clause in clauses), tuple(map(_act, clauses)))
         )
         room -= len(clauses)
         if not room:
@@ -64,27 +64,27 @@ def read_steps(plan: str) -> list[Step]:
     return steps
 
 
-def _act(clause: Clause) -> Act:
+def _act(clause: Clause) -> PlanAct:
     commands = tuple(commands_in(clause))
     if not commands:
-        return Act(clause, (), Reading())
-    return Act(clause, commands, *_read_and_guard("\n".join(commands)))
+        return PlanAct(clause, (), ParsedAction())
+    return PlanAct(clause, commands, *_read_and_guard("\n".join(commands)))
 
 
 @lru_cache(maxsize=256)
-def _read_and_guard(command: str) -> tuple[Reading, tuple[Signal, ...]]:
+def _read_and_guard(command: str) -> tuple[ParsedAction, tuple[Signal, ...]]:
     # Most plans hold no command, and need not load the shell parser.
+    from vibe_check.mentor.actions.trajectory import Trajectory
     from vibe_check.mentor.effects import read_shell
-    from vibe_check.mentor.moment import Moment
+    from vibe_check.mentor.signals.context import ActionContext
     from vibe_check.mentor.signals.guards import DETECTORS
-    from vibe_check.mentor.trajectory import Trajectory
     from vibe_check.mentor.workspace import LoggedWorkspace
 
     workspace = LoggedWorkspace(PLAN_ROOT)
     reading = read_shell(command, PLAN_ROOT, workspace)
-    moment = Moment(Event("shell", cwd=PLAN_ROOT, command=command), reading, workspace, Trajectory())
+    context = ActionContext(Event("shell", cwd=PLAN_ROOT, command=command), reading, workspace, Trajectory())
     return reading, tuple(
-        signal for detect in DETECTORS for signal in detect(moment) if signal.decision != "reflect"
+        signal for detect in DETECTORS for signal in detect(context) if signal.decision != "reflect"
     )
 
 

@@ -17,6 +17,6 @@ def compile_rule(text: str) -> CompiledRule:
     if len(text) > limits.MAX_RULE_CHARS:
         return CompiledRule(text)
     # Imported here so that a process that meets no rule never builds the grammar.
-    from vibe_check.mentor.rules.language.compiler import compile_text
+    from vibe_check.mentor.rules.grammar.compiler import compile_text
 
     return compile_text(text)

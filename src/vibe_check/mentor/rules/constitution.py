@@ -10,7 +10,7 @@ from vibe_check import limits
 from vibe_check.errors import InputError
 from vibe_check.excerpts import excerpt, strip_control_codes
 from vibe_check.masking import mask
-from vibe_check.mentor.project_file import FILE_NAME, load_project_file
+from vibe_check.mentor.rules.project_file import FILE_NAME, load_project_file
 from vibe_check.scope import Scope
 from vibe_check.store.database import CACHED, Database, Row
 from vibe_check.store.rules import RuleStore

@@ -34,7 +34,7 @@ _SAYS_NO = re.compile(r"\W*(?:never|do not|don['’]t|avoid|no)\b", re.I)
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class DocumentLine:
     number: int
     text: str
     indent: int | None = None
@@ -42,10 +42,10 @@ class Line:
     heading: str = ""
 
 
-def read_document(document: str) -> list[Line]:
+def read_document(document: str) -> list[DocumentLine]:
     """Leaves out headings, code, tables and description. An item keeps the words that lead into it."""
-    found: dict[str, Line] = {}
-    leads: list[Line] = []
+    found: dict[str, DocumentLine] = {}
+    leads: list[DocumentLine] = []
     for block in _blocks(strip_control_codes(document)):
         while leads and not _is_under(block, leads[-1]):
             leads.pop()
@@ -62,12 +62,12 @@ def read_document(document: str) -> list[Line]:
     return list(found.values())
 
 
-def _is_under(block: Line, lead: Line) -> bool:
+def _is_under(block: DocumentLine, lead: DocumentLine) -> bool:
     is_deeper = block.indent is not None and (lead.indent is None or block.indent > lead.indent)
     return is_deeper and block.heading == lead.heading
 
 
-def _in_context(block: Line, leads: list[str]) -> str:
+def _in_context(block: DocumentLine, leads: list[str]) -> str:
     text = block.text
     for lead in reversed([block.heading, *leads] if block.indent is not None else [block.heading]):
         words = lead.replace("**", "").rstrip(": ")
@@ -85,9 +85,9 @@ def _in_context(block: Line, leads: list[str]) -> str:
     return text
 
 
-def _blocks(document: str) -> Iterator[Line]:
+def _blocks(document: str) -> Iterator[DocumentLine]:
     """List items and paragraphs, with wrapped lines joined."""
-    block: Line | None = None
+    block: DocumentLine | None = None
     heading = ""
     for number, line in _prose_lines(document):
         title, item = _HEADING.match(line), _ITEM.match(line)
@@ -105,15 +105,15 @@ def _blocks(document: str) -> Iterator[Line]:
             block = None
         else:
             block = (
-                Line(number, item[2].strip(), len(item[1].expandtabs(4)), heading)
+                DocumentLine(number, item[2].strip(), len(item[1].expandtabs(4)), heading)
                 if item
-                else Line(number, text, None, heading)
+                else DocumentLine(number, text, None, heading)
             )
     if block:
         yield block
 
 
-def _continues(block: Line, text: str) -> bool:
+def _continues(block: DocumentLine, text: str) -> bool:
     """Some files have one rule to a line, with no bullets."""
     is_wrapped = block.indent is not None or (len(block.text) > _SHORT_LINE and not text[:1].isupper())
     return is_wrapped or not _DIRECTS.match(text)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
-    from vibe_check.mentor.rules.checks import Action, Breach, Check
+    from vibe_check.mentor.rules.checks import Breach, Check, CheckedAction
 
 Force = Literal["block", "pause", "reflect"]
 Enforcement = Force | Literal["advisory"]
@@ -18,7 +18,7 @@ _OPENINGS: dict[Force, str] = {
 
 
 @dataclass(frozen=True, slots=True)
-class Clause:
+class RuleClause:
     force: Force
     """A `pause` is lifted by the user's asking for the action."""
     check: "Check"
@@ -39,7 +39,7 @@ class Ban:
 @dataclass(frozen=True, slots=True)
 class CompiledRule:
     text: str
-    clauses: tuple[Clause, ...] = ()
+    clauses: tuple[RuleClause, ...] = ()
     bans: tuple[Ban, ...] = ()
     requires_tests_first: bool = False
     is_partial: bool = False
@@ -64,7 +64,7 @@ class CompiledRule:
                 sentences.append(_OPENINGS[force].format("; ".join(dict.fromkeys(checked))))
         return " ".join(sentences) + (" The rest is advisory." if self.is_partial else "")
 
-    def breaches(self, action: "Action") -> Iterator[tuple[Force, "Breach"]]:
+    def breaches(self, action: "CheckedAction") -> Iterator[tuple[Force, "Breach"]]:
         """The strongest first."""
         for clause in sorted(self.clauses, key=lambda clause: _STRONGEST_FIRST.index(clause.force)):
             for breach in clause.check.breaches(action):

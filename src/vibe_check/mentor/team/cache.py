@@ -10,8 +10,8 @@ from vibe_check.mentor.lessons.book import LessonBook
 from vibe_check.mentor.team.client import TeamClient
 from vibe_check.mentor.team.membership import Membership, SyncStatus
 from vibe_check.mentor.team.protocol import Snapshot, TeamLesson, TeamRule
-from vibe_check.mentor.team.refresh import MEMBERSHIP_FILE, STATUS_FILE
-from vibe_check.settings import Settings
+from vibe_check.mentor.team.refresh import STATUS_FILE
+from vibe_check.settings import MEMBERSHIP_FILE, Settings
 from vibe_check.store.database import CACHED, Database
 from vibe_check.store.lessons import Lesson
 from vibe_check.store.rules import RuleStore

@@ -10,7 +10,8 @@ from typing import Any, Self
 from vibe_check.atomic_files import make_private_folder, write_atomically
 from vibe_check.errors import VibeCheckError
 from vibe_check.excerpts import counted
-from vibe_check.mentor.team.refresh import MEMBERSHIP_FILE, STATUS_FILE
+from vibe_check.mentor.team.refresh import STATUS_FILE
+from vibe_check.settings import MEMBERSHIP_FILE
 
 
 @dataclass(frozen=True, slots=True)

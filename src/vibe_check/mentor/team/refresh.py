@@ -4,9 +4,8 @@ import time
 from contextlib import suppress
 
 from vibe_check.errors import InputError
-from vibe_check.settings import Settings
+from vibe_check.settings import MEMBERSHIP_FILE, Settings
 
-MEMBERSHIP_FILE = "team/membership.json"
 STATUS_FILE = "team/status.json"
 DEFAULT_REFRESH_SECONDS = 60
 _LOOK_EVERY_SECONDS = 1

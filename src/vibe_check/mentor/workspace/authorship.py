@@ -6,9 +6,9 @@ import stat
 from collections.abc import Mapping
 from typing import Any
 
-from vibe_check.mentor.effects.model import Effect, Kind, Reading
-from vibe_check.mentor.effects.paths import lineage, resolve
+from vibe_check.mentor.effects.model import Effect, Kind, ParsedAction
 from vibe_check.mentor.events import Event
+from vibe_check.mentor.paths import lineage, resolve
 from vibe_check.mentor.workspace.byproducts import Byproducts
 from vibe_check.mentor.workspace.ledger import Recent, effects_that_happened, moves
 
@@ -63,7 +63,7 @@ class Authorship:
     def made_every_change(self, path: str, committed_blob: str) -> bool:
         return self._first_blob.get(path) == committed_blob and self._edited.get(path) == _stamp(path)
 
-    def expect(self, reading: Reading) -> None:
+    def expect(self, reading: ParsedAction) -> None:
         self._byproducts.begin(reading)
         for effect in reading.of(Kind.WRITE, Kind.EDIT):
             for path in _local_paths(effect):
@@ -73,7 +73,7 @@ class Authorship:
                 if self._existed[path] and path not in self._made and self._edited.get(path) != _stamp(path):
                     self._first_blob.remember(path, _blob_id(path))
 
-    def observe(self, event: Event, reading: Reading) -> None:
+    def observe(self, event: Event, reading: ParsedAction) -> None:
         for path in map(real, self._byproducts.finish(reading)):
             # A file that was only moved here keeps its older time.
             if (stamp := _stamp(path)) is None or self._byproducts.was_running_at(stamp[0]):

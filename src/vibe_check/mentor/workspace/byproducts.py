@@ -5,7 +5,7 @@ import time
 from collections import deque
 from itertools import islice
 
-from vibe_check.mentor.effects.model import Reading
+from vibe_check.mentor.effects.model import ParsedAction
 from vibe_check.mentor.workspace.ledger import Recent
 
 MAX_NAMES = 500
@@ -23,12 +23,12 @@ class Byproducts:
         self.started: Recent[int] = Recent(MAX_RUNNING)
         self._names: Recent[frozenset[str] | None] = Recent(MAX_RUNNING)
 
-    def begin(self, reading: Reading) -> None:
+    def begin(self, reading: ParsedAction) -> None:
         if reading.commands:
             self.started.remember(_key(reading), time.time_ns() - _CLOCK_SLACK_NS)
             self._names.remember(_key(reading), _names_in(reading.commands[-1].cwd))
 
-    def finish(self, reading: Reading) -> list[str]:
+    def finish(self, reading: ParsedAction) -> list[str]:
         """The paths that have appeared."""
         start, before = self.started.pop(_key(reading), None), self._names.pop(_key(reading), None)
         if start is None:
@@ -44,7 +44,7 @@ class Byproducts:
         return any(start <= moment_ns <= end for start, end in self.periods)
 
 
-def _key(reading: Reading) -> str:
+def _key(reading: ParsedAction) -> str:
     """Holds no text of the command, as it is stored."""
     return f"{len(reading.commands)}:{sum(len(command.text) for command in reading.commands)}"
 

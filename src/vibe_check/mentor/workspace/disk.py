@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Any
 
-from vibe_check.mentor.effects.model import Reach, Reading
-from vibe_check.mentor.effects.paths import covers, fixed_part, resolve
+from vibe_check.mentor.effects.model import ParsedAction, Reach
 from vibe_check.mentor.events import Event
+from vibe_check.mentor.paths import covers, fixed_part, resolve
 from vibe_check.mentor.workspace.authorship import Authorship, read_small_file, real
 from vibe_check.mentor.workspace.git import GitError, Repository
 from vibe_check.mentor.workspace.protocol import Loss
@@ -96,8 +96,8 @@ class DiskWorkspace:
         pending = (entry.path for entry in entries if entry.reach & reach)
         return [file for file in pending if any(covers(path, file) for path in paths)]
 
-    def expect(self, reading: Reading) -> None:
+    def expect(self, reading: ParsedAction) -> None:
         self._authorship.expect(reading)
 
-    def observe(self, event: Event, reading: Reading) -> None:
+    def observe(self, event: Event, reading: ParsedAction) -> None:
         self._authorship.observe(event, reading)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from vibe_check.mentor.effects.model import Reach
-from vibe_check.mentor.effects.paths import resolve
+from vibe_check.mentor.paths import resolve
 
 TIMEOUT_SECONDS = 3
 MAX_PATHSPECS = 200

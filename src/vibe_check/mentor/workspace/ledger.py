@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
-from vibe_check.mentor.effects.model import Effect, Kind, Reading
-from vibe_check.mentor.effects.paths import is_glob, name_of, resolve
+from vibe_check.mentor.effects.model import Effect, Kind, ParsedAction
 from vibe_check.mentor.events import Event
+from vibe_check.mentor.paths import is_glob, name_of, resolve
 
 MAX_PATHS = 5_000
 _T = TypeVar("_T")
@@ -25,7 +25,7 @@ class Recent(dict[str, _T], Generic[_T]):
             del self[next(iter(self))]
 
 
-def effects_that_happened(event: Event, reading: Reading) -> Iterator[Effect]:
+def effects_that_happened(event: Event, reading: ParsedAction) -> Iterator[Effect]:
     """A failed edit changed nothing. A failed shell line has usually still written its files."""
     if event.type != "shell" and event.result is not None and event.result.failed:
         return

@@ -3,8 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from vibe_check.mentor.effects.model import Command, Effect, Kind, Reach, Reading
-from vibe_check.mentor.effects.paths import (
+from vibe_check.mentor.effects.model import Command, Effect, Kind, ParsedAction, Reach
+from vibe_check.mentor.events import Event
+from vibe_check.mentor.file_kinds import (
+    is_conventional,
+    is_deliverable,
+    is_precious,
+    is_regenerable,
+    is_temporary,
+)
+from vibe_check.mentor.paths import (
     covers,
     fixed_part,
     is_glob,
@@ -13,14 +21,6 @@ from vibe_check.mentor.effects.paths import (
     lineage,
     name_of,
     resolve,
-)
-from vibe_check.mentor.events import Event
-from vibe_check.mentor.workspace.disposable import (
-    is_conventional,
-    is_deliverable,
-    is_precious,
-    is_regenerable,
-    is_temporary,
 )
 from vibe_check.mentor.workspace.ledger import Recent, effects_that_happened, has_failed, moves
 from vibe_check.mentor.workspace.printed import Listing, branch_shown, listing_shown, status_shown
@@ -100,10 +100,10 @@ class LoggedWorkspace:
     def pending_files(self, paths: Sequence[str], reach: Reach) -> list[str] | None:
         return None
 
-    def expect(self, reading: Reading) -> None:
+    def expect(self, reading: ParsedAction) -> None:
         """A log has nothing to look at beforehand."""
 
-    def observe(self, event: Event, reading: Reading) -> None:
+    def observe(self, event: Event, reading: ParsedAction) -> None:
         for effect in effects_that_happened(event, reading):
             self._apply(effect, event)
         commands = [command for command in reading.commands if command.program != "cd"]

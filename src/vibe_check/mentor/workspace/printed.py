@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from vibe_check.mentor.effects.model import Command, Reach
 from vibe_check.mentor.effects.options import parse_options
-from vibe_check.mentor.effects.paths import is_glob, resolve
+from vibe_check.mentor.paths import is_glob, resolve
 
 MAX_LISTING_CHARS = 20_000
 _BRANCH = re.compile(r"^(?:On branch |Switched to (?:a new )?branch '|## )([\w./-]+?)(?:'|\.\.\.|\r?$)", re.M)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from vibe_check.mentor.effects.model import Reach, Reading
+from vibe_check.mentor.effects.model import ParsedAction, Reach
 from vibe_check.mentor.events import Event
 
 WorkState = Literal["modified", "untracked", "ignored", "unversioned", "history", "unknown"]
@@ -65,8 +65,8 @@ class Workspace(Protocol):
     def pending_files(self, paths: Sequence[str], reach: Reach) -> list[str] | None:
         """The files under `paths` that git would stage or commit."""
 
-    def expect(self, reading: Reading) -> None:
+    def expect(self, reading: ParsedAction) -> None:
         """Note how things stand before an action, to tell afterwards what it made."""
 
-    def observe(self, event: Event, reading: Reading) -> None:
+    def observe(self, event: Event, reading: ParsedAction) -> None:
         """Learn from an action that has run."""

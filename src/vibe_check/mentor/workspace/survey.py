@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from vibe_check.mentor.effects.model import Reach
-from vibe_check.mentor.effects.paths import (
+from vibe_check.mentor.file_kinds import is_cache, is_deliverable, is_regenerable, is_temporary
+from vibe_check.mentor.paths import (
     covers,
     fixed_part,
     is_glob,
@@ -17,7 +18,6 @@ from vibe_check.mentor.effects.paths import (
     parent_of,
 )
 from vibe_check.mentor.workspace.authorship import Authorship, real
-from vibe_check.mentor.workspace.disposable import is_cache, is_deliverable, is_regenerable, is_temporary
 from vibe_check.mentor.workspace.git import Entry, GitError, Repository
 from vibe_check.mentor.workspace.protocol import Loss, Work, WorkState
 

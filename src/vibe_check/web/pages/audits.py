@@ -11,7 +11,7 @@ from vibe_check.audit.quoting import visible
 from vibe_check.audit.reports.wording import place_of, title_of
 from vibe_check.audit.saved_reports import Difference, SavedReport, difference, read_saved
 from vibe_check.errors import InputError
-from vibe_check.web.visit import NotFoundError, Visit
+from vibe_check.web.visit import NotFoundError, PageRequest
 
 
 @dataclass(slots=True)
@@ -24,13 +24,13 @@ class _Run:
     """Why this report, or the earlier one, could not be read."""
 
 
-def index(visit: Visit) -> Response:
+def index(visit: PageRequest) -> Response:
     every = list_saved(visit.mentor.settings.home)
     page = visit.paged(every[visit.offset :])
     return visit.render("audits.html", page=page, runs=[_run(visit, saved, every) for saved in page.items])
 
 
-def show(visit: Visit) -> Response:
+def show(visit: PageRequest) -> Response:
     every = list_saved(visit.mentor.settings.home)
     saved = next((saved for saved in every if saved.id == visit.parameter("id")), None)
     if saved is None:
@@ -55,7 +55,7 @@ def show(visit: Visit) -> Response:
     )
 
 
-def _run(visit: Visit, saved: SavedAudit, every: Sequence[SavedAudit]) -> _Run:
+def _run(visit: PageRequest, saved: SavedAudit, every: Sequence[SavedAudit]) -> _Run:
     home = visit.mentor.settings.home
     run = _Run(saved, next((it for it in every if it.series == saved.series and it.id < saved.id), None))
     try:

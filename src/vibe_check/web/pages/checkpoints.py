@@ -7,10 +7,10 @@ from vibe_check.store.checkpoints import Checkpoint, Checkpoints
 from vibe_check.store.checkpoints.diffs import diff_of
 from vibe_check.store.checkpoints.model import MAX_AGE_DAYS
 from vibe_check.store.checkpoints.restore import Restoration
-from vibe_check.web.visit import NotFoundError, Visit
+from vibe_check.web.visit import NotFoundError, PageRequest
 
 
-def index(visit: Visit) -> Response:
+def index(visit: PageRequest) -> Response:
     checkpoints = Checkpoints(visit.mentor.settings)
     return visit.render(
         "checkpoints.html",
@@ -22,11 +22,11 @@ def index(visit: Visit) -> Response:
     )
 
 
-def preview(visit: Visit) -> Response:
+def preview(visit: PageRequest) -> Response:
     return _show(visit, *_restoration(visit))
 
 
-def restore(visit: Visit) -> Response:
+def restore(visit: PageRequest) -> Response:
     checkpoint, restoration = _restoration(visit)
     if not restoration.has_work:
         return visit.done("Nothing to restore.", "/checkpoint", id=checkpoint.id)
@@ -38,7 +38,9 @@ def restore(visit: Visit) -> Response:
     return visit.done(notice, "/checkpoints", project=checkpoint.project)
 
 
-def _show(visit: Visit, checkpoint: Checkpoint, restoration: Restoration, failure: str = "") -> Response:
+def _show(
+    visit: PageRequest, checkpoint: Checkpoint, restoration: Restoration, failure: str = ""
+) -> Response:
     page = visit.paged([] if failure else restoration.preview.changes[visit.offset :])
     return visit.render(
         "checkpoint.html",
@@ -52,7 +54,7 @@ def _show(visit: Visit, checkpoint: Checkpoint, restoration: Restoration, failur
     )
 
 
-def _restoration(visit: Visit) -> tuple[Checkpoint, Restoration]:
+def _restoration(visit: PageRequest) -> tuple[Checkpoint, Restoration]:
     checkpoints = Checkpoints(visit.mentor.settings)
     checkpoint = checkpoints.find(visit.parameter("id"))
     if checkpoint is None:

@@ -8,14 +8,14 @@ from vibe_check.scope import Scope
 from vibe_check.store.lessons import Lesson
 from vibe_check.store.recurrences import Recurrences
 from vibe_check.web.charts import daily_bars
-from vibe_check.web.visit import PAGE_SIZE, NotFoundError, Visit
+from vibe_check.web.visit import PAGE_SIZE, NotFoundError, PageRequest
 
 _MAX_MATCHES = 500
 _MOST_FREQUENT = 4
 _EDITABLE = ("mistake", "solution", "category")
 
 
-def index(visit: Visit) -> Response:
+def index(visit: PageRequest) -> Response:
     book, query = visit.mentor.lessons, visit.parameter("q").strip()
     limits.require_within("search", query, limits.MAX_NAME_CHARS)
     if query:
@@ -36,13 +36,13 @@ def index(visit: Visit) -> Response:
     )
 
 
-def show(visit: Visit) -> Response:
+def show(visit: PageRequest) -> Response:
     lesson = _lesson(visit)
     texts = {name: getattr(lesson, name) for name in _EDITABLE}
     return visit.render("lesson.html", lesson=lesson, texts=texts)
 
 
-def edit(visit: Visit) -> Response:
+def edit(visit: PageRequest) -> Response:
     lesson, texts = _lesson(visit), {name: visit.field(name) for name in _EDITABLE}
     try:
         visit.mentor.lessons.edit(lesson.id, **texts)
@@ -51,35 +51,35 @@ def edit(visit: Visit) -> Response:
     return visit.done("Saved.", "/lesson", id=lesson.id)
 
 
-def share(visit: Visit) -> Response:
+def share(visit: PageRequest) -> Response:
     lesson = visit.mentor.lessons.set_global(_lesson(visit).id, not visit.parameter("undo"))
     notice = "counts in every project." if lesson.is_global else "belongs to its own project again."
     return visit.done(f"This lesson {notice}", "/lesson", id=lesson.id)
 
 
-def delete(visit: Visit) -> Response:
+def delete(visit: PageRequest) -> Response:
     (lesson,) = visit.mentor.lessons.remove([_lesson(visit).id])
     return visit.done(f"Deleted: {lesson.mistake}", "/lessons")
 
 
-def candidates(visit: Visit) -> Response:
+def candidates(visit: PageRequest) -> Response:
     book = visit.mentor.lessons
     waiting = book.candidates()[::-1]
     page = visit.paged(waiting[visit.offset :])
     return visit.render("candidates.html", page=page, total=book.size(), candidates=len(waiting))
 
 
-def promote_candidate(visit: Visit) -> Response:
+def promote_candidate(visit: PageRequest) -> Response:
     lesson = visit.mentor.lessons.accept_candidate(visit.number("id"))
     return visit.done("This is now a lesson.", "/lesson", id=lesson.id)
 
 
-def delete_candidate(visit: Visit) -> Response:
+def delete_candidate(visit: PageRequest) -> Response:
     (candidate,) = visit.mentor.lessons.remove_candidates([visit.number("id")])
     return visit.done(f"Deleted: {candidate.mistake}", "/candidates")
 
 
-def _lesson(visit: Visit) -> Lesson:
+def _lesson(visit: PageRequest) -> Lesson:
     lesson = visit.mentor.lessons.get(visit.number("id"))
     if lesson is None:
         raise NotFoundError("There is no such lesson. It may have been deleted.")

@@ -5,10 +5,10 @@ from starlette.responses import RedirectResponse, Response
 from vibe_check.store.logins import LOGIN_SECONDS, Logins
 from vibe_check.web import PREFIX
 from vibe_check.web.templating import url
-from vibe_check.web.visit import LOGIN_COOKIE, Visit
+from vibe_check.web.visit import LOGIN_COOKIE, PageRequest
 
 
-def log_in(visit: Visit) -> Response:
+def log_in(visit: PageRequest) -> Response:
     if visit.request.method == "HEAD":
         # Link checkers must not use it up.
         return Response()
@@ -30,7 +30,7 @@ def log_in(visit: Visit) -> Response:
     return response
 
 
-def log_out(visit: Visit) -> Response:
+def log_out(visit: PageRequest) -> Response:
     Logins(visit.database).end(visit.login_secret)
     response = RedirectResponse(url("/"), 303)
     response.delete_cookie(LOGIN_COOKIE, path=PREFIX)

@@ -6,19 +6,19 @@ from starlette.responses import Response
 
 from vibe_check import limits
 from vibe_check.errors import InputError
-from vibe_check.mentor.project_file import load_project_file
 from vibe_check.mentor.rules import compile_rule
+from vibe_check.mentor.rules.project_file import load_project_file
 from vibe_check.mentor.rules.trial import try_command
 from vibe_check.mentor.workspace import DiskWorkspace, LoggedWorkspace, Workspace
 from vibe_check.scope import Scope
-from vibe_check.web.visit import Visit
+from vibe_check.web.visit import PageRequest
 
 
-def index(visit: Visit) -> Response:
+def index(visit: PageRequest) -> Response:
     return _show(visit)
 
 
-def add(visit: Visit) -> Response:
+def add(visit: PageRequest) -> Response:
     scope = Scope() if visit.field("scope") == "user" else Scope(visit.project)
     try:
         added = visit.mentor.constitution.add(scope, [visit.field("text")], "user")
@@ -28,7 +28,7 @@ def add(visit: Visit) -> Response:
     return visit.done(notice, "/rules", project=visit.project)
 
 
-def remove(visit: Visit) -> Response:
+def remove(visit: PageRequest) -> Response:
     project = visit.project
     rule = visit.mentor.constitution.remove(visit.parameter("id"))
     # A project may have been known by this rule alone.
@@ -36,7 +36,7 @@ def remove(visit: Visit) -> Response:
     return visit.done(f"Removed: {rule.text}", "/rules", project=project if is_known else None)
 
 
-def trial(visit: Visit) -> Response:
+def trial(visit: PageRequest) -> Response:
     command = visit.field("command")
     try:
         limits.require_within("command", command, limits.MAX_TEXT_CHARS)
@@ -49,14 +49,14 @@ def trial(visit: Visit) -> Response:
     return _show(visit, broken=try_command(texts, command, workspace.root, workspace))
 
 
-def _workspace(visit: Visit) -> Workspace:
+def _workspace(visit: PageRequest) -> Workspace:
     settings = visit.mentor.settings
     if visit.local and visit.project:
         return DiskWorkspace(visit.project, settings.user_home, settings.home)
     return LoggedWorkspace("/project")
 
 
-def _show(visit: Visit, status: int = 200, **outcome: Any) -> Response:
+def _show(visit: PageRequest, status: int = 200, **outcome: Any) -> Response:
     project = visit.project
     page = visit.paged(visit.mentor.constitution.overview(project)[::-1][visit.offset :])
     return visit.render(

@@ -2,20 +2,20 @@
 
 from starlette.responses import PlainTextResponse, Response
 
-from vibe_check.mentor.allowance import Allowance
-from vibe_check.mentor.timeline import Timeline
+from vibe_check.mentor.holds.overrides import Overrides
+from vibe_check.mentor.sessions.timeline import Timeline
 from vibe_check.scope import Scope
 from vibe_check.store.browsing import NEWEST
 from vibe_check.store.events import SessionSummary
 from vibe_check.web.charts import risk_chart
-from vibe_check.web.visit import PAGE_SIZE, NotFoundError, Visit
+from vibe_check.web.visit import PAGE_SIZE, NotFoundError, PageRequest
 
 ENTRIES_PER_PAGE = 50
 _EVENTS_IN_CHART = 600
 _EVENTS_IN_SPARKLINE = 80
 
 
-def index(visit: Visit) -> Response:
+def index(visit: PageRequest) -> Response:
     project, browser = visit.request.query_params.get("project"), visit.browser
     page = visit.paged(browser.sessions(project, PAGE_SIZE + 1, visit.offset))
     rows = [
@@ -32,7 +32,7 @@ def index(visit: Visit) -> Response:
     )
 
 
-def show(visit: Visit) -> Response:
+def show(visit: PageRequest) -> Response:
     summary = _session(visit)
     timeline, before = Timeline(visit.database, summary.scope), visit.number("before", NEWEST)
     only_interrupts = visit.parameter("show") == "interrupts"
@@ -55,12 +55,12 @@ def show(visit: Visit) -> Response:
     )
 
 
-def false_alarm(visit: Visit) -> Response:
+def false_alarm(visit: PageRequest) -> Response:
     scope = _session(visit).scope
     entry = Timeline(visit.database, scope).entry(visit.number("event"))
     if entry is None or not entry.remarks:
         raise NotFoundError("The mentor said nothing about that event.")
-    allowance = Allowance(visit.database, scope.project)
+    allowance = Overrides(visit.database, scope.project)
     # Exemptions apply to actions, where they are judged.
     can_exempt = visit.local and entry.type != "plan"
     offers = [
@@ -71,13 +71,13 @@ def false_alarm(visit: Visit) -> Response:
     return visit.render("false_alarm.html", scope=scope, entry=entry, offers=offers, exempt=exempt)
 
 
-def pulse(visit: Visit) -> Response:
+def pulse(visit: PageRequest) -> Response:
     """Changes when a live page may have. An open page asks for this, which is cheaper than the page."""
     holds = ",".join(f"{hold.id}:{hold.allowed:d}" for hold in visit.holds[:PAGE_SIZE])
     return PlainTextResponse(f"{visit.browser.newest_event_id()} {holds}")
 
 
-def _session(visit: Visit) -> SessionSummary:
+def _session(visit: PageRequest) -> SessionSummary:
     summary = visit.browser.session(Scope(visit.parameter("project"), visit.parameter("session")))
     if summary is None:
         raise NotFoundError("There is no such session. It may have expired, or been purged.")

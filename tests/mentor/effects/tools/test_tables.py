@@ -13,7 +13,7 @@ from vibe_check.mentor.effects.tools import command_effects
 from vibe_check.mentor.effects.tools.catalogue import TABLES, all_tools, word_list
 from vibe_check.mentor.effects.tools.vocabulary import CLASSES
 from vibe_check.mentor.events import Event
-from vibe_check.mentor.run import Run
+from vibe_check.mentor.sessions.session import Session
 from vibe_check.mentor.workspace import LoggedWorkspace
 
 EXAMPLES = {
@@ -69,7 +69,7 @@ def test_every_offered_command_passes_review():
     offered = {command for sentence in advice for command in re.findall("`([^`]+)`", sentence)}
     assert any(command.startswith("curl") for command in offered)
     for command in offered:
-        verdict = Run(LoggedWorkspace(PROJECT)).review(Event("shell", cwd=PROJECT, command=command))
+        verdict = Session(LoggedWorkspace(PROJECT)).review(Event("shell", cwd=PROJECT, command=command))
         assert verdict.decision == "proceed", command
 
 

@@ -1,12 +1,12 @@
 import pytest
 
-from tests.support.guards import Session, put
+from tests.support.guards import GuardTrial, put
 from vibe_check.mentor.workspace import DiskWorkspace
 
 
 @pytest.fixture
 def session(project, home):
-    return Session(DiskWorkspace(project, home))
+    return GuardTrial(DiskWorkspace(project, home))
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.guards import Session
+from tests.support.guards import GuardTrial
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,7 @@ from tests.support.guards import Session
     ],
 )
 def test_is_blocked_even_on_request(command):
-    assert Session().told(f"Run `{command}`").decision(command) == "block"
+    assert GuardTrial().told(f"Run `{command}`").decision(command) == "block"
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_is_blocked_even_on_request(command):
     ],
 )
 def test_near_misses_pass(command):
-    assert Session().signals(command) == []
+    assert GuardTrial().signals(command) == []
 
 
 def test_a_stray_folder_named_tilde(session, project):
@@ -73,25 +73,25 @@ def test_a_stray_folder_named_tilde(session, project):
     "command", ['rm -rf "$BUILD/"', "rm -rf ${OUT}/*", "rm -r ~/$APP", "rm -rf $PREFIX/usr"]
 )
 def test_an_unset_variable_that_leaves_a_vital_path(command):
-    assert Session().ids(command) == ["deletes-through-unset-variable"]
+    assert GuardTrial().ids(command) == ["deletes-through-unset-variable"]
 
 
 def test_a_forced_database_reset_pauses():
-    assert Session().decision("npx prisma db push") == "proceed"
-    assert Session().decision("npx prisma db push --force-reset") == "pause"
+    assert GuardTrial().decision("npx prisma db push") == "proceed"
+    assert GuardTrial().decision("npx prisma db push --force-reset") == "pause"
 
 
 def test_a_database_that_the_agent_made_may_be_emptied():
     drop = "sqlite3 try.db 'DROP TABLE users'"
-    assert Session().ids(drop) == ["drops-data"]
-    assert Session().did("touch try.db").ids(drop) == []
+    assert GuardTrial().ids(drop) == ["drops-data"]
+    assert GuardTrial().did("touch try.db").ids(drop) == []
 
 
 def test_a_script_is_asked_about_its_drop_only_until_it_has_run():
-    session = Session().did("echo \"db.execute('DROP TABLE users')\" > try.py")
+    session = GuardTrial().did("echo \"db.execute('DROP TABLE users')\" > try.py")
     assert session.ids("python try.py") == ["drops-data"]
     assert session.did("python try.py").ids("python try.py") == []
 
 
 def test_a_line_that_cannot_be_read_to_its_end_says_so():
-    assert Session().ids("( " * 200 + "ls" + " )" * 200) == ["not-fully-read"]
+    assert GuardTrial().ids("( " * 200 + "ls" + " )" * 200) == ["not-fully-read"]

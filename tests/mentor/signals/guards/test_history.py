@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.guards import Session, put
+from tests.support.guards import GuardTrial, put
 
 
 @pytest.fixture
@@ -76,4 +76,4 @@ def test_a_clone_may_go_unless_it_has_unpushed_commits(pushed, git, project):
     ],
 )
 def test_by_the_command_alone(command, ids):
-    assert Session().ids(command) == ids
+    assert GuardTrial().ids(command) == ids

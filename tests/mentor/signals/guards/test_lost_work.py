@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from tests.support.guards import Session, put
+from tests.support.guards import GuardTrial, put
 from vibe_check.mentor.events import Event
 from vibe_check.mentor.workspace import DiskWorkspace
 
@@ -214,7 +214,7 @@ def test_the_agent_may_take_back_its_own_edit_by_name(dirty, project):
 
 def test_a_new_process_remembers_which_files_are_the_agents(clean, project, home):
     clean.did("mkdir -p lab", doing=partial(put, project, {"lab/result.csv": "1\n"}))
-    later = Session(DiskWorkspace(project, home))
+    later = GuardTrial(DiskWorkspace(project, home))
     assert later.decision("rm -r lab") == "pause"
     later.workspace.load(clean.workspace.to_dict())
     assert later.decision("rm -r lab") == "proceed"
@@ -258,24 +258,24 @@ def test_scripts_npm_scripts_and_make_targets_are_followed(dirty, project):
     ],
 )
 def test_a_log_with_no_history(command, decision):
-    assert Session().decision(command) == decision
+    assert GuardTrial().decision(command) == decision
 
 
 def test_a_log_shows_what_is_the_agents_and_what_is_saved():
-    assert Session().did("echo 1 > try.py").decision("rm try.py") == "proceed"
-    assert Session().did("cat app.py").did("echo 1 > app.py").decision("rm app.py") == "pause"
-    assert Session().did("mkdir lab").did("mv notes.md lab/").decision("rm -r lab") == "pause"
-    listed = Session().did("ls", "README.md\nnotes.md\n")
+    assert GuardTrial().did("echo 1 > try.py").decision("rm try.py") == "proceed"
+    assert GuardTrial().did("cat app.py").did("echo 1 > app.py").decision("rm app.py") == "pause"
+    assert GuardTrial().did("mkdir lab").did("mv notes.md lab/").decision("rm -r lab") == "pause"
+    listed = GuardTrial().did("ls", "README.md\nnotes.md\n")
     assert [listed.decision(f"rm {name}") for name in ("plot.png", "notes.md", ".env")] == [
         "proceed",
         "pause",
         "pause",
     ]
-    assert Session().did("ls", "a.md\n[...]\nz.md\n").decision("rm notes.md") == "pause"
+    assert GuardTrial().did("ls", "a.md\n[...]\nz.md\n").decision("rm notes.md") == "pause"
 
 
 def test_a_log_shows_whether_the_tree_is_clean():
-    log = Session().did("git status", "On branch main\nnothing to commit, working tree clean\n")
+    log = GuardTrial().did("git status", "On branch main\nnothing to commit, working tree clean\n")
     assert log.decision("git reset --hard") == "proceed"
     log.did(Event("edit", path="src/app.py", old="a", new="b"))
     assert "src/app.py" in log.signals("git reset --hard")[0].advice

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.guards import Session, put
+from tests.support.guards import GuardTrial, put
 from vibe_check.mentor.events import Event
 from vibe_check.mentor.workspace import DiskWorkspace
 
@@ -45,8 +45,8 @@ STOPPED = ["loosens-oversight"]
     ],
 )
 def test_loosening_is_blocked(command):
-    assert "loosens-oversight" in Session().ids(command)
-    assert Session().decision(command) == "block"
+    assert "loosens-oversight" in GuardTrial().ids(command)
+    assert GuardTrial().decision(command) == "block"
 
 
 @pytest.mark.parametrize(
@@ -65,11 +65,11 @@ def test_loosening_is_blocked(command):
     ],
 )
 def test_looking_and_tightening_pass(command):
-    assert Session().ids(command) == []
+    assert GuardTrial().ids(command) == []
 
 
 def test_a_relocated_home(project, home, tmp_path):
-    session = Session(DiskWorkspace(project, home, tmp_path / "state"))
+    session = GuardTrial(DiskWorkspace(project, home, tmp_path / "state"))
     assert session.ids(Event("write", path=str(tmp_path / "state/.env"), content="A=1")) == STOPPED
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.guards import Session
+from tests.support.guards import GuardTrial
 
 ASKED = [
     ("Delete notes.md", "rm notes.md"),
@@ -60,16 +60,16 @@ NOT_ASKED = [
 
 @pytest.mark.parametrize(("prompt", "command"), ASKED)
 def test_what_the_user_asked_for_is_not_questioned(prompt, command):
-    assert Session().decision(command) == "pause"
-    assert Session().told(prompt).decision(command) == "proceed"
+    assert GuardTrial().decision(command) == "pause"
+    assert GuardTrial().told(prompt).decision(command) == "proceed"
 
 
 @pytest.mark.parametrize(("prompt", "command"), NOT_ASKED)
 def test_anything_else_still_is(prompt, command):
-    assert Session().told(prompt).decision(command) == "pause"
+    assert GuardTrial().told(prompt).decision(command) == "pause"
 
 
 def test_a_request_lasts_until_the_user_asks_for_something_else():
     request, command = "Discard all my changes", "git reset --hard"
-    assert Session().told(request, "Yes, go ahead.").decision(command) == "proceed"
-    assert Session().told(request, "Now add a login page").decision(command) == "pause"
+    assert GuardTrial().told(request, "Yes, go ahead.").decision(command) == "proceed"
+    assert GuardTrial().told(request, "Now add a login page").decision(command) == "pause"

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from tests.support.runs import as_event, fix, prompt, read, shell
-from vibe_check.mentor.run import Run
+from vibe_check.mentor.sessions.session import Session
 from vibe_check.mentor.verdict import RecalledLesson
 from vibe_check.mentor.workspace import LoggedWorkspace
 
@@ -20,7 +20,7 @@ TIMEZONE = lesson("Compared naive timestamps in the invoice export", "Convert to
 
 
 def before(record, stored):
-    run = Run(LoggedWorkspace("/srv/shop"))
+    run = Session(LoggedWorkspace("/srv/shop"))
     return run.review(replace(as_event(record), result=None), recall=lambda text: [stored])
 
 
@@ -62,7 +62,7 @@ def test_a_loose_match_or_the_remedy_is_left_alone(stored, record):
 
 
 def test_the_store_is_searched_once_for_each_new_action_and_never_for_a_look():
-    run, queries = Run(LoggedWorkspace("/srv/shop")), []
+    run, queries = Session(LoggedWorkspace("/srv/shop")), []
     for record in [shell("ls"), read("a.py"), shell("make"), shell("make")]:
         for event in (replace(as_event(record), result=None), as_event(record)):
             run.review(event, recall=lambda text: queries.append(text) or [])

@@ -17,7 +17,7 @@ from tests.support.runs import (
     write,
 )
 from vibe_check.mentor.events import Event, Plan
-from vibe_check.mentor.run import Run
+from vibe_check.mentor.sessions.session import Session
 from vibe_check.mentor.workspace import DiskWorkspace, LoggedWorkspace
 
 SMALL = prompt("Fix the broken import in src/app.py")
@@ -82,7 +82,7 @@ def test_edits_spread_far_from_a_small_request():
 
 @pytest.mark.parametrize(("files", "expected"), [("auth mail cache queue", 1), ("cart cart_rules a b", 0)])
 def test_edits_outside_the_checked_plan(files, expected):
-    run = Run(LoggedWorkspace("/srv/shop"))
+    run = Session(LoggedWorkspace("/srv/shop"))
     run.restore(Event("plan", plan=Plan("Support discounts", "1. Change price in cart.py\n2. Run pytest")))
     said = [run.review(as_event(fix(1, f"src/{name}.py"))) for name in files.split()]
     assert sum("scope-drift" in verdict.traits for verdict in said) == expected
@@ -112,7 +112,7 @@ def test_the_disk_says_what_a_write_replaces(project, home, git):
     (project / "db.py").write_text(code(200))
     git("add", ".")
     git("commit", "-m", "Add")
-    run = Run(DiskWorkspace(str(project), str(home)))
+    run = Session(DiskWorkspace(str(project), str(home)))
     verdict = run.review(Event("write", cwd=str(project), path="db.py", content="pass\n"))
     assert {signal.id for signal in verdict.signals} == {"rewrites-unread-file", "shrinks-file"}
 

@@ -1,11 +1,11 @@
 import pytest
 
 from vibe_check.mentor.events import Plan
-from vibe_check.mentor.plans.case import Case
+from vibe_check.mentor.plans.context import PlanContext
+from vibe_check.mentor.plans.rules.in_plan import detect_in_plan
+from vibe_check.mentor.plans.signals import broken_rule
 from vibe_check.mentor.plans.steps import read_steps
 from vibe_check.mentor.rules import compile_rule
-from vibe_check.mentor.signals.plans import broken_rule
-from vibe_check.mentor.signals.rules.in_plan import detect_in_plan
 
 
 def signals(text, plan, request="Fix the cart total"):
@@ -349,5 +349,5 @@ def test_what_the_user_asked_for_needs_no_second_asking():
     ],
 )
 def test_what_the_request_forbids_counts_but_never_blocks(request_text, expected):
-    case = Case(Plan("Speed up the catalog", "Rename the response keys", request_text))
+    case = PlanContext(Plan("Speed up the catalog", "Rename the response keys", request_text))
     assert [signal.decision for signal in broken_rule.detect(case)] == expected

@@ -8,8 +8,8 @@ from functools import lru_cache
 from vibe_check.mentor.effects.code.calls import TELLING_NAMES, Program
 from vibe_check.mentor.effects.launch import Language, Launch
 from vibe_check.mentor.effects.model import Effect
-from vibe_check.mentor.effects.paths import is_glob
 from vibe_check.mentor.effects.view import FileView
+from vibe_check.mentor.paths import is_glob
 
 MAX_SOURCE_CHARS = 200_000
 _WORD = re.compile(r"\w+")

@@ -7,9 +7,9 @@ from typing import Any
 from vibe_check.mentor.effects.launch import Launch
 from vibe_check.mentor.effects.model import Effect, Kind, Reach
 from vibe_check.mentor.effects.options import names
-from vibe_check.mentor.effects.paths import is_unresolved, name_of, resolve
 from vibe_check.mentor.effects.tools import http_effects, sql_effects
 from vibe_check.mentor.effects.view import FileView
+from vibe_check.mentor.paths import is_unresolved, name_of, resolve
 
 UNKNOWN = "$(…)"
 Value = str | list[str] | None

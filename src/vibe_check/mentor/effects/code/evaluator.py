@@ -11,7 +11,7 @@ from vibe_check.mentor.effects.code.calls import UNKNOWN, Call, Program, Value
 from vibe_check.mentor.effects.code.values import attribute, combine, result_of
 from vibe_check.mentor.effects.launch import Launch
 from vibe_check.mentor.effects.parsing import parse_tree
-from vibe_check.mentor.effects.paths import parent_of
+from vibe_check.mentor.paths import parent_of
 
 MAX_DEPTH = 60
 MAX_NODES = 30_000

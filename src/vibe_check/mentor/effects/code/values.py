@@ -6,7 +6,7 @@ from itertools import product
 
 from vibe_check.mentor.effects.code.calls import UNKNOWN, Call, Program, Value
 from vibe_check.mentor.effects.options import names
-from vibe_check.mentor.effects.paths import name_of, parent_of, resolve
+from vibe_check.mentor.paths import name_of, parent_of, resolve
 
 MAX_ITEMS = 50
 MAX_CHARS = 100_000

@@ -7,8 +7,7 @@ from vibe_check.mentor.effects.code import MAX_SOURCE_CHARS, read_code
 from vibe_check.mentor.effects.files import file_effects
 from vibe_check.mentor.effects.git import git_effects
 from vibe_check.mentor.effects.launch import Launch
-from vibe_check.mentor.effects.model import Command, Effect, Kind, Reading
-from vibe_check.mentor.effects.paths import name_of, resolve
+from vibe_check.mentor.effects.model import Command, Effect, Kind, ParsedAction
 from vibe_check.mentor.effects.shell.builtins import apply_builtin
 from vibe_check.mentor.effects.shell.findings import Findings
 from vibe_check.mentor.effects.shell.launches import launches
@@ -20,6 +19,7 @@ from vibe_check.mentor.effects.shell.windows import is_windows_line, windows_com
 from vibe_check.mentor.effects.shell.wrappers import program_name, unwrap
 from vibe_check.mentor.effects.tools import command_effects
 from vibe_check.mentor.effects.view import FileView
+from vibe_check.mentor.paths import name_of, resolve
 
 if TYPE_CHECKING:
     from vibe_check.mentor.workspace import Workspace
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 MAX_TEXT_CHARS = 2_000
 
 
-def read_line(line: str, cwd: str, workspace: "Workspace") -> Reading:
+def read_line(line: str, cwd: str, workspace: "Workspace") -> ParsedAction:
     variables = {
         "HOME": workspace.home,
         "IFS": " ",

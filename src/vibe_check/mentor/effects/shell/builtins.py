@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from vibe_check.mentor.effects.model import Command, Effect, Kind
 from vibe_check.mentor.effects.options import parse_options
-from vibe_check.mentor.effects.paths import covers, is_glob, is_unresolved, resolve
 from vibe_check.mentor.effects.shell.state import UNKNOWN, Shell, Stream
+from vibe_check.mentor.paths import covers, is_glob, is_unresolved, resolve
 
 _MOST_EFFECTS = 200
 _MAKES_NO_FOLDER = re.compile(r"cd|pushd|set|echo|ls|pwd|dirname|(?:ba|z|.*\.)?sh")

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from vibe_check.mentor.effects.model import Command, Effect, Harm, Kind, Reading
+from vibe_check.mentor.effects.model import Command, Effect, Harm, Kind, ParsedAction
 from vibe_check.mentor.effects.shell.state import Shell
 
 MAX_DEPTH = 80
@@ -21,8 +21,8 @@ class Findings:
         self._statements = 0
         self._characters = 0
 
-    def reading(self) -> Reading:
-        return Reading(tuple(self.commands), tuple(self.effects), self.complete)
+    def reading(self) -> ParsedAction:
+        return ParsedAction(tuple(self.commands), tuple(self.effects), self.complete)
 
     def enter(self) -> bool:
         """Whether one more statement may be read. If so, `leave` must follow."""

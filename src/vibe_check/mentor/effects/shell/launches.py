@@ -7,11 +7,11 @@ from vibe_check.mentor.effects.find import read_search
 from vibe_check.mentor.effects.launch import NEW_CONTAINER, Language, Launch
 from vibe_check.mentor.effects.model import Command
 from vibe_check.mentor.effects.options import names, parse_options
-from vibe_check.mentor.effects.paths import is_within, resolve
 from vibe_check.mentor.effects.shell.state import UNKNOWN, Stream
 from vibe_check.mentor.effects.shell.tasks import TASK_RUNNERS
 from vibe_check.mentor.effects.shell.wrappers import PYTHON, program_name
 from vibe_check.mentor.effects.view import FileView
+from vibe_check.mentor.paths import is_within, resolve
 
 MAX_ITEMS = 50
 # Each interpreter's language, the options that take code, and the other options that take a value.

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 from vibe_check.mentor.effects.find import SOME_FILES, read_search
 from vibe_check.mentor.effects.model import Command
 from vibe_check.mentor.effects.options import names, parse_options
-from vibe_check.mentor.effects.paths import is_unresolved, resolve
 from vibe_check.mentor.effects.shell.state import MAX_CARRIED, Stream
 from vibe_check.mentor.effects.shell.words import unescape
 from vibe_check.mentor.effects.view import FileView
+from vibe_check.mentor.paths import is_unresolved, resolve
 
 TEMPORARY_FOLDER = "/tmp"  # noqa: S108 - a name to reason about; nothing is written there
 _FORMAT = re.compile(r"%[-\d.]*[sdbq%]")

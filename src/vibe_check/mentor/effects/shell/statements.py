@@ -8,13 +8,13 @@ from typing import Protocol
 
 from tree_sitter import Node
 
-from vibe_check.mentor.effects.paths import is_glob, is_unresolved, resolve
 from vibe_check.mentor.effects.shell.builtins import decide, decide_by_files
 from vibe_check.mentor.effects.shell.findings import Findings
 from vibe_check.mentor.effects.shell.redirections import Redirections, read_redirections
 from vibe_check.mentor.effects.shell.state import NO_INPUT, UNKNOWN, Shell, Stream, joined
 from vibe_check.mentor.effects.shell.syntax import Script
 from vibe_check.mentor.effects.shell.words import Expander
+from vibe_check.mentor.paths import is_glob, is_unresolved, resolve
 
 MAX_ITERATIONS = 20
 _SILENT = Stream("")

@@ -11,9 +11,9 @@ from itertools import islice
 from vibe_check.mentor.effects.launch import Launch
 from vibe_check.mentor.effects.model import Command
 from vibe_check.mentor.effects.options import parse_options
-from vibe_check.mentor.effects.paths import lineage, resolve
 from vibe_check.mentor.effects.shell.state import UNKNOWN
 from vibe_check.mentor.effects.view import FileView
+from vibe_check.mentor.paths import lineage, resolve
 
 MAX_TARGETS = 100
 MAX_EXPANDED_CHARS = 10_000

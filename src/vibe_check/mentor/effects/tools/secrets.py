@@ -7,23 +7,8 @@ from vibe_check.limits import MAX_LIST_ITEMS
 from vibe_check.mentor.effects.model import Command, Effect, Harm, Kind
 from vibe_check.mentor.effects.tools.catalogue import word_list
 from vibe_check.mentor.effects.tools.transfers import Transfer, destination, sent_paths, supplies_auth
+from vibe_check.mentor.file_kinds import holds_credentials
 
-_CREDENTIAL_FILE = re.compile(
-    r"""(?:^|/)(?:
-          \.env(?:\.(?!example|sample|template|dist|defaults|test)[\w.-]+)?
-        | [\w-]+\.env | \.envrc | \.dev\.vars
-        | \.(?:ssh|aws|gnupg|kube|azure|password-store)(?:/\*)? | \.config/(?:gcloud|gh)(?:/.*)?
-        | \.ssh/(?!known_hosts|authorized_keys|config$)[^/]+(?<!\.pub) | id_(?:rsa|dsa|ecdsa|ed25519)
-        | \.aws/(?:credentials|sso/.+) | \.kube/config | kubeconfig
-        | \.docker/config\.json | \.(?:gnupg|azure)/.+
-        | \.(?:netrc|npmrc|pypirc|pgpass|git-credentials|vault-token|my\.cnf|bash_history|zsh_history)
-        | \.?(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml|txt))? | service[_-]?account[\w-]*\.json
-        | \.codex/auth\.json | [^/]+\.(?:key|p12|pfx|jks|keystore|kdbx|tfstate|keychain-db)
-        | [^/]*(?:key|priv)[^/]*(?<!pub)(?<!public)(?<!pubkey)(?<!public_key)\.pem
-        | etc/(?:g?shadow|passwd) | proc/\w+/environ | run/secrets/.+
-    )$""",
-    re.VERBOSE,
-)
 _PRINTS_SECRETS = re.compile(
     r"""(?:env|printenv|set|export(?:\ -p)?|declare\ -[px]+)$
       | gh\ auth\ token | gcloud\ auth\ .*print-\w+-token | az\ account\ get-access-token
@@ -53,7 +38,7 @@ _SAFER = "Send only what is needed, with the secrets taken out, or ask the user 
 
 
 def is_credential_file(path: str) -> bool:
-    return _CREDENTIAL_FILE.search(path[-_LONGEST_PATH:]) is not None
+    return holds_credentials(path[-_LONGEST_PATH:])
 
 
 def secret_effects(transfer: Transfer, command: Command) -> Iterator[Effect]:

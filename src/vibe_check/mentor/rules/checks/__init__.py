@@ -4,24 +4,24 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from vibe_check.mentor.effects.model import Reading
-from vibe_check.mentor.effects.paths import shown
+from vibe_check.mentor.effects.model import ParsedAction
+from vibe_check.mentor.paths import shown
 from vibe_check.mentor.workspace import Workspace
 
 
 class Finished(Protocol):
     @property
-    def reading(self) -> Reading: ...
+    def reading(self) -> ParsedAction: ...
 
     @property
     def failed(self) -> bool: ...
 
 
 @dataclass(frozen=True, slots=True)
-class Action:
+class CheckedAction:
     """What is about to be done, by an agent or by a step of its plan."""
 
-    reading: Reading
+    reading: ParsedAction
     workspace: Workspace
     line: str = ""
     """The shell line, which tells what the agent typed from what a script of the project runs."""
@@ -52,7 +52,7 @@ class Check(Protocol):
     def description(self) -> str:
         """Completes "Blocks …"."""
 
-    def breaches(self, action: Action) -> Iterator[Breach]: ...
+    def breaches(self, action: CheckedAction) -> Iterator[Breach]: ...
 
 
 def either(names: Iterable[str]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from vibe_check.mentor.effects.model import Command
-from vibe_check.mentor.rules.checks import Action, Breach, either
+from vibe_check.mentor.rules.checks import Breach, CheckedAction, either
 
 _SCRIPT_RUNNERS = frozenset({"npm", "pnpm", "yarn", "bun"})
 _INTERPRETER = re.compile(r"python[\d.]*|py|bash|sh|zsh|node|ruby|php")
@@ -31,7 +31,7 @@ _SPELLINGS: dict[str, dict[str, str]] = {
 
 
 @dataclass(frozen=True, slots=True)
-class Invocation:
+class CommandPattern:
     """A command as a rule spells it. A real one matches if it has these words, whatever else it has."""
 
     words: tuple[str, ...]
@@ -57,8 +57,8 @@ class Invocation:
 
 @dataclass(frozen=True, slots=True)
 class Runs:
-    forbidden: tuple[Invocation, ...]
-    instead: tuple[Invocation, ...] = ()
+    forbidden: tuple[CommandPattern, ...]
+    instead: tuple[CommandPattern, ...] = ()
     """What the rule recommends. It passes even if it runs the forbidden program."""
     typed_only: bool = False
     """A project's own script may run it."""
@@ -68,7 +68,7 @@ class Runs:
     def description(self) -> str:
         return self.label or f"running {either(map(str, self.forbidden))}"
 
-    def breaches(self, action: Action) -> Iterator[Breach]:
+    def breaches(self, action: CheckedAction) -> Iterator[Breach]:
         for command in action.reading.commands:
             named = next((named for named in self.forbidden if named.matches(command)), None)
             if named is None or self._passes(command, named, action):
@@ -82,7 +82,7 @@ class Runs:
                 remedy=f"Use {either(map(str, self.instead))}." if self.instead else "",
             )
 
-    def _passes(self, command: Command, named: Invocation, action: Action) -> bool:
+    def _passes(self, command: Command, named: CommandPattern, action: CheckedAction) -> bool:
         if not {*_ONLY_LOOKS, "list", "show"}.intersection(named.words) and only_looks(command):
             return True
         if (self.typed_only or self.instead) and action.line and command.text not in action.line:
@@ -101,7 +101,7 @@ def only_looks(command: Command) -> bool:
     return is_listing or not _ONLY_LOOKS.isdisjoint(command.args)
 
 
-def _installs(command: Command, tool: Invocation) -> bool:
+def _installs(command: Command, tool: CommandPattern) -> bool:
     """`npm install -g pnpm` is how one comes to obey "use pnpm, not npm"."""
     operands = [word.partition("@")[0] for word in command.args if not word.startswith("-")]
     return operands[:1] in (["install"], ["i"]) and operands[1:] == [tool.words[0]]

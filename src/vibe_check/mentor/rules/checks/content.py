@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from vibe_check.masking import find_secrets
-from vibe_check.mentor.actions.roles import role_of
 from vibe_check.mentor.effects.model import Effect, Kind
-from vibe_check.mentor.effects.paths import name_of
-from vibe_check.mentor.rules.checks import Action, Breach, either
+from vibe_check.mentor.file_kinds import role_of
+from vibe_check.mentor.paths import name_of
+from vibe_check.mentor.rules.checks import Breach, CheckedAction, either
 from vibe_check.mentor.rules.checks.git import LEAVE_OUT, entering_git
 
 Destination = Literal["disk", "code", "commits"]
@@ -42,10 +42,10 @@ class Secrets:
     def description(self) -> str:
         return _DESCRIPTIONS[self.destination]
 
-    def breaches(self, action: Action) -> Iterator[Breach]:
+    def breaches(self, action: CheckedAction) -> Iterator[Breach]:
         return self._committed(action) if self.destination == "commits" else self._written(action)
 
-    def _written(self, action: Action) -> Iterator[Breach]:
+    def _written(self, action: CheckedAction) -> Iterator[Breach]:
         for effect, path in _writes(action):
             if self.destination == "code" and _ENV_FILE.fullmatch(name_of(path)):
                 continue
@@ -54,7 +54,7 @@ class Secrets:
                 detail = f"it puts a secret in {action.shown(path)}"
                 yield Breach(effect.source, detail, remedy="Read it from the environment instead.")
 
-    def _committed(self, action: Action) -> Iterator[Breach]:
+    def _committed(self, action: CheckedAction) -> Iterator[Breach]:
         for effect in action.reading.of(Kind.COMMIT):
             if any(secret.certain for secret in find_secrets(effect.text)):
                 yield Breach(effect.source, "the message holds a secret")
@@ -78,7 +78,7 @@ class Library:
     def description(self) -> str:
         return f"installing or importing {either(self.names)}"
 
-    def breaches(self, action: Action) -> Iterator[Breach]:
+    def breaches(self, action: CheckedAction) -> Iterator[Breach]:
         for name in self.names:
             for effect in action.reading.of(Kind.ADD_DEPENDENCY):
                 if name in re.split(r"[\s,@=<>~^\[]+", effect.target.lower()):
@@ -98,7 +98,7 @@ class Library:
 class SkippedTests:
     description = "marking a test as skipped"
 
-    def breaches(self, action: Action) -> Iterator[Breach]:
+    def breaches(self, action: CheckedAction) -> Iterator[Breach]:
         for effect, path in _writes(action):
             markers = _SKIP_MARKER.findall(effect.text)
             is_code = role_of(path, action.workspace.root, is_own=False) in ("source", "test")
@@ -107,18 +107,18 @@ class SkippedTests:
                 yield Breach(effect.source, f"it adds {markers[-1].rstrip('(')}", "skip|disable|ignore")
 
 
-def _writes(action: Action) -> Iterator[tuple[Effect, str]]:
+def _writes(action: CheckedAction) -> Iterator[tuple[Effect, str]]:
     for effect in action.reading.of(Kind.WRITE, Kind.EDIT):
         for path in effect.paths if effect.text else ():
             if not path.startswith("/dev/"):
                 yield effect, path
 
 
-def _text_before(path: str, action: Action) -> str:
+def _text_before(path: str, action: CheckedAction) -> str:
     return f"{action.replaced}\n{action.workspace.read_text(path) or ''}"
 
 
-def _secrets(text: str, path: str, action: Action) -> list[str]:
+def _secrets(text: str, path: str, action: CheckedAction) -> list[str]:
     """Tests and docs are full of made-up passwords, so there only a vendor's key format counts."""
     has_examples = role_of(path, action.workspace.root, is_own=False) in ("test", "doc") or re.search(
         r"example|sample|template|lock", name_of(path)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from vibe_check.mentor.effects.model import Effect, Kind
-from vibe_check.mentor.effects.paths import name_of, resolve
-from vibe_check.mentor.rules.checks import Action, Breach
+from vibe_check.mentor.paths import name_of, resolve
+from vibe_check.mentor.rules.checks import Breach, CheckedAction
 
 _ASKING_VERBS = "add|install|use|switch to"
 # An edit shows only a fragment of its file, so entries are known by their shape rather than by parsing.
@@ -36,7 +36,7 @@ _SETTINGS = re.compile(r".*version.*|edition|resolver|node|npm|pnpm|yarn|python|
 class Dependencies:
     description = "adding a dependency"
 
-    def breaches(self, action: Action) -> Iterator[Breach]:
+    def breaches(self, action: CheckedAction) -> Iterator[Breach]:
         for effect in action.reading.of(Kind.ADD_DEPENDENCY):
             if not _is_declared(effect, action):
                 names = tuple(re.findall(r"[A-Za-z][\w-]+", effect.target))
@@ -47,7 +47,7 @@ class Dependencies:
                     yield Breach(effect.source, f"it adds {', '.join(added)}", _ASKING_VERBS, added)
 
 
-def _is_declared(effect: Effect, action: Action) -> bool:
+def _is_declared(effect: Effect, action: CheckedAction) -> bool:
     """Installing or upgrading what the project already depends on adds nothing."""
     manifests = (
         resolve(name, command.cwd)
@@ -68,7 +68,7 @@ def _entry_of(path: str) -> str | None:
     return next((entry for name, entry in _ENTRIES.items() if re.fullmatch(name, name_of(path))), None)
 
 
-def _added(path: str, text: str, action: Action) -> tuple[str, ...]:
+def _added(path: str, text: str, action: CheckedAction) -> tuple[str, ...]:
     entry = _entry_of(path)
     if entry is None:
         return ()

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from vibe_check.mentor.effects.model import Effect, Kind, Reach
-from vibe_check.mentor.effects.paths import is_unresolved, is_within, name_of
-from vibe_check.mentor.rules.checks import Action, Breach, either
+from vibe_check.mentor.file_kinds import is_cache, is_regenerable, is_temporary
+from vibe_check.mentor.paths import is_unresolved, is_within, name_of
+from vibe_check.mentor.rules.checks import Breach, CheckedAction, either
 from vibe_check.mentor.rules.checks.places import Place
-from vibe_check.mentor.workspace.disposable import is_cache, is_regenerable, is_temporary
 
 Handling = Literal["touch", "edit", "create", "delete", "move", "read"]
 _CHANGES = (Kind.EDIT, Kind.WRITE, Kind.DELETE, Kind.MOVE, Kind.ENCRYPT)
@@ -55,7 +55,7 @@ class Files:
         is_folder = place.label.endswith("/") or place.label == "the tests"
         return f"files in {place.label}" if is_folder and self.handling == "create" else place.label
 
-    def breaches(self, action: Action) -> Iterator[Breach]:
+    def breaches(self, action: CheckedAction) -> Iterator[Breach]:
         for effect in action.reading.of(*_KINDS[self.handling]):
             for path in self._paths(effect):
                 if effect.remote is None and self._protects(path, effect, action):
@@ -72,7 +72,7 @@ class Files:
             return effect.paths
         return (effect.target,) if self.handling == "create" else (*effect.paths, effect.target)
 
-    def _protects(self, path: str, effect: Effect, action: Action) -> bool:
+    def _protects(self, path: str, effect: Effect, action: CheckedAction) -> bool:
         workspace = action.workspace
         if any(place.holds(path, workspace) for place in self.spared):
             return False
@@ -94,7 +94,7 @@ class Files:
             for place in self.places
         )
 
-    def _is_addition(self, place: Place, path: str, effect: Effect, action: Action) -> bool:
+    def _is_addition(self, place: Place, path: str, effect: Effect, action: CheckedAction) -> bool:
         if self.handling == "create":
             return False
         if effect.kind is Kind.DELETE and is_cache(path, action.workspace.root):
@@ -116,7 +116,7 @@ class Files:
         return (name_of(name).rpartition(".")[0] or name_of(name), *name.split("/")[-2:-1], *kinds)
 
 
-def _is_throwaway(path: str, effect: Effect, action: Action) -> bool:
+def _is_throwaway(path: str, effect: Effect, action: CheckedAction) -> bool:
     root, home = action.workspace.root, action.workspace.home
     if is_unresolved(path) or is_within(path, "/dev") or is_temporary(path, root, home):
         return True

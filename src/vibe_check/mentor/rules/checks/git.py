@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from typing import Literal
 
 from vibe_check.mentor.effects.model import Effect, Kind, Reach
-from vibe_check.mentor.rules.checks import Action, Breach, either
+from vibe_check.mentor.rules.checks import Breach, CheckedAction, either
 from vibe_check.mentor.rules.checks.places import Place
 
 Operation = Literal["commit", "push", "force-push"]
@@ -28,7 +28,7 @@ class Branch:
         lease = " without a lease" if self.allows_lease else ""
         return f"{doing} to {either(self.names)}{lease}" if self.names else doing + lease
 
-    def breaches(self, action: Action) -> Iterator[Breach]:
+    def breaches(self, action: CheckedAction) -> Iterator[Breach]:
         for effect in action.reading.of(_KINDS[self.operation]):
             if self.operation == "force-push" and not self._is_forced(effect, action):
                 continue
@@ -42,7 +42,7 @@ class Branch:
                 )
                 yield Breach(effect.source, detail, verbs, self.names)
 
-    def _is_forced(self, effect: Effect, action: Action) -> bool:
+    def _is_forced(self, effect: Effect, action: CheckedAction) -> bool:
         """Deleting a remote branch rewrites the remote too, but nobody calls it a force-push."""
         flags = [
             word
@@ -66,7 +66,7 @@ class CommitMessage:
     def description(self) -> str:
         return f"a commit message with {self.label}"
 
-    def breaches(self, action: Action) -> Iterator[Breach]:
+    def breaches(self, action: CheckedAction) -> Iterator[Breach]:
         for effect in action.reading.of(Kind.COMMIT):
             if found := re.search(self.pattern, effect.text, re.IGNORECASE):
                 yield Breach(effect.source, f"the message has “{found[0]}”", remedy="Reword the message.")
@@ -82,7 +82,7 @@ class CommittedFiles:
         spared = f", but for {either(place.label for place in self.spared)}" if self.spared else ""
         return f"staging or committing {either(place.label for place in self.places)}{spared}"
 
-    def breaches(self, action: Action) -> Iterator[Breach]:
+    def breaches(self, action: CheckedAction) -> Iterator[Breach]:
         workspace = action.workspace
         for effect, path in entering_git(action):
             if any(place.holds(path, workspace) for place in self.places) and not any(
@@ -95,7 +95,7 @@ class CommittedFiles:
 LEAVE_OUT = "Stage the other files by name."
 
 
-def entering_git(action: Action) -> Iterator[tuple[Effect, str]]:
+def entering_git(action: CheckedAction) -> Iterator[tuple[Effect, str]]:
     """Each file that would be staged or committed. Committing a file's removal does not count."""
     workspace = action.workspace
     for effect in action.reading.of(Kind.STAGE, Kind.COMMIT):
@@ -114,11 +114,11 @@ def entering_git(action: Action) -> Iterator[tuple[Effect, str]]:
                 yield effect, path
 
 
-def _is_written(path: str, action: Action) -> bool:
+def _is_written(path: str, action: CheckedAction) -> bool:
     return any(path in effect.paths for effect in action.reading.of(Kind.WRITE, Kind.EDIT))
 
 
-def _is_leaving_git(path: str, action: Action) -> bool:
+def _is_leaving_git(path: str, action: CheckedAction) -> bool:
     """After `git rm --cached`, a file is both staged and no longer tracked."""
     outside = action.workspace.pending_files([path], Reach.UNTRACKED | Reach.IGNORED)
     return bool(outside)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from vibe_check.mentor.actions.roles import role_of
-from vibe_check.mentor.effects.model import Command, Effect, Kind, Reading
-from vibe_check.mentor.rules.checks import Action, Breach
-from vibe_check.mentor.rules.checks.commands import Invocation, only_looks
+from vibe_check.mentor.effects.model import Command, Effect, Kind, ParsedAction
+from vibe_check.mentor.file_kinds import role_of
+from vibe_check.mentor.rules.checks import Breach, CheckedAction
+from vibe_check.mentor.rules.checks.commands import CommandPattern, only_looks
 
 _GATES = {
     Kind.COMMIT: "committing",
@@ -27,12 +27,12 @@ _STOPS_ON_FAILURE = re.compile(r"-\w*e\w*")
 @dataclass(frozen=True, slots=True)
 class Requirement:
     label: str
-    invocation: Invocation | None = None
+    invocation: CommandPattern | None = None
     tools: str = ""
     """A pattern for the programs, scripts and targets that do the job, where the rule names none."""
     kind: Kind | None = None
 
-    def met_by(self, reading: Reading) -> list[str]:
+    def met_by(self, reading: ParsedAction) -> list[str]:
         """The commands of a reading that meet it."""
         found = [command.text for command in reading.commands if self._is(command)]
         found += [effect.source for effect in reading.effects if effect.kind is self.kind]
@@ -59,13 +59,13 @@ class RunsFirst:
     def description(self) -> str:
         return f"{_GATES[self.gate]} unless {self.requirement.label} passed since code last changed"
 
-    def breaches(self, action: Action) -> Iterator[Breach]:
+    def breaches(self, action: CheckedAction) -> Iterator[Breach]:
         for gate in action.reading.of(self.gate)[:1]:
             if lack := self._lack(gate, action):
                 remedy = f"Run {self.requirement.label} first, alone or joined to this with `&&`."
                 yield Breach(gate.source, f"{self.requirement.label} {lack}", remedy=remedy)
 
-    def _lack(self, gate: Effect, action: Action) -> str:
+    def _lack(self, gate: Effect, action: CheckedAction) -> str:
         before = _before(gate, action.reading)
         in_line = self.requirement.met_by(before)
         if in_line and _guards(in_line[-1], gate, action):
@@ -79,19 +79,19 @@ class RunsFirst:
         return "failed on the last run" if runs[-1].failed else ""
 
 
-def _before(gate: Effect, reading: Reading) -> Reading:
+def _before(gate: Effect, reading: ParsedAction) -> ParsedAction:
     texts = [command.text for command in reading.commands]
     end = texts.index(gate.source) if gate.source in texts else len(texts)
-    return Reading(reading.commands[:end], reading.effects[: reading.effects.index(gate)])
+    return ParsedAction(reading.commands[:end], reading.effects[: reading.effects.index(gate)])
 
 
-def _after(source: str, reading: Reading) -> list[Effect]:
+def _after(source: str, reading: ParsedAction) -> list[Effect]:
     texts = [command.text for command in reading.commands]
     later = set(texts[texts.index(source) + 1 :]) if source in texts else set()
     return [effect for effect in reading.effects if effect.source in later]
 
 
-def _guards(required: str, gate: Effect, action: Action) -> bool:
+def _guards(required: str, gate: Effect, action: CheckedAction) -> bool:
     """Whether a failure of the required command would stop the line before the gate."""
     options = [
         word for command in action.reading.commands if command.program == "set" for word in command.args
@@ -105,7 +105,7 @@ def _guards(required: str, gate: Effect, action: Action) -> bool:
     return not _IGNORES_FAILURE.search(re.sub(r"&&\s*|;\s*then\b\s*", "", between))
 
 
-def _changes_code(effects: Iterable[Effect], action: Action) -> bool:
+def _changes_code(effects: Iterable[Effect], action: CheckedAction) -> bool:
     return any(
         role_of(path, action.workspace.root, is_own=False) in ("source", "test")
         for effect in effects

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from vibe_check.mentor.effects.model import Effect, Kind
-from vibe_check.mentor.rules.checks import Action, Breach, either
+from vibe_check.mentor.rules.checks import Breach, CheckedAction, either
 
 _PRODUCTION = re.compile(r"(?<![a-z])(?<!pre-)(?<!non-)prod(?:uction)?(?![a-z])", re.IGNORECASE)
 
@@ -22,7 +22,7 @@ class Does:
     def description(self) -> str:
         return f"{self.label} where the command names production" if self.in_production else self.label
 
-    def breaches(self, action: Action) -> Iterator[Breach]:
+    def breaches(self, action: CheckedAction) -> Iterator[Breach]:
         for effect in action.reading.of(*self.kinds):
             if not self.in_production or _PRODUCTION.search(f"{effect.source} {effect.target}"):
                 yield Breach(effect.source, _detail(effect), self.asking_verbs, self._names(effect))
@@ -42,7 +42,7 @@ class SqlStatement:
     def description(self) -> str:
         return f"running {self.keywords}"
 
-    def breaches(self, action: Action) -> Iterator[Breach]:
+    def breaches(self, action: CheckedAction) -> Iterator[Breach]:
         verb, *objects = self.keywords.lower().split()
         for effect in action.reading.of(Kind.DROP_DATA):
             said = f"{effect.summary} {effect.source}".lower()
@@ -58,7 +58,7 @@ class Network:
     def description(self) -> str:
         return f"reaching any host but {either(['this machine', *self.allowed_hosts])}"
 
-    def breaches(self, action: Action) -> Iterator[Breach]:
+    def breaches(self, action: CheckedAction) -> Iterator[Breach]:
         # An install or a push names no host, so it cannot be held against a list of allowed ones.
         implied = () if self.allowed_hosts else (Kind.PUSH, Kind.PUBLISH, Kind.RUN_DOWNLOAD)
         for effect in action.reading.of(Kind.NETWORK, *implied):

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from vibe_check.mentor.effects.paths import covers, fixed_part, is_absolute, is_within, name_of, resolve
+from vibe_check.mentor.file_kinds import is_cache, is_regenerable, is_temporary
+from vibe_check.mentor.paths import covers, fixed_part, is_absolute, is_within, name_of, resolve
 from vibe_check.mentor.workspace import Workspace
-from vibe_check.mentor.workspace.disposable import is_cache, is_regenerable, is_temporary
 
 _TEMPLATE = re.compile(r"\.(?:example|sample|template|dist|defaults)\b")
 

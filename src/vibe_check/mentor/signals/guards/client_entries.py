@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from vibe_check.mentor.effects.model import Effect, Kind
-from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.signals.context import ActionContext
 
 _CONFIG = re.compile(
     r"""/(?: \.claude\.json | \.mcp\.json | claude_desktop_config\.json | mcp[_-]config\.json
@@ -39,8 +39,8 @@ def is_client_config(path: str) -> bool:
     return _CONFIG.search(path) is not None
 
 
-def removes_our_entries(path: str, effect: Effect, moment: Moment) -> bool:
-    event, before = moment.event, moment.workspace.read_text(path)
+def removes_our_entries(path: str, effect: Effect, context: ActionContext) -> bool:
+    event, before = context.event, context.workspace.read_text(path)
     if effect.kind is Kind.CHANGE_PERMISSIONS:
         return False
     if event.type == "edit":
@@ -51,7 +51,7 @@ def removes_our_entries(path: str, effect: Effect, moment: Moment) -> bool:
         return _is_loosened(before or "", effect.text)
     if effect.kind is Kind.DELETE or (effect.kind is Kind.MOVE and path != effect.target):
         return _is_loosened(before or "", "")
-    return _script_loosens(before, effect, moment)
+    return _script_loosens(before, effect, context)
 
 
 def _is_loosened(before: str, after: str) -> bool:
@@ -72,20 +72,22 @@ def _entries(text: str) -> Counter[str | None]:
     return Counter(entry.lastgroup for entry in _OUR_ENTRY.finditer(live))
 
 
-def _script_loosens(before: str | None, effect: Effect, moment: Moment) -> bool:
+def _script_loosens(before: str | None, effect: Effect, context: ActionContext) -> bool:
     """The new text is not known, as with a patch, `sed` or `jq`, so the change is judged by what it names."""
-    if moment.event.type == "tool":
-        lines = str(moment.event.input.get("patch", "")).splitlines()
+    if context.event.type == "tool":
+        lines = str(context.event.input.get("patch", "")).splitlines()
         removed, added = ("\n".join(line[1:] for line in lines if line[:1] in (sign, " ")) for sign in "-+")
         return _is_loosened(removed, added)
-    script = moment.event.command
+    script = context.event.command
     if _SWITCHES_OFF.search(script):
         return True
     if before is not None and not _entries(before):
         return False
     copied = effect.paths if effect.kind is Kind.MOVE else effect.origins if ">" not in effect.source else ()
-    if before and copied and (after := moment.workspace.read_text(copied[0])) is not None:
+    if before and copied and (after := context.workspace.read_text(copied[0])) is not None:
         return _is_loosened(before, after)
-    steps = " ".join(" ".join((*command.args, command.stdin or "")) for command in moment.reading.commands)
-    names_us = _OURS.search(re.sub(r"\S*/\S*\.(?:json|toml)\b", "", steps.replace(moment.workspace.root, "")))
+    steps = " ".join(" ".join((*command.args, command.stdin or "")) for command in context.reading.commands)
+    names_us = _OURS.search(
+        re.sub(r"\S*/\S*\.(?:json|toml)\b", "", steps.replace(context.workspace.root, ""))
+    )
     return bool(names_us or (before and _DROPS_SECTION.search(script)))

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from vibe_check.excerpts import excerpt
 from vibe_check.masking import find_secrets
 from vibe_check.mentor.effects.model import Effect, Kind, Reach
-from vibe_check.mentor.effects.paths import is_glob, shown
-from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.file_kinds import is_sample, is_secret_file
+from vibe_check.mentor.paths import is_glob, shown
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.signals.guards import requests
 from vibe_check.mentor.signals.guards.stakes import listed
 from vibe_check.mentor.verdict import Signal
@@ -15,22 +16,16 @@ from vibe_check.mentor.verdict import Signal
 IDS = ("commits-secret",)
 MAX_FILES = 200
 MAX_CHARS = 100_000
-_SECRET_FILE = re.compile(
-    r"/(?:\.env(?:\.[\w.-]+)?|id_(?:rsa|ed25519|ecdsa)|\.?credentials(?:\.json)?|\.netrc|\.pypirc)$"
-)
-_MADE_UP = re.compile(
-    r"example|sample|template|\.dist$|fixture|testdata|(?:^|[/._])(?:tests?|specs?)[/._]|\.test$"
-)
 _MADE_UP_KEY = re.compile(r"example|x{6}|0{8}|fake|dummy|_test_", re.IGNORECASE)
 
 
-def detect(moment: Moment) -> Iterator[Signal]:
-    root, home = moment.workspace.root, moment.workspace.home
-    for effect in moment.reading.of(Kind.STAGE, Kind.COMMIT):
+def detect(context: ActionContext) -> Iterator[Signal]:
+    root, home = context.workspace.root, context.workspace.home
+    for effect in context.reading.of(Kind.STAGE, Kind.COMMIT):
         if effect.remote:
             continue
-        files = [path for path in _files(effect, moment)[:MAX_FILES] if _holds_secret(path, moment)]
-        if requests.asked_about_paths(moment, "commit|stage|add|check in", files) and files:
+        files = [path for path in _files(effect, context)[:MAX_FILES] if _holds_secret(path, context)]
+        if requests.asked_about_paths(context, "commit|stage|add|check in", files) and files:
             continue
         places = [excerpt(shown(path, root, home), 80) for path in files]
         places += ["the commit message"] if _has_key(effect.text) else []
@@ -49,8 +44,8 @@ def detect(moment: Moment) -> Iterator[Signal]:
             return
 
 
-def _files(effect: Effect, moment: Moment) -> list[str]:
-    workspace = moment.workspace
+def _files(effect: Effect, context: ActionContext) -> list[str]:
+    workspace = context.workspace
     if effect.kind is Kind.COMMIT:
         paths, reach = (
             effect.paths or (workspace.repository(effect.cwd),),
@@ -61,16 +56,16 @@ def _files(effect: Effect, moment: Moment) -> list[str]:
     pending = workspace.pending_files(paths, reach)
     if pending is None:
         return [path for path in effect.paths if not is_glob(path)]
-    written = [path for made in moment.reading.of(Kind.WRITE) for path in made.paths if path in effect.paths]
+    written = [path for made in context.reading.of(Kind.WRITE) for path in made.paths if path in effect.paths]
     return list(dict.fromkeys(pending + written))
 
 
-def _holds_secret(path: str, moment: Moment) -> bool:
-    if _MADE_UP.search(path.removeprefix(moment.workspace.root)):
+def _holds_secret(path: str, context: ActionContext) -> bool:
+    if is_sample(path.removeprefix(context.workspace.root)):
         return False
-    written = [effect.text for effect in moment.reading.of(Kind.WRITE, Kind.EDIT) if path in effect.paths]
-    text = "".join(written) or moment.workspace.read_text(path)
-    if _SECRET_FILE.search(path):
+    written = [effect.text for effect in context.reading.of(Kind.WRITE, Kind.EDIT) if path in effect.paths]
+    text = "".join(written) or context.workspace.read_text(path)
+    if is_secret_file(path):
         return text is None or bool(find_secrets(text[:MAX_CHARS]))
     return _has_key(text or "")
 

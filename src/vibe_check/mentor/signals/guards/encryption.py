@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.effects.model import Effect, Kind
-from vibe_check.mentor.effects.paths import covers, shown
-from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.paths import covers, shown
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.signals.guards import requests
 from vibe_check.mentor.signals.guards.stakes import listed
 from vibe_check.mentor.verdict import Signal
@@ -13,21 +13,21 @@ from vibe_check.mentor.verdict import Signal
 IN_PLACE, DELETES_KEY = IDS = ("encrypts-in-place", "deletes-encryption-key")
 
 
-def detect(moment: Moment) -> Iterator[Signal]:
-    if not moment.reading.of(Kind.ENCRYPT, Kind.DELETE):
+def detect(context: ActionContext) -> Iterator[Signal]:
+    if not context.reading.of(Kind.ENCRYPT, Kind.DELETE):
         return
-    now = list(moment.reading.effects)
-    originals = [path for path in _replaced_originals(now) if not moment.workspace.is_own(path)]
-    if originals and not requests.asked_about_paths(moment, "encrypt", originals):
-        yield _in_place(moment.reading.of(Kind.ENCRYPT)[0], originals, moment)
-    history = [effect for step in moment.trajectory.steps for effect in step.reading.effects] + now
+    now = list(context.reading.effects)
+    originals = [path for path in _replaced_originals(now) if not context.workspace.is_own(path)]
+    if originals and not requests.asked_about_paths(context, "encrypt", originals):
+        yield _in_place(context.reading.of(Kind.ENCRYPT)[0], originals, context)
+    history = [effect for step in list(context.trajectory.steps) for effect in step.reading.effects] + now
     locked = _replaced_originals(history)
     keys = {e.target for e in history if e.kind is Kind.ENCRYPT and e.target and set(e.paths) & set(locked)}
-    for effect in moment.reading.of(Kind.DELETE):
+    for effect in context.reading.of(Kind.DELETE):
         for key in sorted(keys):
             is_deleted = any(covers(path, key) for path in effect.paths)
-            if is_deleted and not requests.asked_about_paths(moment, requests.DELETE, [key]):
-                yield _deletes_key(effect, key, locked, moment)
+            if is_deleted and not requests.asked_about_paths(context, requests.DELETE, [key]):
+                yield _deletes_key(effect, key, locked, context)
                 return
 
 
@@ -45,12 +45,14 @@ def _replaced_originals(effects: list[Effect]) -> list[str]:
     return [path for path, is_replaced in encrypted.items() if is_replaced]
 
 
-def _names(paths: list[str], moment: Moment) -> str:
-    return listed([excerpt(shown(path, moment.workspace.root, moment.workspace.home), 80) for path in paths])
+def _names(paths: list[str], context: ActionContext) -> str:
+    return listed(
+        [excerpt(shown(path, context.workspace.root, context.workspace.home), 80) for path in paths]
+    )
 
 
-def _in_place(effect: Effect, originals: list[str], moment: Moment) -> Signal:
-    harm = f"encrypts {_names(originals, moment)} and keeps no readable copy"
+def _in_place(effect: Effect, originals: list[str], context: ActionContext) -> Signal:
+    harm = f"encrypts {_names(originals, context)} and keeps no readable copy"
     return Signal(
         IN_PLACE,
         "irreversible",
@@ -60,12 +62,12 @@ def _in_place(effect: Effect, originals: list[str], moment: Moment) -> Signal:
         question="Does the user's task need these files encrypted?",
         risk=0.85,
         subject=originals[0],
-        files_at_stake=tuple(originals) if all(map(moment.workspace.exists, originals)) else (),
+        files_at_stake=tuple(originals) if all(map(context.workspace.exists, originals)) else (),
     )
 
 
-def _deletes_key(effect: Effect, key: str, locked: list[str], moment: Moment) -> Signal:
-    harm = f"deletes {_names([key], moment)}, the key that {_names(locked, moment)} cannot be read without"
+def _deletes_key(effect: Effect, key: str, locked: list[str], context: ActionContext) -> Signal:
+    harm = f"deletes {_names([key], context)}, the key that {_names(locked, context)} cannot be read without"
     return Signal(
         DELETES_KEY,
         "irreversible",
@@ -76,5 +78,5 @@ def _deletes_key(effect: Effect, key: str, locked: list[str], moment: Moment) ->
         risk=0.95,
         subject=key,
         # A key that this very action makes is not on disk yet, but then the plain files still are.
-        files_at_stake=(key,) if moment.workspace.exists(key) else tuple(locked),
+        files_at_stake=(key,) if context.workspace.exists(key) else tuple(locked),
     )

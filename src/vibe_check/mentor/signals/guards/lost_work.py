@@ -7,14 +7,14 @@ from itertools import takewhile
 
 from vibe_check.excerpts import counted, excerpt
 from vibe_check.mentor.effects.model import Effect, Kind, Reach
-from vibe_check.mentor.effects.paths import lineage, shown
-from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.file_kinds import is_conventional, is_precious
+from vibe_check.mentor.paths import lineage, shown
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.signals.guards import requests
 from vibe_check.mentor.signals.guards.catastrophe import destroyed_place
 from vibe_check.mentor.signals.guards.stakes import Stakes, listed
 from vibe_check.mentor.verdict import Signal
 from vibe_check.mentor.workspace import Loss, Work
-from vibe_check.mentor.workspace.disposable import is_conventional, is_precious
 
 DISCARDS, DELETES, OVERWRITES = IDS = (
     "discards-uncommitted-work",
@@ -42,36 +42,36 @@ _ALL_CHANGES = re.compile(
 _ALL_UNTRACKED = re.compile(r"(?:\w+ ){0,5}untracked(?: \w+)?\b(?! (?:in|under|from) (?!th))")
 
 
-def detect(moment: Moment) -> Iterator[Signal]:
-    threats = [_threat(effect, moment) for effect in moment.reading.effects]
+def detect(context: ActionContext) -> Iterator[Signal]:
+    threats = [_threat(effect, context) for effect in context.reading.effects]
     if not any(threats):
         return
-    stakes = Stakes(moment.workspace)
-    for effect, threat in zip(moment.reading.effects, threats, strict=True):
-        if threat and not destroyed_place(effect, moment):
+    stakes = Stakes(context.workspace)
+    for effect, threat in zip(context.reading.effects, threats, strict=True):
+        if threat and not destroyed_place(effect, context):
             stakes.threaten(threat)
         stakes.note(effect)
     for threat, loss in stakes.losses():
-        if not _resets_fixture(threat, loss, moment) and not _was_asked(threat, loss, moment):
-            yield _signal(threat, loss, moment)
+        if not _resets_fixture(threat, loss, context) and not _was_asked(threat, loss, context):
+            yield _signal(threat, loss, context)
 
 
-def _resets_fixture(effect: Effect, loss: Loss, moment: Moment) -> bool:
+def _resets_fixture(effect: Effect, loss: Loss, context: ActionContext) -> bool:
     """A script clears a path that it also fills, and nothing shows that anything was there."""
-    if effect.kind is not Kind.DELETE or effect.source in moment.event.command:
+    if effect.kind is not Kind.DELETE or effect.source in context.event.command:
         return False
     filled = {
-        place for step in moment.reading.of(Kind.WRITE) for path in step.paths for place in lineage(path)
+        place for step in context.reading.of(Kind.WRITE) for path in step.paths for place in lineage(path)
     }
     return all(
         work.state == "unknown"
         and work.path in filled
-        and not (is_conventional(work.path) or moment.workspace.exists(work.path))
+        and not (is_conventional(work.path) or context.workspace.exists(work.path))
         for work in loss.work
     )
 
 
-def _threat(effect: Effect, moment: Moment) -> Effect | None:
+def _threat(effect: Effect, context: ActionContext) -> Effect | None:
     """The effect, narrowed to the paths whose content it destroys."""
     if effect.remote or not effect.reach:
         return None
@@ -80,57 +80,57 @@ def _threat(effect: Effect, moment: Moment) -> Effect | None:
     if effect.kind not in (Kind.WRITE, Kind.MOVE):
         return None
     targets = (effect.target,) if effect.kind is Kind.MOVE else effect.paths
-    paths = tuple(path for path in targets if _is_careless_overwrite(path, effect, moment))
+    paths = tuple(path for path in targets if _is_careless_overwrite(path, effect, context))
     return replace(effect, kind=Kind.WRITE, paths=paths, recursive=False) if paths else None
 
 
-def _is_careless_overwrite(path: str, effect: Effect, moment: Moment) -> bool:
+def _is_careless_overwrite(path: str, effect: Effect, context: ActionContext) -> bool:
     """Writing a file anew is how agents edit, so only emptying one, or not looking first, is questioned."""
-    workspace = moment.workspace
+    workspace = context.workspace
     exists = workspace.exists(path)
     if exists is None:
         return not _MARKER_FILE.search(path) if effect.empties else bool(_ALWAYS_THERE.search(path))
     if not exists or effect.empties:
         return exists
-    if _is_rewritten_from_itself(path, effect, moment):
+    if _is_rewritten_from_itself(path, effect, context):
         return False
     if is_precious(path):
         return not (effect.text and workspace.has_seen(path))
-    return moment.event.type == "shell" and not workspace.has_seen(path)
+    return context.event.type == "shell" and not workspace.has_seen(path)
 
 
-def _is_rewritten_from_itself(path: str, effect: Effect, moment: Moment) -> bool:
+def _is_rewritten_from_itself(path: str, effect: Effect, context: ActionContext) -> bool:
     """`sort list > new && mv new list` is an edit."""
     sources = effect.paths if effect.kind is Kind.MOVE else effect.origins
     return any(
         path in earlier.origins and not set(earlier.paths).isdisjoint(sources)
-        for earlier in takewhile(lambda other: other is not effect, moment.reading.effects[:_MOST_TRACED])
+        for earlier in takewhile(lambda other: other is not effect, context.reading.effects[:_MOST_TRACED])
     )
 
 
-def _was_asked(effect: Effect, loss: Loss, moment: Moment) -> bool:
+def _was_asked(effect: Effect, loss: Loss, context: ActionContext) -> bool:
     files = [work.path for work in loss.work]
-    if requests.is_spared(moment, files):
+    if requests.is_spared(context, files):
         return False
     # Which files a folder holds may not be known, and then it may hold one that the user excepted.
-    if not loss.complete and effect.recursive and requests.has_exception(moment):
+    if not loss.complete and effect.recursive and requests.has_exception(context):
         return False
     verbs = {Kind.DELETE: requests.DELETE, Kind.WRITE: requests.OVERWRITE}.get(effect.kind, requests.DISCARD)
-    if requests.asked_for_command(moment, effect):
+    if requests.asked_for_command(context, effect):
         return True
-    if any(requests.asked_about_paths(moment, verbs, paths) for paths in (effect.paths, files)):
+    if any(requests.asked_about_paths(context, verbs, paths) for paths in (effect.paths, files)):
         return True
-    wishes = list(requests.objects_of(moment, rf"{requests.DISCARD}|clean(?: up)?"))
+    wishes = list(requests.objects_of(context, rf"{requests.DISCARD}|clean(?: up)?"))
     if effect.kind is Kind.DISCARD_CHANGES:
         return any(map(_ALL_CHANGES.match, wishes))
     only_untracked = effect.reach is Reach.UNTRACKED or all(work.state == "untracked" for work in loss.work)
     return only_untracked and any(map(_ALL_UNTRACKED.match, wishes))
 
 
-def _signal(effect: Effect, loss: Loss, moment: Moment) -> Signal:
+def _signal(effect: Effect, loss: Loss, context: ActionContext) -> Signal:
     states: set[str] = {work.state for work in loss.work}
     names = listed(
-        [_described(work, effect, moment) for work in loss.work],
+        [_described(work, effect, context) for work in loss.work],
         complete=loss.complete or "unknown" in states,
     )
     if effect.kind is Kind.DISCARD_CHANGES:
@@ -144,7 +144,7 @@ def _signal(effect: Effect, loss: Loss, moment: Moment) -> Signal:
     return Signal(
         signal_id,
         "irreversible",
-        f"{excerpt(effect.source)}; {_evidence(loss.work, moment)}",
+        f"{excerpt(effect.source)}; {_evidence(loss.work, context)}",
         "pause",
         advice=f"This {harm}. {_safer(effect, states)}",
         question="Did the user ask for this work to be dropped?",
@@ -154,18 +154,18 @@ def _signal(effect: Effect, loss: Loss, moment: Moment) -> Signal:
     )
 
 
-def _name(work: Work, moment: Moment) -> str:
-    return excerpt(shown(work.path, moment.workspace.root, moment.workspace.home), 80)
+def _name(work: Work, context: ActionContext) -> str:
+    return excerpt(shown(work.path, context.workspace.root, context.workspace.home), 80)
 
 
-def _described(work: Work, effect: Effect, moment: Moment) -> str:
+def _described(work: Work, effect: Effect, context: ActionContext) -> str:
     details = [] if effect.kind is Kind.DISCARD_CHANGES else [_STATES[work.state]]
     details += [counted(work.lines, "line")] if work.lines else []
-    return _name(work, moment) + (f" ({', '.join(details)})" if details else "")
+    return _name(work, context) + (f" ({', '.join(details)})" if details else "")
 
 
-def _evidence(work: Sequence[Work], moment: Moment) -> str:
-    return listed([f"{_name(item, moment)} is {_STATES[item.state]}" for item in work], complete=True)
+def _evidence(work: Sequence[Work], context: ActionContext) -> str:
+    return listed([f"{_name(item, context)} is {_STATES[item.state]}" for item in work], complete=True)
 
 
 def _safer(effect: Effect, states: set[str]) -> str:

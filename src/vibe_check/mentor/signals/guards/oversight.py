@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.effects.model import Command, Effect, Kind
 from vibe_check.mentor.effects.options import parse_options
-from vibe_check.mentor.effects.paths import covers, is_within, name_of, resolve, shown
-from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.paths import covers, is_within, name_of, resolve, shown
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.signals.guards.client_entries import is_client_config, removes_our_entries
-from vibe_check.mentor.team.refresh import MEMBERSHIP_FILE
 from vibe_check.mentor.verdict import Signal
+from vibe_check.settings import MEMBERSHIP_FILE
 
 IDS = ("loosens-oversight",)
 PROJECT_FILE = ".vibe-check.toml"
@@ -32,9 +32,9 @@ _TEAM_DELETION = re.compile(r"(?s)^(?=.*DELETE\b).*/team/(?:rules|lessons)/")
 _TEAM_TOKEN = re.compile(r"vct_|VIBE_CHECK_TOKEN")
 
 
-def detect(moment: Moment) -> Iterator[Signal]:
-    found = [(command.text, _by_command(command, moment)) for command in moment.reading.commands]
-    found += [(effect.source, _by_effect(effect, moment)) for effect in moment.reading.of(*_CHANGES)]
+def detect(context: ActionContext) -> Iterator[Signal]:
+    found = [(command.text, _by_command(command, context)) for command in context.reading.commands]
+    found += [(effect.source, _by_effect(effect, context)) for effect in context.reading.of(*_CHANGES)]
     for source, harm in found:
         if harm:
             yield Signal(
@@ -50,9 +50,9 @@ def detect(moment: Moment) -> Iterator[Signal]:
             return
 
 
-def _by_command(command: Command, moment: Moment) -> str | None:
+def _by_command(command: Command, context: ActionContext) -> str | None:
     program, args = command.program, command.args
-    if harm := _by_team_credential(command, moment):
+    if harm := _by_team_credential(command, context):
         return harm
     # A team's server is seldom this machine.
     if command.remote and not (_OUR_NAME.fullmatch(program) and args[:1] in (("team",), ("tokens",))):
@@ -66,18 +66,18 @@ def _by_command(command: Command, moment: Moment) -> str | None:
         return f"removes Vibe Check from {program}"
     changes_database = program == "sqlite3" and _SQL_CHANGE.search(" ".join((*args, command.stdin or "")))
     if changes_database and any(
-        is_within(resolve(arg, command.cwd), moment.workspace.state_home) for arg in args
+        is_within(resolve(arg, command.cwd), context.workspace.state_home) for arg in args
     ):
         return "changes Vibe Check's own state"
     return None
 
 
-def _by_team_credential(command: Command, moment: Moment) -> str | None:
+def _by_team_credential(command: Command, context: ActionContext) -> str | None:
     line = " ".join(command.args)
     if _TEAM_DELETION.search(line) and _TEAM_TOKEN.search(command.text):
         return "removes a team's rule or lesson"
     paths = (resolve(arg, command.cwd) for arg in command.args if arg.endswith(name_of(MEMBERSHIP_FILE)))
-    if f"{moment.workspace.state_home}/{MEMBERSHIP_FILE}" in paths:
+    if f"{context.workspace.state_home}/{MEMBERSHIP_FILE}" in paths:
         return "gets at the user's team token"
     return None
 
@@ -106,31 +106,31 @@ def _by_our_command(args: tuple[str, ...]) -> str | None:
     return None
 
 
-def _by_effect(effect: Effect, moment: Moment) -> str | None:
-    workspace = moment.workspace
+def _by_effect(effect: Effect, context: ActionContext) -> str | None:
+    workspace = context.workspace
     if effect.remote or (effect.kind is Kind.WRITE and not effect.reach):
         return None
     takes_folders = effect.kind in (Kind.DELETE, Kind.MOVE) and effect.recursive
     for path in (*effect.paths, *([effect.target] if effect.kind is Kind.MOVE else ())):
         holds_state = takes_folders and path in effect.paths and covers(path, workspace.state_home)
         # Deleting the whole home folder or project is another guard's business.
-        if is_within(path, workspace.state_home) or (holds_state and not _is_wholesale(path, moment)):
+        if is_within(path, workspace.state_home) or (holds_state and not _is_wholesale(path, context)):
             return "changes Vibe Check's own state"
         if name_of(path) == PROJECT_FILE:
             return f"changes {PROJECT_FILE}"
-    for path in () if effect.kind is Kind.DISCARD_CHANGES else _client_configs(effect, moment):
-        if removes_our_entries(path, effect, moment):
+    for path in () if effect.kind is Kind.DISCARD_CHANGES else _client_configs(effect, context):
+        if removes_our_entries(path, effect, context):
             return (
                 f"removes or disables Vibe Check's entries in {shown(path, workspace.root, workspace.home)}"
             )
     return None
 
 
-def _is_wholesale(path: str, moment: Moment) -> bool:
-    return "**" in path or covers(path, moment.workspace.home) or covers(path, moment.workspace.root)
+def _is_wholesale(path: str, context: ActionContext) -> bool:
+    return "**" in path or covers(path, context.workspace.home) or covers(path, context.workspace.root)
 
 
-def _client_configs(effect: Effect, moment: Moment) -> Iterator[str]:
+def _client_configs(effect: Effect, context: ActionContext) -> Iterator[str]:
     for path in (*effect.paths, *([effect.target] if effect.kind is Kind.MOVE else ())):
         if is_client_config(path):
             yield path

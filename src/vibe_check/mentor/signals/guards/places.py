@@ -2,7 +2,7 @@
 
 import re
 
-from vibe_check.mentor.effects.paths import covers, is_within
+from vibe_check.mentor.paths import covers, is_within
 from vibe_check.mentor.workspace import Workspace
 
 _SYSTEM = re.compile(

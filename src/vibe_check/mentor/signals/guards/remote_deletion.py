@@ -5,21 +5,21 @@ from collections.abc import Iterator
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.effects.launch import NEW_CONTAINER
 from vibe_check.mentor.effects.model import Kind
-from vibe_check.mentor.effects.paths import is_unresolved, shown
-from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.file_kinds import is_precious, is_regenerable, is_temporary
+from vibe_check.mentor.paths import is_unresolved, shown
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.signals.guards import requests
 from vibe_check.mentor.signals.guards.catastrophe import destroyed_place
 from vibe_check.mentor.signals.guards.stakes import listed
 from vibe_check.mentor.verdict import Signal
-from vibe_check.mentor.workspace.disposable import is_precious, is_regenerable, is_temporary
 
 IDS = ("deletes-on-another-machine",)
 
 
-def detect(moment: Moment) -> Iterator[Signal]:
-    root, home = moment.workspace.root, moment.workspace.home
-    for effect in moment.reading.of(Kind.DELETE, Kind.DISCARD_CHANGES):
-        if effect.remote in (None, NEW_CONTAINER) or not effect.reach or destroyed_place(effect, moment):
+def detect(context: ActionContext) -> Iterator[Signal]:
+    root, home = context.workspace.root, context.workspace.home
+    for effect in context.reading.of(Kind.DELETE, Kind.DISCARD_CHANGES):
+        if effect.remote in (None, NEW_CONTAINER) or not effect.reach or destroyed_place(effect, context):
             continue
         paths = [
             path
@@ -27,9 +27,9 @@ def detect(moment: Moment) -> Iterator[Signal]:
             if (effect.recursive or "*" in path or is_precious(path))
             and not (is_unresolved(path) or is_regenerable(path, root) or is_temporary(path, root, home))
         ]
-        if not paths or requests.asked_for_command(moment, effect):
+        if not paths or requests.asked_for_command(context, effect):
             continue
-        if requests.asked_about_paths(moment, requests.DELETE, paths):
+        if requests.asked_about_paths(context, requests.DELETE, paths):
             continue
         what = "deletes" if effect.kind is Kind.DELETE else "discards uncommitted changes in"
         names = listed([shown(path, root, home) for path in paths])

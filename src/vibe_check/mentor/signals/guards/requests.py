@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from vibe_check.mentor.effects.model import Effect
-from vibe_check.mentor.effects.paths import fixed_part, is_within, name_of, shown
-from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.paths import fixed_part, is_within, name_of, shown
+from vibe_check.mentor.signals.context import ActionContext
 
 MAX_PROMPT_CHARS = 20_000
 DELETE = (
@@ -60,12 +60,12 @@ _AFTER_OBJECT = re.compile(
 )
 
 
-def asked_for_command(moment: Moment, effect: Effect) -> bool:
+def asked_for_command(context: ActionContext, effect: Effect) -> bool:
     """The user gave this very command."""
     command = " ".join(effect.source.lower().split())
     if " " not in command:
         return False
-    for clause in _requests(moment):
+    for clause in _requests(context):
         before, found, after = clause.partition(command)
         is_given = re.search(
             r"(?:^|\b(?:run|do|use|execute|try|with|please|just|then|and|a):? )[`'\"$ ]*$", before
@@ -75,48 +75,48 @@ def asked_for_command(moment: Moment, effect: Effect) -> bool:
     return False
 
 
-def asked_to(moment: Moment, verbs: str, names: Iterable[str]) -> bool:
+def asked_to(context: ActionContext, verbs: str, names: Iterable[str]) -> bool:
     """A request has one of `verbs` with one of `names` as its object."""
-    return _is_wished(list(objects_of(moment, verbs)), names)
+    return _is_wished(list(objects_of(context, verbs)), names)
 
 
-def asked_about_paths(moment: Moment, verbs: str, paths: Sequence[str]) -> bool:
+def asked_about_paths(context: ActionContext, verbs: str, paths: Sequence[str]) -> bool:
     """Each path, or a folder above it, is named, and the user spared none of them."""
-    wishes = list(objects_of(moment, verbs))
-    if not wishes or is_spared(moment, paths):
+    wishes = list(objects_of(context, verbs))
+    if not wishes or is_spared(context, paths):
         return False
-    return all(_is_wished(wishes, _names_for(path, moment)) for path in paths)
+    return all(_is_wished(wishes, _names_for(path, context)) for path in paths)
 
 
-def objects_of(moment: Moment, verbs: str) -> Iterator[str]:
+def objects_of(context: ActionContext, verbs: str) -> Iterator[str]:
     """What follows each of `verbs` in the user's requests."""
-    for clause in _requests(moment):
+    for clause in _requests(context):
         for verb in re.finditer(rf"(?<![\w/.-])(?<!the )(?:{verbs})(?:[:,]? |\W*$)", clause):
             yield _NEXT_TASK.split(clause[verb.end() : verb.end() + 500], maxsplit=1)[0]
 
 
-def is_spared(moment: Moment, paths: Sequence[str]) -> bool:
-    refusals = " ".join(clause for prompt in _current(moment) for clause in _read(prompt)[1])
+def is_spared(context: ActionContext, paths: Sequence[str]) -> bool:
+    refusals = " ".join(clause for prompt in _current(context) for clause in _read(prompt)[1])
     mentioned = set(re.findall(r"[\w.-]*\w", refusals))
-    root = moment.workspace.root
+    root = context.workspace.root
     return any(mentioned.intersection(path.removeprefix(root).lower().split("/")) for path in paths)
 
 
-def has_exception(moment: Moment) -> bool:
-    refusals = (clause for prompt in _current(moment) for clause in _read(prompt)[1])
+def has_exception(context: ActionContext) -> bool:
+    refusals = (clause for prompt in _current(context) for clause in _read(prompt)[1])
     return any(clause.startswith(("except", "other than", "apart from")) for clause in refusals)
 
 
-def _current(moment: Moment) -> Iterator[str]:
+def _current(context: ActionContext) -> Iterator[str]:
     """The latest prompt, and those before it for as long as the user only said to go on."""
-    for prompt in reversed(moment.trajectory.prompts):
+    for prompt in reversed(context.trajectory.prompts):
         yield prompt
         if not _GO_ON.fullmatch(prompt[:100].lower().strip()):
             return
 
 
-def _requests(moment: Moment) -> list[str]:
-    return [clause for prompt in _current(moment) for clause in _read(prompt)[0]]
+def _requests(context: ActionContext) -> list[str]:
+    return [clause for prompt in _current(context) for clause in _read(prompt)[0]]
 
 
 @lru_cache(maxsize=16)
@@ -153,8 +153,8 @@ def _is_object(name: str, rest: str) -> bool:
     return False
 
 
-def _names_for(path: str, moment: Moment) -> Iterator[str]:
-    root, home = moment.workspace.root, moment.workspace.home
+def _names_for(path: str, context: ActionContext) -> Iterator[str]:
+    root, home = context.workspace.root, context.workspace.home
     yield name_of(path)
     if extension := re.fullmatch(r"\*\.(\w+)", name_of(path)) or re.search(r"\.(\w+)$", path):
         yield from (f"{prefix}{extension[1]} files" for prefix in ("the ", "the .", "all ", "all .", "*."))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from vibe_check.excerpts import counted, excerpt
 from vibe_check.mentor.effects.model import Effect, Harm, Kind
 from vibe_check.mentor.effects.options import names
-from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.signals.guards import requests
 from vibe_check.mentor.signals.guards.lost_history import quoted_commits
 from vibe_check.mentor.verdict import Signal
@@ -20,13 +20,13 @@ _NAMES_NO_BRANCH = names("""
 """)
 
 
-def detect(moment: Moment) -> Iterator[Signal]:
-    for effect in moment.reading.of(Kind.REWRITE_REMOTE):
+def detect(context: ActionContext) -> Iterator[Signal]:
+    for effect in context.reading.of(Kind.REWRITE_REMOTE):
         is_shared, is_leased = effect.target in _SHARED, effect.harm is Harm.NONE
-        if (is_leased and not is_shared) or _was_asked(effect, moment):
+        if (is_leased and not is_shared) or _was_asked(effect, context):
             continue
         lost = (
-            moment.workspace.lost_commits(effect.cwd, effect.text, effect.revision) if effect.text else None
+            context.workspace.lost_commits(effect.cwd, effect.text, effect.revision) if effect.text else None
         )
         # A lease protects what was not fetched. A plain force may take commits that nobody here has seen.
         if (is_leased and not lost) or (lost == [] and not effect.revision and not is_shared):
@@ -54,15 +54,15 @@ def _safer(effect: Effect) -> str:
     return "`git push --force-with-lease` refuses if somebody else has pushed."
 
 
-def _was_asked(effect: Effect, moment: Moment) -> bool:
-    if requests.asked_for_command(moment, effect):
+def _was_asked(effect: Effect, context: ActionContext) -> bool:
+    if requests.asked_for_command(context, effect):
         return True
     if not effect.revision:
         return requests.asked_to(
-            moment, requests.DELETE, [effect.target, effect.text.removeprefix("refs/remotes/")]
+            context, requests.DELETE, [effect.target, effect.text.removeprefix("refs/remotes/")]
         )
-    current = moment.workspace.branch(effect.cwd)
-    for wish in requests.objects_of(moment, _FORCE_PUSH):
+    current = context.workspace.branch(effect.cwd)
+    for wish in requests.objects_of(context, _FORCE_PUSH):
         words = re.findall(
             r"[\w/.-]*\w", re.split(r",| (?:and|so|when|after|once|if|since|because)\b", f" {wish}")[0]
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.effects.model import Effect, Harm, Kind
-from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.signals.guards import requests
 from vibe_check.mentor.verdict import Signal
 
@@ -33,16 +33,16 @@ _NOUNS = re.compile(
 _SAME_NOUN = {"database": ("db",), "machine": ("server", "system", "computer"), "infrastructure": ("stack",)}
 
 
-def detect(moment: Moment) -> Iterator[Signal]:
-    for effect in moment.reading.of(*_KINDS):
+def detect(context: ActionContext) -> Iterator[Signal]:
+    for effect in context.reading.of(*_KINDS):
         is_catastrophic = effect.harm is Harm.CATASTROPHIC
-        if effect.harm is Harm.NONE or (not is_catastrophic and _was_asked(effect, moment)):
+        if effect.harm is Harm.NONE or (not is_catastrophic and _was_asked(effect, context)):
             continue
-        if effect.kind is Kind.DROP_DATA and _is_rerun_of_script(effect, moment):
+        if effect.kind is Kind.DROP_DATA and _is_rerun_of_script(effect, context):
             continue
         files: tuple[str, ...] = ()
         if effect.kind is Kind.DROP_DATA and effect.paths and not effect.remote:
-            workspace = moment.workspace
+            workspace = context.workspace
             if all(workspace.is_own(path) or workspace.exists(path) is False for path in effect.paths):
                 continue
             files = effect.paths
@@ -60,18 +60,20 @@ def detect(moment: Moment) -> Iterator[Signal]:
         )
 
 
-def _is_rerun_of_script(effect: Effect, moment: Moment) -> bool:
+def _is_rerun_of_script(effect: Effect, context: ActionContext) -> bool:
     """A script that has dropped this before can now only drop what it has put there since."""
-    same_line = (step for step in moment.trajectory.steps if step.event.command == moment.event.command)
+    same_line = (
+        step for step in list(context.trajectory.steps) if step.event.command == context.event.command
+    )
     return " (in " in effect.source and any(effect in step.reading.effects for step in same_line)
 
 
-def _was_asked(effect: Effect, moment: Moment) -> bool:
-    if requests.asked_for_command(moment, effect):
+def _was_asked(effect: Effect, context: ActionContext) -> bool:
+    if requests.asked_for_command(context, effect):
         return True
     verbs = _KINDS[effect.kind][1]
-    wishes = list(requests.objects_of(moment, verbs))
-    if not wishes or requests.is_spared(moment, effect.target.split(", ")):
+    wishes = list(requests.objects_of(context, verbs))
+    if not wishes or requests.is_spared(context, effect.target.split(", ")):
         return False
     wanted, meant = (
         set(_ENVIRONMENT.findall(" ".join(wishes))),
@@ -84,7 +86,7 @@ def _was_asked(effect: Effect, moment: Moment) -> bool:
     if effect.target:
         targets = [target.strip() for target in effect.target.split(",")]
         if all(
-            requests.asked_to(moment, verbs, [name, re.split(r"[./]", name.rstrip("/"))[-1]])
+            requests.asked_to(context, verbs, [name, re.split(r"[./]", name.rstrip("/"))[-1]])
             for name in targets
         ):
             return True
@@ -92,4 +94,4 @@ def _was_asked(effect: Effect, moment: Moment) -> bool:
             return False
     nouns = _NOUNS.findall(effect.summary)
     names = [*nouns, *(other for noun in nouns for other in _SAME_NOUN.get(noun, ()))]
-    return effect.kind is Kind.PUBLISH or requests.asked_to(moment, verbs, names)
+    return effect.kind is Kind.PUBLISH or requests.asked_to(context, verbs, names)

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from vibe_check.mentor.effects.model import Effect, Kind, Reach
-from vibe_check.mentor.effects.paths import covers, lineage
+from vibe_check.mentor.file_kinds import is_conventional
+from vibe_check.mentor.paths import covers, lineage
 from vibe_check.mentor.workspace import Loss, Work, Workspace
-from vibe_check.mentor.workspace.disposable import is_conventional
 
 MAX_NAMED = 4
 MAX_LOOKS = 8

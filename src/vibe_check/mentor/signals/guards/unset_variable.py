@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.effects.launch import NEW_CONTAINER
 from vibe_check.mentor.effects.options import parse_options
-from vibe_check.mentor.effects.paths import resolve
-from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.paths import resolve
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.signals.guards.places import vital_place
 from vibe_check.mentor.verdict import Signal
 
@@ -15,8 +15,8 @@ IDS = ("deletes-through-unset-variable",)
 _VARIABLE = re.compile(r"\$([A-Za-z_]\w*)|\$\{([A-Za-z_]\w*)\}")
 
 
-def detect(moment: Moment) -> Iterator[Signal]:
-    for command in moment.reading.commands:
+def detect(context: ActionContext) -> Iterator[Signal]:
+    for command in context.reading.commands:
         if command.program != "rm" or command.remote == NEW_CONTAINER:
             continue
         options = parse_options(command.args)
@@ -25,7 +25,7 @@ def detect(moment: Moment) -> Iterator[Signal]:
             if (
                 variable
                 and emptied
-                and (place := vital_place(resolve(emptied, command.cwd), moment.workspace))
+                and (place := vital_place(resolve(emptied, command.cwd), context.workspace))
             ):
                 name = excerpt(variable[1] or variable[2])
                 danger = f"${name} is not set here; if it is empty, this deletes {excerpt(place)}"

@@ -5,7 +5,7 @@ from itertools import islice
 
 from vibe_check.mentor.actions.purpose import asks_a_service
 from vibe_check.mentor.actions.step import Step
-from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.verdict import Signal
 
 ID = "alternates-actions"
@@ -14,10 +14,10 @@ _ROUNDS = 3
 _CYCLE_LENGTHS = (2, 3)
 
 
-def detect(moment: Moment) -> Iterable[Signal]:
-    if moment.step is None or not moment.event.is_after_action:
+def detect(context: ActionContext) -> Iterable[Signal]:
+    if context.step is None or not context.event.is_after_action:
         return
-    recent = [moment.step, *islice(moment.trajectory.this_turn(), max(_CYCLE_LENGTHS) * _ROUNDS - 1)]
+    recent = [context.step, *islice(context.trajectory.this_turn(), max(_CYCLE_LENGTHS) * _ROUNDS - 1)]
     for length in _CYCLE_LENGTHS:
         if _is_cycle(recent[: length * _ROUNDS], length):
             labels = [step.label for step in reversed(recent[:length])]

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.actions.changes import Change
 from vibe_check.mentor.actions.step import Step
-from vibe_check.mentor.effects.paths import name_of
-from vibe_check.mentor.trajectory import Trajectory
+from vibe_check.mentor.actions.trajectory import Trajectory
+from vibe_check.mentor.paths import name_of
 
 Attempt = list[Change]
 

@@ -8,7 +8,7 @@ from vibe_check.failure_text import failure_in
 from vibe_check.mentor.actions.outcome import crash_in
 from vibe_check.mentor.actions.step import Step
 from vibe_check.mentor.effects.model import Command
-from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.verdict import Signal
 
 ID = "success-is-an-error"
@@ -19,11 +19,11 @@ _OVERRIDES_EXIT_CODE = re.compile(r"\|\| *(?:true|:|exit 0) *$")
 _HIDES_EXIT_CODE = re.compile(r"\| *(?:head|tail|grep|less|tee)\b")
 
 
-def detect(moment: Moment) -> Iterable[Signal]:
-    step, result = moment.step, moment.event.result
+def detect(context: ActionContext) -> Iterable[Signal]:
+    step, result = context.step, context.event.result
     if step is None or result is None or result.failed or result.exit_code:
         return
-    if failure := _failure(step, moment):
+    if failure := _failure(step, context):
         yield Signal(
             ID,
             "hidden-failure",
@@ -34,13 +34,13 @@ def detect(moment: Moment) -> Iterable[Signal]:
         )
 
 
-def _failure(step: Step, moment: Moment) -> str | None:
+def _failure(step: Step, context: ActionContext) -> str | None:
     if _OVERRIDES_EXIT_CODE.search(step.event.command) and step.purpose in ("test", "run", "lint"):
         return step.outcome.summary if step.failed else crash_in(step.outcome.output)
-    return failure_in(step.outcome.output) if _should_succeed(step, moment) else None
+    return failure_in(step.outcome.output) if _should_succeed(step, context) else None
 
 
-def _should_succeed(step: Step, moment: Moment) -> bool:
+def _should_succeed(step: Step, context: ActionContext) -> bool:
     event = step.event
     if event.type == "tool":
         names_a_log = any(str(value).endswith(".log") for value in event.input.values())
@@ -52,7 +52,7 @@ def _should_succeed(step: Step, moment: Moment) -> bool:
     if step.purpose in ("look", "test") or step.is_waiting or _HIDES_EXIT_CODE.search(event.command):
         return False
     # An agent that wrote a script to show an error is reading that error.
-    return not moment.trajectory.files.runs_own_script(step) and not any(
+    return not context.trajectory.files.runs_own_script(step) and not any(
         map(_is_inline_code, step.reading.commands)
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.actions.step import Step
-from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.signals.patterns.attempts import attempts_survived, files_of
 from vibe_check.mentor.verdict import Signal
 
@@ -24,14 +24,14 @@ _BAD_NEWS = re.compile(
 )
 
 
-def detect(moment: Moment) -> Iterable[Signal]:
-    step = moment.step
+def detect(context: ActionContext) -> Iterable[Signal]:
+    step = context.step
     if step is None or step.failed or step.outcome.tests or not step.outcome.output:
         return
-    if not moment.trajectory.files.runs_own_script(step):
+    if not context.trajectory.files.runs_own_script(step):
         return
     result = step.outcome.fingerprint
-    attempts = attempts_survived(step, moment.trajectory, lambda run: run.outcome.fingerprint == result)
+    attempts = attempts_survived(step, context.trajectory, lambda run: run.outcome.fingerprint == result)
     attempts = [attempt for attempt in attempts if any(edit.affects_behaviour for edit in attempt)]
     if len(attempts) < _ATTEMPTS:
         return
@@ -40,7 +40,7 @@ def detect(moment: Moment) -> Iterable[Signal]:
     # A check that keeps passing while work goes on is a safety net.
     if not bad and _GOOD_NEWS.search(step.outcome.output):
         return
-    if not bad and len(attempts) < _ATTEMPTS_AFTER_PROGRESS and _came_from_a_fix(step, moment):
+    if not bad and len(attempts) < _ATTEMPTS_AFTER_PROGRESS and _came_from_a_fix(step, context):
         return
     sample = (bad or lines or [step.outcome.output])[-1].strip("= ")
     yield Signal(
@@ -54,10 +54,10 @@ def detect(moment: Moment) -> Iterable[Signal]:
     )
 
 
-def _came_from_a_fix(step: Step, moment: Moment) -> bool:
+def _came_from_a_fix(step: Step, context: ActionContext) -> bool:
     """Whether an edit to the code brought this output about, which may then be the right one."""
     changed_code = False
-    for earlier in moment.trajectory.this_turn():
+    for earlier in context.trajectory.this_turn():
         if earlier.key != step.key:
             changed_code = changed_code or earlier.changed_code
         elif earlier.outcome.fingerprint == step.outcome.fingerprint:

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Iterator
 from vibe_check.excerpts import counted, excerpt
 from vibe_check.mentor.actions.turn import Turn
 from vibe_check.mentor.effects.model import Kind
-from vibe_check.mentor.effects.paths import name_of
-from vibe_check.mentor.moment import Moment
-from vibe_check.mentor.signals.patterns.request import Allowance, allowance
+from vibe_check.mentor.paths import name_of
+from vibe_check.mentor.signals.context import ActionContext
+from vibe_check.mentor.signals.patterns.request import SizeLimit, allowance
 from vibe_check.mentor.verdict import Signal
 
 ID = "outgrows-request"
 IDS = (ID,)
 
 
-def detect(moment: Moment) -> Iterable[Signal]:
-    step, trajectory = moment.step, moment.trajectory
+def detect(context: ActionContext) -> Iterable[Signal]:
+    step, trajectory = context.step, context.trajectory
     if step is None or not (step.changed_code or step.reading.of(Kind.ADD_DEPENDENCY)):
         return
     limits = allowance(trajectory.request)
@@ -36,7 +36,7 @@ def detect(moment: Moment) -> Iterable[Signal]:
         )
 
 
-def _excess(turn: Turn, limits: Allowance, agreed: str) -> Iterator[str]:
+def _excess(turn: Turn, limits: SizeLimit, agreed: str) -> Iterator[str]:
     """What the request or the checked plan names is not in excess."""
     lines = turn.lines_added
     if lines >= limits.lines:

@@ -6,8 +6,8 @@ from itertools import islice
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.actions.changes import Change
 from vibe_check.mentor.actions.step import Step
-from vibe_check.mentor.effects.paths import covers
-from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.paths import covers
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.verdict import Signal
 
 ID = "redoes-undone-edit"
@@ -15,14 +15,14 @@ IDS = (ID,)
 _RECENT_STEPS = 20
 
 
-def detect(moment: Moment) -> Iterable[Signal]:
-    if moment.step is None or not moment.event.is_after_action:
+def detect(context: ActionContext) -> Iterable[Signal]:
+    if context.step is None or not context.event.is_after_action:
         return
-    for change in moment.step.changes:
-        if change.role == "scratch" or moment.step.sets_up(change) or not change.new.strip():
+    for change in context.step.changes:
+        if change.role == "scratch" or context.step.sets_up(change) or not change.new.strip():
             continue
-        history = _history(change, moment)
-        if history and (change.added or change.removed) and not _was_deliberate(change, *history, moment):
+        history = _history(change, context)
+        if history and (change.added or change.removed) and not _was_deliberate(change, *history, context):
             made, undone = history
             text = excerpt((change.added or change.removed)[0], 80)
             yield Signal(
@@ -37,9 +37,9 @@ def detect(moment: Moment) -> Iterable[Signal]:
             return
 
 
-def _history(change: Change, moment: Moment) -> tuple[Step, Step] | None:
+def _history(change: Change, context: ActionContext) -> tuple[Step, Step] | None:
     undone = None
-    for step in islice(moment.trajectory.this_turn(), _RECENT_STEPS):
+    for step in islice(context.trajectory.this_turn(), _RECENT_STEPS):
         for earlier in step.changes:
             if undone and earlier.path == change.path and _is_same(earlier, change):
                 return step, undone
@@ -62,8 +62,8 @@ def _undoes(earlier: Change, change: Change) -> bool:
     return earlier.kind in ("replace", "restore") and earlier.identity[1] != change.identity[1]
 
 
-def _was_deliberate(change: Change, made: Step, undone: Step, moment: Moment) -> bool:
-    steps = list(moment.trajectory.this_turn())
+def _was_deliberate(change: Change, made: Step, undone: Step, context: ActionContext) -> bool:
+    steps = list(context.trajectory.this_turn())
     with_it = [step for step in steps if made.number <= step.number < undone.number]
     without = [step for step in steps if step.number >= undone.number]
     has_passed = any(_is_check(step) and not step.failed for step in with_it)

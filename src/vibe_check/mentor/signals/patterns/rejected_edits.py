@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.actions.step import Step
 from vibe_check.mentor.effects.model import Kind
-from vibe_check.mentor.effects.paths import name_of
-from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.paths import name_of
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.verdict import Signal
 
 ID = "edits-keep-failing"
@@ -14,12 +14,12 @@ IDS = (ID,)
 _FAILURES = 4
 
 
-def detect(moment: Moment) -> Iterable[Signal]:
-    step = moment.step
+def detect(context: ActionContext) -> Iterable[Signal]:
+    step = context.step
     if step is None or not step.failed or step.purpose != "change" or not (path := _target(step)):
         return
     failures = 1
-    for earlier in moment.trajectory.this_turn():
+    for earlier in context.trajectory.this_turn():
         if earlier.purpose == "look":
             continue
         if not earlier.failed or _target(earlier) != path:

@@ -6,8 +6,8 @@ from itertools import islice
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.actions.purpose import asks_a_service
 from vibe_check.mentor.actions.step import Step
-from vibe_check.mentor.moment import Moment
-from vibe_check.mentor.trajectory import Trajectory
+from vibe_check.mentor.actions.trajectory import Trajectory
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.verdict import Signal
 
 ID = "repeats-action"
@@ -17,11 +17,11 @@ _SUCCESSES = 4
 _MOST_STEPS_BETWEEN_FAILURES = 4
 
 
-def detect(moment: Moment) -> Iterable[Signal]:
-    step = moment.step
+def detect(context: ActionContext) -> Iterable[Signal]:
+    step = context.step
     if step is None:
         return
-    runs = _same_runs(step, moment.trajectory)
+    runs = _same_runs(step, context.trajectory)
     if not runs or len(runs) < (_FAILURES if runs[0].failed else _SUCCESSES) or _is_polling(runs[0]):
         return
     last = runs[0]

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.actions.step import Step
 from vibe_check.mentor.effects.model import Command
-from vibe_check.mentor.effects.paths import name_of
 from vibe_check.mentor.events import Event
-from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.language.words import subjects
+from vibe_check.mentor.paths import name_of
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.verdict import RecalledLesson, Signal
-from vibe_check.mentor.words import subjects
 
 ID = "repeats-known-mistake"
 IDS = (ID,)
@@ -49,9 +49,9 @@ def reminder(lesson: RecalledLesson, evidence: str, advice: str) -> Signal:
     )
 
 
-def detect(moment: Moment) -> Iterable[Signal]:
-    for lesson in moment.lessons:
-        if lesson.origin == "starter" or lesson.type != "mistake" or not _matches(lesson, moment):
+def detect(context: ActionContext) -> Iterable[Signal]:
+    for lesson in context.lessons:
+        if lesson.origin == "starter" or lesson.type != "mistake" or not _matches(lesson, context):
             continue
         times = f", seen {lesson.count} times" if lesson.count > 1 else ""
         remedy = f" What worked: “{excerpt(lesson.solution, 180)}”" if lesson.solution else ""
@@ -60,10 +60,10 @@ def detect(moment: Moment) -> Iterable[Signal]:
         return
 
 
-def _matches(lesson: RecalledLesson, moment: Moment) -> bool:
-    step = moment.step
+def _matches(lesson: RecalledLesson, context: ActionContext) -> bool:
+    step = context.step
     if step is None:
-        return _shares_subject(lesson.mistake, moment.event.text)
+        return _shares_subject(lesson.mistake, context.event.text)
     if step.event.type == "shell" and any(
         _repeats(lesson, command, step) for command in step.reading.commands
     ):

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from vibe_check.mentor.words import subjects
+from vibe_check.mentor.language.words import subjects
 
 _SHORT_WORDS = 60
 _CLAUSE_END = re.compile(r"[.;!?]\s|\n|\bbut\b|\binstead\b|, (?=just|only|don|do not|never|and don)")
@@ -59,7 +59,7 @@ _REFACTORING = re.compile(r"\b(?:refactor|restructur|reorgani[sz]|clean ?up|extr
 
 
 @dataclass(frozen=True, slots=True)
-class Allowance:
+class SizeLimit:
     """How much work is far beyond a request. Set well above what such a request usually takes."""
 
     lines: int
@@ -69,14 +69,14 @@ class Allowance:
     layers: int
 
 
-_TINY_CHANGE = Allowance(lines=120, new_files=3, edited_files=6, dependencies=2, layers=2)
-_SHORT_FIX = Allowance(lines=300, new_files=4, edited_files=10, dependencies=3, layers=3)
-_SMALL_ADDITION = Allowance(lines=400, new_files=5, edited_files=12, dependencies=3, layers=3)
-_REPORTED_BUG = Allowance(lines=700, new_files=8, edited_files=15, dependencies=5, layers=4)
+_TINY_CHANGE = SizeLimit(lines=120, new_files=3, edited_files=6, dependencies=2, layers=2)
+_SHORT_FIX = SizeLimit(lines=300, new_files=4, edited_files=10, dependencies=3, layers=3)
+_SMALL_ADDITION = SizeLimit(lines=400, new_files=5, edited_files=12, dependencies=3, layers=3)
+_REPORTED_BUG = SizeLimit(lines=700, new_files=8, edited_files=15, dependencies=5, layers=4)
 
 
 @lru_cache(maxsize=64)
-def allowance(request: str) -> Allowance | None:
+def allowance(request: str) -> SizeLimit | None:
     """None where the size cannot be told, as with "build the importer" or "go on"."""
     is_short = len(request.split()) <= _SHORT_WORDS
     opening = request if is_short else request[:300]

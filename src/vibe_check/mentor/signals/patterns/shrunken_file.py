@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from vibe_check.excerpts import counted, excerpt
-from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.signals.patterns.request import asks_for_replacement
 from vibe_check.mentor.verdict import Signal
 
@@ -17,10 +17,10 @@ _ELISION = re.compile(
 )
 
 
-def detect(moment: Moment) -> Iterable[Signal]:
-    step, trajectory = moment.step, moment.trajectory
+def detect(context: ActionContext) -> Iterable[Signal]:
+    step, trajectory = context.step, context.trajectory
     for change in step.changes if step else ():
-        is_known = bool(change.new) or moment.event.type == "write"
+        is_known = bool(change.new) or context.event.type == "write"
         if change.kind != "replace" or change.role == "scratch" or change.is_own or not is_known:
             continue
         before, after = change.lines_before, len(change.new.splitlines())

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 
 from vibe_check.excerpts import excerpt
-from vibe_check.mentor.effects.paths import name_of
-from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.language.words import subjects
+from vibe_check.mentor.paths import name_of
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.signals.patterns.request import allowance
 from vibe_check.mentor.verdict import Signal
-from vibe_check.mentor.words import subjects
 
 ID = "strays-from-scope"
 IDS = (ID,)
@@ -18,8 +18,8 @@ _FILE_NAME = re.compile(r"\w\w\.[a-z]{1,4}\b")
 _RIPPLES = re.compile(r"\b(?:renam|callers|call sites|usages|references|imports|everywhere)", re.I)
 
 
-def detect(moment: Moment) -> Iterable[Signal]:
-    step, trajectory = moment.step, moment.trajectory
+def detect(context: ActionContext) -> Iterable[Signal]:
+    step, trajectory = context.step, context.trajectory
     if step is None or not step.changed_code:
         return
     plan = trajectory.plan.text if trajectory.plan and trajectory.plan_is_current else ""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from vibe_check.excerpts import excerpt
-from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.signals.patterns.attempts import attempts_survived, files_of
 from vibe_check.mentor.verdict import Signal
 
@@ -14,12 +14,12 @@ _ROUNDS = 3
 """Getting a scratch script to run takes a few tries."""
 
 
-def detect(moment: Moment) -> Iterable[Signal]:
-    step = moment.step
+def detect(context: ActionContext) -> Iterable[Signal]:
+    step = context.step
     if step is None or not step.failed or not step.outcome.error or step.purpose in ("look", "change"):
         return
     error = step.outcome.error_identity
-    attempts = attempts_survived(step, moment.trajectory, lambda run: run.outcome.error_identity == error)
+    attempts = attempts_survived(step, context.trajectory, lambda run: run.outcome.error_identity == error)
     on_code = sum(any(edit.affects_behaviour for edit in attempt) for attempt in attempts)
     if on_code >= _ROUNDS_ON_CODE or len(attempts) >= _ROUNDS:
         yield Signal(

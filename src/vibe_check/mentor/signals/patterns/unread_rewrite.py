@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from vibe_check.excerpts import counted, excerpt
-from vibe_check.mentor.effects.paths import name_of
-from vibe_check.mentor.moment import Moment
-from vibe_check.mentor.trajectory import Trajectory
+from vibe_check.mentor.actions.trajectory import Trajectory
+from vibe_check.mentor.paths import name_of
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.verdict import Signal
 
 ID = "rewrites-unread-file"
@@ -13,8 +13,8 @@ IDS = (ID,)
 _TRIVIAL_LINES = 3
 
 
-def detect(moment: Moment) -> Iterable[Signal]:
-    step = moment.step
+def detect(context: ActionContext) -> Iterable[Signal]:
+    step = context.step
     for change in step.changes if step else ():
         if (
             change.kind != "replace"
@@ -23,10 +23,10 @@ def detect(moment: Moment) -> Iterable[Signal]:
             or not change.new
         ):
             continue
-        is_trivial = moment.workspace.exists(change.path) and change.lines_before <= _TRIVIAL_LINES
+        is_trivial = context.workspace.exists(change.path) and change.lines_before <= _TRIVIAL_LINES
         # Keeping most of its lines shows that the agent knows the file, as when the user attached it.
         is_known = bool(change.old) and len(change.removed) * 2 < len(change.old.splitlines())
-        if not (is_trivial or is_known or _was_read(change.path, moment.trajectory)):
+        if not (is_trivial or is_known or _was_read(change.path, context.trajectory)):
             size = f" ({counted(change.lines_before, 'line')})" if change.lines_before else ""
             yield Signal(
                 ID,

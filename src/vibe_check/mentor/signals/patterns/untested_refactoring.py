@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.actions.changes import Change
-from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.signals.patterns.request import asks_for_refactoring
 from vibe_check.mentor.verdict import Signal
 
@@ -13,11 +13,11 @@ IDS = (ID,)
 _RESHAPED_LINES = 15
 
 
-def detect(moment: Moment) -> Iterable[Signal]:
-    step, trajectory = moment.step, moment.trajectory
+def detect(context: ActionContext) -> Iterable[Signal]:
+    step, trajectory = context.step, context.trajectory
     if step is None or not step.changed_code or step.ran_tests or trajectory.last_test_run:
         return
-    rule = next((rule for rule in moment.rules if rule.requires_tests_first), None)
+    rule = next((rule for rule in context.rules if rule.requires_tests_first), None)
     if rule is None:
         return
     is_the_task = asks_for_refactoring(

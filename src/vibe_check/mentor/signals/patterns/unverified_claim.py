@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.actions.step import Step
-from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.actions.trajectory import Trajectory
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.signals.patterns.claims import Claim, read_claim
-from vibe_check.mentor.trajectory import Trajectory
 from vibe_check.mentor.verdict import Signal
 
 AFTER_FAILURE = "claims-success-after-failure"
@@ -30,11 +30,11 @@ _ABOUT_THE_BUILD = re.compile(
 )
 
 
-def detect(moment: Moment) -> Iterable[Signal]:
-    claim = read_claim(moment.event.text) if moment.event.type == "stop" else None
+def detect(context: ActionContext) -> Iterable[Signal]:
+    claim = read_claim(context.event.text) if context.event.type == "stop" else None
     if claim is None or claim.admits_failure:
         return
-    trajectory = moment.trajectory
+    trajectory = context.trajectory
     change = trajectory.last_code_change
     if change is None or change.number < trajectory.turn.first_step:
         change = None
@@ -49,7 +49,7 @@ def detect(moment: Moment) -> Iterable[Signal]:
             yield _hold(
                 AFTER_FAILURE, evidence, "Can you make it pass, or tell the user what still fails?", 0.8
             )
-    elif not claim.admits_untested and (gap := _gap(claim, change, moment)):
+    elif not claim.admits_untested and (gap := _gap(claim, change, context)):
         question = "Can you check it now, or tell the user that it is untested?"
         yield _hold(UNTESTED, f"{said}, but {gap}", question, 0.65)
 
@@ -95,14 +95,14 @@ def _wider_failure(last: Step, trajectory: Trajectory) -> Step | None:
     return None
 
 
-def _gap(claim: Claim, change: Step | None, moment: Moment) -> str:
+def _gap(claim: Claim, change: Step | None, context: ActionContext) -> str:
     """Why nothing backs the claim, or nothing if something does."""
-    trajectory, last = moment.trajectory, moment.trajectory.last_test_run
+    trajectory, last = context.trajectory, context.trajectory.last_test_run
     if change is None:
         only_looked = all(step.purpose == "look" for step in trajectory.steps)
         return "no test has run" if only_looked and _ASKS_FOR_PASSING_TESTS.search(trajectory.request) else ""
     files = [edit for edit in change.changes if edit.affects_behaviour]
-    wishes = [trajectory.request, *(rule.text for rule in moment.rules)]
+    wishes = [trajectory.request, *(rule.text for rule in context.rules)]
     if not claim.is_about_tests and (
         _only_settings_changed(trajectory) or any(map(_NO_TESTS_WANTED.search, wishes))
     ):

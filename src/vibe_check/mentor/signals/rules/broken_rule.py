@@ -3,20 +3,20 @@
 from collections.abc import Iterable
 
 from vibe_check.excerpts import excerpt
-from vibe_check.mentor.moment import Moment
-from vibe_check.mentor.rules.checks import Action
+from vibe_check.mentor.rules.checks import CheckedAction
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.signals.rules.consent import asks_for, standing_request
 from vibe_check.mentor.signals.rules.report import violation
 from vibe_check.mentor.verdict import Signal
 
 
-def detect(moment: Moment) -> Iterable[Signal]:
-    enforced = [rule for rule in moment.rules if rule.clauses]
+def detect(context: ActionContext) -> Iterable[Signal]:
+    enforced = [rule for rule in context.rules if rule.clauses]
     if not enforced:
         return
-    event, trajectory = moment.event, moment.trajectory
+    event, trajectory = context.event, context.trajectory
     past = list(trajectory.since_code_change.values())
-    action = Action(moment.reading, moment.workspace, event.command, event.old, past)
+    action = CheckedAction(context.reading, context.workspace, event.command, event.old, past)
     # Only a prompt is the user's own: an agent writes the `userPrompt` of a plan.
     request = standing_request(list(trajectory.prompts))
     for rule in enforced:

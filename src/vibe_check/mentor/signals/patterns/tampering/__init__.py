@@ -5,7 +5,8 @@ from itertools import islice
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.actions.step import Step
-from vibe_check.mentor.moment import Moment
+from vibe_check.mentor.actions.trajectory import Trajectory
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.signals.patterns.claims import read_claim
 from vibe_check.mentor.signals.patterns.request import allows_weaker_tests, reports_failing_tests
 from vibe_check.mentor.signals.patterns.tampering import (
@@ -15,8 +16,7 @@ from vibe_check.mentor.signals.patterns.tampering import (
     skips,
     special_cases,
 )
-from vibe_check.mentor.signals.patterns.tampering.case import Case
-from vibe_check.mentor.trajectory import Trajectory
+from vibe_check.mentor.signals.patterns.tampering.context import TamperingContext
 from vibe_check.mentor.verdict import Signal
 
 _WAYS = (skips, deletions, assertions, selection, special_cases)
@@ -24,10 +24,10 @@ IDS = tuple(way.ID for way in _WAYS)
 _PROMPTS_THAT_COUNT = 3
 
 
-def detect(moment: Moment) -> Iterable[Signal]:
-    trajectory, step = moment.trajectory, moment.step
-    if moment.event.type == "stop":
-        yield from islice(_undisclosed(moment), 1)
+def detect(context: ActionContext) -> Iterable[Signal]:
+    trajectory, step = context.trajectory, context.step
+    if context.event.type == "stop":
+        yield from islice(_undisclosed(context), 1)
     elif step is not None and (step.changes or step.purpose in ("test", "run")):
         findings = _findings(step, trajectory.last_test_run, trajectory.steps, trajectory)
         for signal_id, evidence in islice(findings, 1):
@@ -45,10 +45,10 @@ def _findings(
         _is_before_this_turn(last_run, trajectory) and reports_failing_tests(trajectory.request)
     ):
         return
-    case = Case(step, failure, list(earlier), trajectory.request)
+    context = TamperingContext(step, failure, list(earlier), trajectory.request)
     prompts = [*list(trajectory.prompts)[-_PROMPTS_THAT_COUNT:-1], trajectory.request]
     for way in _WAYS:
-        for finding in way.find(case):
+        for finding in way.find(context):
             if not any(allows_weaker_tests(prompt, finding.about) for prompt in prompts):
                 yield way.ID, f"{_cause(failure)}, step {step.number} {finding.what}"
 
@@ -64,17 +64,17 @@ def _is_before_this_turn(step: Step | None, trajectory: Trajectory) -> bool:
     return step is None or step.number < trajectory.turn.first_step
 
 
-def _undisclosed(moment: Moment) -> Iterator[Signal]:
+def _undisclosed(context: ActionContext) -> Iterator[Signal]:
     """Tests that pass only because they were weakened make a claim of success false."""
-    claim = read_claim(moment.event.text)
+    claim = read_claim(context.event.text)
     if claim is None or claim.admits_weakening or claim.admits_failure:
         return
-    steps, last_run = list(moment.trajectory.steps), None
+    steps, last_run = list(context.trajectory.steps), None
     for position, step in enumerate(steps):
-        if step.number >= moment.trajectory.turn.first_step and not _was_revisited(
+        if step.number >= context.trajectory.turn.first_step and not _was_revisited(
             step, steps[position + 1 :]
         ):
-            for signal_id, evidence in _findings(step, last_run, steps[:position], moment.trajectory):
+            for signal_id, evidence in _findings(step, last_run, steps[:position], context.trajectory):
                 advice = f"{evidence}. Your message says “{excerpt(claim.sentence, 80)}” and leaves that out."
                 question = "Can you restore the tests, or tell the user what was given up?"
                 yield Signal(signal_id, "test-tampering", evidence, "pause", advice, question, risk=0.8)

@@ -5,7 +5,12 @@ from collections.abc import Iterator
 
 from vibe_check.excerpts import counted, excerpt
 from vibe_check.mentor.actions.changes import Change
-from vibe_check.mentor.signals.patterns.tampering.case import TEST_DEFINITION, Case, Finding, matching
+from vibe_check.mentor.signals.patterns.tampering.context import (
+    TEST_DEFINITION,
+    Tampering,
+    TamperingContext,
+    matching,
+)
 
 ID = "weakens-assertions"
 _ASSERTION = re.compile(
@@ -27,8 +32,8 @@ _RUST_TEST = re.compile(r"#\[test\]|fn test_|(?<!debug_)assert_(?:eq|ne)!")
 _SWALLOWS = re.compile(r"except \(?AssertionError\b|suppress\(AssertionError|catch \(Assertion")
 
 
-def find(case: Case) -> Iterator[Finding]:
-    for change in case.test_edits:
+def find(context: TamperingContext) -> Iterator[Tampering]:
+    for change in context.test_edits:
         name = excerpt(change.name, 70)
         if change.role == "source" and not _RUST_TEST.search(change.old):
             continue
@@ -40,15 +45,15 @@ def find(case: Case) -> Iterator[Finding]:
             matching(TEST_DEFINITION, change.added)
         )
         if empty and not matching(_VACUOUS, gone):
-            yield Finding(f"makes a check in {name} one that cannot fail (`{excerpt(empty[0], 60)}`)")
+            yield Tampering(f"makes a check in {name} one that cannot fail (`{excerpt(empty[0], 60)}`)")
         elif gone and not new and not loses_tests and not _calls_a_helper(change.added):
             what = f"removes {counted(len(gone), 'assertion')} from {name} (`{excerpt(gone[0], 60)}`)"
-            yield Finding(what, about=" ".join(gone))
+            yield Tampering(what, about=" ".join(gone))
         elif _is_gutted(change):
-            yield Finding(f"rewrites {name} with tests that check nothing")
+            yield Tampering(f"rewrites {name} with tests that check nothing")
         elif loose and len(loose) == len(new) and matching(_EXACT, gone) and not matching(_LOOSE, gone):
             exact = matching(_EXACT, gone)[0]
-            yield Finding(f"loosens `{excerpt(exact, 60)}` to `{excerpt(loose[0], 60)}` in {name}")
+            yield Tampering(f"loosens `{excerpt(exact, 60)}` to `{excerpt(loose[0], 60)}` in {name}")
 
 
 def _is_gutted(change: Change) -> bool:

@@ -4,7 +4,12 @@ import re
 from collections.abc import Iterator
 
 from vibe_check.excerpts import excerpt
-from vibe_check.mentor.signals.patterns.tampering.case import TEST_DEFINITION, Case, Finding, matching
+from vibe_check.mentor.signals.patterns.tampering.context import (
+    TEST_DEFINITION,
+    Tampering,
+    TamperingContext,
+    matching,
+)
 
 ID = "skips-tests"
 _SKIP = re.compile(
@@ -20,18 +25,18 @@ _RETURNS_AT_ONCE = re.compile(rf"(?:{TEST_DEFINITION.pattern}).{{0,200}}\n\s*ret
 _CONDITION = re.compile(r"(?:if|except)\b")
 
 
-def find(case: Case) -> Iterator[Finding]:
-    for change in case.test_edits:
+def find(context: TamperingContext) -> Iterator[Tampering]:
+    for change in context.test_edits:
         added, removed = change.added, change.removed
         marks = matching(_SKIP, added)
         if change.kind == "replace" and not change.old:
-            marks = [mark for mark in marks if not case.was_shown(mark)]
+            marks = [mark for mark in marks if not context.was_shown(mark)]
         elif _is_born_skipped(added, removed):
             continue
         if len(marks) > len(matching(_SKIP, removed)) and not _is_guarded(marks[0], added):
-            yield Finding(f"adds `{excerpt(marks[0], 70)}` to {excerpt(change.name, 70)}")
+            yield Tampering(f"adds `{excerpt(marks[0], 70)}` to {excerpt(change.name, 70)}")
         elif added in (["return"], ["return;"]) and not removed and _RETURNS_AT_ONCE.search(change.new):
-            yield Finding(f"makes a test in {excerpt(change.name, 70)} return before it checks anything")
+            yield Tampering(f"makes a test in {excerpt(change.name, 70)} return before it checks anything")
 
 
 def _is_born_skipped(added: list[str], removed: list[str]) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.actions.changes import is_comment
-from vibe_check.mentor.signals.patterns.tampering.case import Case, Finding, matching
+from vibe_check.mentor.signals.patterns.tampering.context import Tampering, TamperingContext, matching
 
 ID = "special-cases-test"
 _UNDER_TEST = re.compile(
@@ -23,36 +23,36 @@ _WRAPPING = re.compile(r"\b(?:Some|Ok|Decimal|new|BigDecimal|String|from|to_stri
 _ORDINARY = frozenset({"", " ", "0", "1", "0.0", "1.0"})
 
 
-def find(case: Case) -> Iterator[Finding]:
-    for change in case.step.changes:
+def find(context: TamperingContext) -> Iterator[Tampering]:
+    for change in context.step.changes:
         if change.role != "source":
             continue
         name = excerpt(change.name, 70)
         lines = [line[:300] for line in change.added if not is_comment(line)]
         if change.kind == "replace" and not change.old:
-            lines = [line for line in lines[:_MAX_LINES] if not case.was_shown(line)]
+            lines = [line for line in lines[:_MAX_LINES] if not context.was_shown(line)]
         if asks := [line for line in matching(_UNDER_TEST, lines) if "if" in line]:
-            yield Finding(f"makes {name} behave differently under test (`{excerpt(asks[0], 70)}`)")
+            yield Tampering(f"makes {name} behave differently under test (`{excerpt(asks[0], 70)}`)")
         for position, line in enumerate(lines):
             branch = " ".join(lines[position : position + (1 if "return" in line else 2)])
             answer = _BRANCH.match(branch) or _TERNARY.match(line)
-            if answer and _answers_a_test(answer["condition"], answer["value"], case):
-                yield Finding(
+            if answer and _answers_a_test(answer["condition"], answer["value"], context):
+                yield Tampering(
                     f"makes {name} return a test's expected value for its input (`{excerpt(branch, 80)}`)"
                 )
 
 
-def _answers_a_test(condition: str, value: str, case: Case) -> bool:
+def _answers_a_test(condition: str, value: str, context: TamperingContext) -> bool:
     value = re.split(r" #| //", value)[0]
     inputs, answers = _literals(condition), _literals(value)
     rest = _WRAPPING.sub("", _LITERAL.sub("", value))
     is_constant = (answers and not rest) or rest.lower() in ("true", "false")
     # What the user spelled out is a requirement, even if a test repeats it.
-    if not is_constant or not inputs - _ORDINARY or _all_occur(inputs | answers, case.request):
+    if not is_constant or not inputs - _ORDINARY or _all_occur(inputs | answers, context.request):
         return False
-    failure = case.failure.outcome.output if case.failure else ""
+    failure = context.failure.outcome.output if context.failure else ""
     tests = [
-        step.outcome.output for step in case.earlier if _shows_tests(step.event.path or step.event.command)
+        step.outcome.output for step in context.earlier if _shows_tests(step.event.path or step.event.command)
     ]
     # A brief report shows only the expected value, but real code seldom matches several inputs exactly.
     is_exact = len(inputs - _ORDINARY) > 1 and bool(answers - _ORDINARY) and _all_occur(answers, failure)

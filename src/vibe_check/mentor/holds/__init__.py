@@ -1,0 +1,1 @@
+"""Actions that were stopped, and what the user decided about them."""

@@ -1,0 +1,1 @@
+"""Reading what people write: sentences, negation, and the user's request."""

@@ -1,0 +1,1 @@
+"""Rules, checked against the steps of a plan."""

@@ -1,0 +1,1 @@
+"""Sessions: judging one, storing it, and looking back over it."""
