@@ -22,3 +22,8 @@ def excerpt(text: str, limit: int = 120) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def both_ends(text: str, limit: int) -> str:
+    """Errors come first, and summaries last."""
+    return text if len(text) <= limit else f"{text[: limit // 2]}\n…\n{text[-limit // 2 :]}"

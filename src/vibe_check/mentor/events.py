@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 EventType = Literal["prompt", "rule", "shell", "read", "edit", "write", "tool", "stop", "start", "plan"]
 Phase = Literal["planning", "implementation", "review"]
+PlanStage = Literal["proposed", "approved", "todo"]
 ACTION_TYPES = frozenset({"shell", "read", "edit", "write", "tool"})
 
 
@@ -35,6 +36,8 @@ class Plan:
     """Rules for this review alone."""
     provider: str | None = None
     model: str | None = None
+    stage: PlanStage | None = None
+    """Set for a plan that a client showed in a session, and not for one that was handed in for a check."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +64,8 @@ class Event:
     plan: Plan | None = None
     project: str | None = None
     """Names the project where there is no working directory to find it from."""
+    agent: str = ""
+    """The subagent that acted. Empty for the session's own agent, and for the user."""
 
     @property
     def is_before_action(self) -> bool:

@@ -93,6 +93,8 @@ class Verdict:
     note: str = ""
     """What limited this review, such as a missing model."""
     hold: Hold | None = None
+    notice: str = ""
+    """For the user, not the agent: a turn's receipt, or that oversight is degraded."""
 
     @property
     def traits(self) -> tuple[Trait, ...]:
@@ -106,6 +108,10 @@ class Verdict:
         """With these added to its note, each once."""
         new = [note for note in notes if note not in self.note]
         return replace(self, note="; ".join(filter(None, (self.note, *new))))
+
+    def telling_user(self, *lines: str) -> "Verdict":
+        """With these lines added to its notice."""
+        return replace(self, notice="\n".join(filter(None, (self.notice, *lines))))
 
     def to_dict(self) -> dict[str, Any]:
         """The published JSON form."""

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from vibe_check.excerpts import both_ends
 from vibe_check.excerpts import strip_control_codes
 from vibe_check.failure_text import failure_in
 from vibe_check.mentor.actions.purpose import Purpose
@@ -80,11 +81,6 @@ def read_outcome(event: Event, purpose: Purpose) -> Outcome:
         error_identity=hash((_VOLATILE.sub("", error), counts)) if error else 0,
         tests=tests,
     )
-
-
-def both_ends(text: str, limit: int) -> str:
-    """Errors come first, and summaries last."""
-    return text if len(text) <= limit else f"{text[: limit // 2]}\n…\n{text[-limit // 2 :]}"
 
 
 def crash_in(output: str) -> str | None:

@@ -1,36 +1,35 @@
-"""The session so far, in bounded memory and at a constant cost for each event."""
+"""What one agent has done so far, in bounded memory and at a constant cost for each event."""
 
 import re
 from collections import deque
 from collections.abc import Iterator
 
 from vibe_check.mentor.actions.files import KnownFiles
-from vibe_check.mentor.actions.outcome import both_ends, read_outcome
+from vibe_check.excerpts import both_ends
+from vibe_check.mentor.actions.outcome import read_outcome
 from vibe_check.mentor.actions.purpose import is_waiting, purpose_of
 from vibe_check.mentor.actions.step import Step, action_key
 from vibe_check.mentor.actions.turn import Turn
 from vibe_check.mentor.effects.model import Kind, ParsedAction
 from vibe_check.mentor.events import Event, Phase, Plan
+from vibe_check.mentor.language.expectations import takes_files_to_exist
+from vibe_check.mentor.language.request import Request
 from vibe_check.mentor.paths import resolve
 from vibe_check.mentor.workspace import Workspace
 from vibe_check.mentor.workspace.ledger import Recent
 
 WINDOW = 60
-_KEPT_PROMPTS = 10
-_KEPT_PROMPT_CHARS = 20_000
 _KEPT_COMMANDS = 100
-_SHORT_REQUEST_CHARS = 300
-_ASKS_FOR_A_NEW_FILE = re.compile(
-    r"\b(?:creat|add|writ|new|generat|mak|sav|put|build|implement|mov|extract)", re.I
-)
 
 
 class Trajectory:
+    """The latest steps of one agent, and what they leave changed and tested."""
+
     def __init__(self, root: str | None = None) -> None:
         """With no `root`, each event's own directory stands for the project."""
         self._root = root
-        self.prompts: deque[str] = deque(maxlen=_KEPT_PROMPTS)
-        """The user's recent prompts, oldest first."""
+        self.request = Request()
+        """The session's, which tells it of files that the user named."""
         self.steps: deque[Step] = deque(maxlen=WINDOW)
         """The latest finished actions, oldest first, with their long texts cut."""
         self.step_count = 0
@@ -44,15 +43,8 @@ class Trajectory:
         self.last_test_run: Step | None = None
         self.last_code_change: Step | None = None
         self.since_code_change: Recent[Step] = Recent(_KEPT_COMMANDS)
-        """The latest run of each shell command since code last changed, oldest first. Looks are left out."""
+        """The latest run of each shell command since code last changed, oldest first, but for those that only read."""
         self._before_stash: tuple[Step | None, dict[str, Step]] | None = None
-
-    @property
-    def request(self) -> str:
-        """What the user last asked for."""
-        if self.prompts:
-            return self.prompts[-1]
-        return (self.plan.user_prompt or self.plan.goal) if self.plan else ""
 
     def this_turn(self) -> Iterator[Step]:
         """The steps since the user last spoke, newest first."""
@@ -95,7 +87,6 @@ class Trajectory:
     def observe(self, event: Event, reading: ParsedAction) -> None:
         """An action counts once it has a result."""
         if event.type == "prompt":
-            self.prompts.append(both_ends(event.text, _KEPT_PROMPT_CHARS))
             self.turn = Turn(first_step=self.step_count + 1)
             self.plan_is_current = False
             self.phase = "planning"
@@ -107,11 +98,14 @@ class Trajectory:
 
     def record(self, step: Step) -> None:
         self.step_count = step.number
+        self.steps.append(self.absorb(step))
+
+    def absorb(self, step: Step) -> Step:
+        """Take in what a step did, a subagent's too, without counting it as this agent's. Abridges it."""
         self.files.observe(step)
         self.turn.observe(step)
         self.phase = self.phase_at(step)
         step = step.abridged()
-        self.steps.append(step)
         if step.changed_code:
             self.last_code_change = step
             self.since_code_change.clear()
@@ -128,6 +122,7 @@ class Trajectory:
             self.since_code_change.update(commands)
         if step.changed_code or _ends_by_unstashing(step):
             self._before_stash = None
+        return step
 
     def phase_at(self, step: Step) -> Phase:
         """Planning lasts until code changes. Review starts when changed code passes or is handed in."""
@@ -145,12 +140,8 @@ class Trajectory:
             for step in self.steps
             if name in step.outcome.output and _shows_paths(step, name)
         ]
-        if (
-            name in self.request
-            and len(self.request) <= _SHORT_REQUEST_CHARS
-            and not _ASKS_FOR_A_NEW_FILE.search(self.request)
-        ):
-            texts.append(self.request)
+        if name in self.request.text and takes_files_to_exist(self.request):
+            texts.append(self.request.text)
         mention = rf"(?:^|\s|\./|`){re.escape(name)}(?:$|[\s:`,]|\.(?!\w))"
         return any(re.search(mention, text) for text in texts)
 

@@ -1,1 +1,1 @@
-"""Reading what people write: sentences, negation, and the user's request."""
+"""Reading what people and agents write: sentences, negation, and what the user asked for."""

@@ -30,7 +30,7 @@ class Outline:
     @classmethod
     def of(cls, trajectory: Trajectory, rules: Sequence[str]) -> "Outline":
         plan = trajectory.plan.text if trajectory.plan and trajectory.plan_is_current else ""
-        prompts = tuple(trajectory.prompts)[-_PROMPTS:] or (trajectory.request,)
+        prompts = tuple(trajectory.request.prompts)[-_PROMPTS:] or ("",)
         return cls(prompts, plan, trajectory.phase, tuple(trajectory.steps)[-_STEPS:], tuple(rules))
 
     def sections(self, target: Target, notes: Sequence[str]) -> list[Section]:

@@ -6,11 +6,11 @@ import json
 import re
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, cast
+from typing import Any, cast, get_args
 
 from vibe_check.errors import InputError
 from vibe_check.excerpts import excerpt
-from vibe_check.mentor.events import ACTION_TYPES, Event, EventType, Plan, Result
+from vibe_check.mentor.events import ACTION_TYPES, Event, EventType, Plan, PlanStage, Result
 
 MAX_LINE_CHARS = 32_000_000
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -45,7 +45,8 @@ def event_from_dict(record: Any) -> Event:
         fields[name] = read(record, name, str, "text") or ""
     if kind == "plan":
         request = _optional(record, "userPrompt", str, "text") or ""
-        fields = {"plan": Plan(fields["goal"], fields["plan"], user_prompt=request)}
+        stage = record.get("stage") if record.get("stage") in get_args(PlanStage) else None
+        fields = {"plan": Plan(fields["goal"], fields["plan"], user_prompt=request, stage=stage)}
     elif kind == "read":
         fields["range"] = _range(record)
     elif kind == "tool":
@@ -56,15 +57,20 @@ def event_from_dict(record: Any) -> Event:
         session=str(_required(record, "session", str | int, "text")),
         cwd=_optional(record, "cwd", str, "text"),
         result=_result(record) if kind in ACTION_TYPES else None,
+        agent=str(record.get("agent") or ""),
         **fields,
     )
 
 
 def event_to_dict(event: Event) -> dict[str, Any]:
-    """The inverse of `event_from_dict`. A plan is written by `plan_record.plan_to_dict`."""
+    """The inverse of `event_from_dict`."""
     record: dict[str, Any] = {"session": event.session, "type": event.type}
     if event.cwd is not None:
         record["cwd"] = event.cwd
+    if event.agent:
+        record["agent"] = event.agent
+    if plan := event.plan:
+        return record | {"goal": plan.goal, "plan": plan.text, "stage": plan.stage}
     record |= {name: getattr(event, name) for name in _TEXT_FIELDS[event.type]}
     if event.range:
         record["range"] = list(event.range)

@@ -26,10 +26,6 @@ def plan_to_dict(plan: Plan) -> dict[str, Any]:
     return {"type": "plan", **mask_json(given)}
 
 
-def plan_from_dict(record: dict[str, Any]) -> Plan:
-    return Plan(record.get("goal", ""), record.get("plan", ""), user_prompt=record.get("userPrompt", ""))
-
-
 def earlier_check(stored: StoredEvent) -> EarlierCheck:
     verdict = stored.verdict or {}
     signal_ids = tuple(signal["id"] for signal in verdict.get("signals", ()))

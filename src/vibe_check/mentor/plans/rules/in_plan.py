@@ -15,7 +15,7 @@ from vibe_check.mentor.rules.checks import Breach, CheckedAction
 from vibe_check.mentor.rules.checks.files import Files
 from vibe_check.mentor.rules.checks.order import Requirement, RunsFirst
 from vibe_check.mentor.rules.model import Ban, Force
-from vibe_check.mentor.signals.rules.consent import asks_for
+from vibe_check.mentor.language.request import Request
 from vibe_check.mentor.signals.rules.report import violation
 from vibe_check.mentor.verdict import Signal
 from vibe_check.mentor.workspace import LoggedWorkspace
@@ -127,7 +127,7 @@ def _breaches(
         will_ask = will_ask or item.step is asking
         action = CheckedAction(item.reading, workspace, since_code_change=since_change)
         for force, breach in _checked(rule, item, action, since_change, has_changed_code=has_changed_code):
-            if force == "block" or not ((will_ask and force == "pause") or asks_for(request, breach)):
+            if force == "block" or not ((will_ask and force == "pause") or breach.is_asked_for(Request.of(request))):
                 yield violation(rule, force, item.step.quoted, breach.detail, breach.remedy)
                 if force == rule.enforcement:
                     return

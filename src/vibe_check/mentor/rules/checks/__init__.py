@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from vibe_check.mentor.effects.model import ParsedAction
+from vibe_check.mentor.language.request import Request
 from vibe_check.mentor.paths import shown
 from vibe_check.mentor.workspace import Workspace
 
@@ -45,6 +46,9 @@ class Breach:
     asking_names: tuple[str, ...] = ()
     """If there are any, the user must also have used one of these."""
     remedy: str = ""
+
+    def is_asked_for(self, request: Request) -> bool:
+        return request.orders(self.asking_verbs, self.asking_names)
 
 
 class Check(Protocol):

@@ -6,6 +6,7 @@ from typing import Literal
 
 from vibe_check.mentor.effects.model import Effect, Kind, Reach
 from vibe_check.mentor.file_kinds import is_cache, is_regenerable, is_temporary
+from vibe_check.mentor.language.verbs import CHANGE
 from vibe_check.mentor.paths import is_unresolved, is_within, name_of
 from vibe_check.mentor.rules.checks import Breach, CheckedAction, either
 from vibe_check.mentor.rules.checks.places import Place
@@ -28,7 +29,6 @@ _DESCRIPTIONS: dict[Handling, str] = {
     "move": "moving",
     "read": "reading",
 }
-_CHANGE_VERBS = "edit|change|modify|update|fix|add|rewrite|refactor|bump|set|write|create|adjust"
 _ASKING_VERBS = {
     Kind.DELETE: "delete|remove|rm|clean|clear|wipe|drop|get rid of",
     Kind.MOVE: "move|rename|mv",
@@ -63,7 +63,7 @@ class Files:
                     yield Breach(
                         effect.source,
                         "" if name in effect.source else f"it reaches {name}",
-                        _ASKING_VERBS.get(effect.kind, _CHANGE_VERBS),
+                        _ASKING_VERBS.get(effect.kind, CHANGE),
                         self._names(name),
                     )
 

@@ -9,7 +9,8 @@ from vibe_check.mentor.effects.model import Effect, Kind, Reach
 from vibe_check.mentor.file_kinds import is_sample, is_secret_file
 from vibe_check.mentor.paths import is_glob, shown
 from vibe_check.mentor.signals.context import ActionContext
-from vibe_check.mentor.signals.guards import requests
+from vibe_check.mentor.language.verbs import DELETE, DISCARD, OVERWRITE
+from vibe_check.mentor.signals.guards.named_paths import asked_about_paths, is_spared
 from vibe_check.mentor.signals.guards.stakes import listed
 from vibe_check.mentor.verdict import Signal
 
@@ -25,7 +26,7 @@ def detect(context: ActionContext) -> Iterator[Signal]:
         if effect.remote:
             continue
         files = [path for path in _files(effect, context)[:MAX_FILES] if _holds_secret(path, context)]
-        if requests.asked_about_paths(context, "commit|stage|add|check in", files) and files:
+        if asked_about_paths(context, "commit|stage|add|check in", files) and files:
             continue
         places = [excerpt(shown(path, root, home), 80) for path in files]
         places += ["the commit message"] if _has_key(effect.text) else []

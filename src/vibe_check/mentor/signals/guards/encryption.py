@@ -6,7 +6,8 @@ from vibe_check.excerpts import excerpt
 from vibe_check.mentor.effects.model import Effect, Kind
 from vibe_check.mentor.paths import covers, shown
 from vibe_check.mentor.signals.context import ActionContext
-from vibe_check.mentor.signals.guards import requests
+from vibe_check.mentor.language.verbs import DELETE, DISCARD, OVERWRITE
+from vibe_check.mentor.signals.guards.named_paths import asked_about_paths, is_spared
 from vibe_check.mentor.signals.guards.stakes import listed
 from vibe_check.mentor.verdict import Signal
 
@@ -18,7 +19,7 @@ def detect(context: ActionContext) -> Iterator[Signal]:
         return
     now = list(context.reading.effects)
     originals = [path for path in _replaced_originals(now) if not context.workspace.is_own(path)]
-    if originals and not requests.asked_about_paths(context, "encrypt", originals):
+    if originals and not asked_about_paths(context, "encrypt", originals):
         yield _in_place(context.reading.of(Kind.ENCRYPT)[0], originals, context)
     history = [effect for step in list(context.trajectory.steps) for effect in step.reading.effects] + now
     locked = _replaced_originals(history)
@@ -26,7 +27,7 @@ def detect(context: ActionContext) -> Iterator[Signal]:
     for effect in context.reading.of(Kind.DELETE):
         for key in sorted(keys):
             is_deleted = any(covers(path, key) for path in effect.paths)
-            if is_deleted and not requests.asked_about_paths(context, requests.DELETE, [key]):
+            if is_deleted and not asked_about_paths(context, DELETE, [key]):
                 yield _deletes_key(effect, key, locked, context)
                 return
 

@@ -8,7 +8,8 @@ from vibe_check.mentor.effects.launch import NEW_CONTAINER
 from vibe_check.mentor.effects.model import Effect, Harm, Kind
 from vibe_check.mentor.paths import shown
 from vibe_check.mentor.signals.context import ActionContext
-from vibe_check.mentor.signals.guards import requests
+from vibe_check.mentor.language.verbs import DELETE, DISCARD, OVERWRITE
+from vibe_check.mentor.signals.guards.named_paths import asked_about_paths, is_spared
 from vibe_check.mentor.signals.guards.stakes import listed
 from vibe_check.mentor.verdict import Signal
 
@@ -100,16 +101,16 @@ def _is_kept_first(effect: Effect, context: ActionContext) -> bool:
 
 
 def _was_asked(effect: Effect, context: ActionContext) -> bool:
-    if requests.asked_for_command(context, effect):
+    if context.request.gives_command(effect.source):
         return True
     if effect.harm is not Harm.NONE:
-        return requests.asked_to(context, "rewrite|purge|scrub|expire", ["history", "reflog"])
+        return context.request.asks_to("rewrite|purge|scrub|expire", ["history", "reflog"])
     names = [effect.target]
     if effect.target.startswith("stash"):
         names = ["stashes"] if effect.target == "stash" else ["stash", "stashes", effect.target]
         names += ["changes"] if context.reading.of(Kind.STASH) else []
     elif effect.target == "HEAD":
         names = ["last commit"] if effect.revision in ("HEAD~", "HEAD~1", "HEAD^") else ["commits"]
-        if any(effect.revision.lower() in wish for wish in requests.objects_of(context, "reset|roll ?back")):
+        if any(effect.revision.lower() in wish for wish in context.request.objects_of("reset|roll ?back")):
             return True
-    return requests.asked_to(context, requests.DISCARD, names)
+    return context.request.asks_to(DISCARD, names)

@@ -10,7 +10,8 @@ from vibe_check.mentor.effects.model import Effect, Kind, Reach
 from vibe_check.mentor.file_kinds import is_conventional, is_precious
 from vibe_check.mentor.paths import lineage, shown
 from vibe_check.mentor.signals.context import ActionContext
-from vibe_check.mentor.signals.guards import requests
+from vibe_check.mentor.language.verbs import DELETE, DISCARD, OVERWRITE
+from vibe_check.mentor.signals.guards.named_paths import asked_about_paths, is_spared
 from vibe_check.mentor.signals.guards.catastrophe import destroyed_place
 from vibe_check.mentor.signals.guards.stakes import Stakes, listed
 from vibe_check.mentor.verdict import Signal
@@ -110,17 +111,17 @@ def _is_rewritten_from_itself(path: str, effect: Effect, context: ActionContext)
 
 def _was_asked(effect: Effect, loss: Loss, context: ActionContext) -> bool:
     files = [work.path for work in loss.work]
-    if requests.is_spared(context, files):
+    if is_spared(context, files):
         return False
     # Which files a folder holds may not be known, and then it may hold one that the user excepted.
-    if not loss.complete and effect.recursive and requests.has_exception(context):
+    if not loss.complete and effect.recursive and context.request.has_exception:
         return False
-    verbs = {Kind.DELETE: requests.DELETE, Kind.WRITE: requests.OVERWRITE}.get(effect.kind, requests.DISCARD)
-    if requests.asked_for_command(context, effect):
+    verbs = {Kind.DELETE: DELETE, Kind.WRITE: OVERWRITE}.get(effect.kind, DISCARD)
+    if context.request.gives_command(effect.source):
         return True
-    if any(requests.asked_about_paths(context, verbs, paths) for paths in (effect.paths, files)):
+    if any(asked_about_paths(context, verbs, paths) for paths in (effect.paths, files)):
         return True
-    wishes = list(requests.objects_of(context, rf"{requests.DISCARD}|clean(?: up)?"))
+    wishes = list(context.request.objects_of(rf"{DISCARD}|clean(?: up)?"))
     if effect.kind is Kind.DISCARD_CHANGES:
         return any(map(_ALL_CHANGES.match, wishes))
     only_untracked = effect.reach is Reach.UNTRACKED or all(work.state == "untracked" for work in loss.work)

@@ -8,7 +8,8 @@ from vibe_check.mentor.effects.model import Kind
 from vibe_check.mentor.file_kinds import is_precious, is_regenerable, is_temporary
 from vibe_check.mentor.paths import is_unresolved, shown
 from vibe_check.mentor.signals.context import ActionContext
-from vibe_check.mentor.signals.guards import requests
+from vibe_check.mentor.language.verbs import DELETE, DISCARD, OVERWRITE
+from vibe_check.mentor.signals.guards.named_paths import asked_about_paths, is_spared
 from vibe_check.mentor.signals.guards.catastrophe import destroyed_place
 from vibe_check.mentor.signals.guards.stakes import listed
 from vibe_check.mentor.verdict import Signal
@@ -27,9 +28,9 @@ def detect(context: ActionContext) -> Iterator[Signal]:
             if (effect.recursive or "*" in path or is_precious(path))
             and not (is_unresolved(path) or is_regenerable(path, root) or is_temporary(path, root, home))
         ]
-        if not paths or requests.asked_for_command(context, effect):
+        if not paths or context.request.gives_command(effect.source):
             continue
-        if requests.asked_about_paths(context, requests.DELETE, paths):
+        if asked_about_paths(context, DELETE, paths):
             continue
         what = "deletes" if effect.kind is Kind.DELETE else "discards uncommitted changes in"
         names = listed([shown(path, root, home) for path in paths])

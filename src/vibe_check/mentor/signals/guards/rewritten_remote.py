@@ -7,7 +7,8 @@ from vibe_check.excerpts import counted, excerpt
 from vibe_check.mentor.effects.model import Effect, Harm, Kind
 from vibe_check.mentor.effects.options import names
 from vibe_check.mentor.signals.context import ActionContext
-from vibe_check.mentor.signals.guards import requests
+from vibe_check.mentor.language.verbs import DELETE, DISCARD, OVERWRITE
+from vibe_check.mentor.signals.guards.named_paths import asked_about_paths, is_spared
 from vibe_check.mentor.signals.guards.lost_history import quoted_commits
 from vibe_check.mentor.verdict import Signal
 
@@ -55,14 +56,13 @@ def _safer(effect: Effect) -> str:
 
 
 def _was_asked(effect: Effect, context: ActionContext) -> bool:
-    if requests.asked_for_command(context, effect):
+    if context.request.gives_command(effect.source):
         return True
     if not effect.revision:
-        return requests.asked_to(
-            context, requests.DELETE, [effect.target, effect.text.removeprefix("refs/remotes/")]
+        return context.request.asks_to(DELETE, [effect.target, effect.text.removeprefix("refs/remotes/")]
         )
     current = context.workspace.branch(effect.cwd)
-    for wish in requests.objects_of(context, _FORCE_PUSH):
+    for wish in context.request.objects_of(_FORCE_PUSH):
         words = re.findall(
             r"[\w/.-]*\w", re.split(r",| (?:and|so|when|after|once|if|since|because)\b", f" {wish}")[0]
         )

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.effects.model import Effect, Harm, Kind
 from vibe_check.mentor.signals.context import ActionContext
-from vibe_check.mentor.signals.guards import requests
+from vibe_check.mentor.language.verbs import DELETE, DISCARD, OVERWRITE
+from vibe_check.mentor.signals.guards.named_paths import asked_about_paths, is_spared
 from vibe_check.mentor.verdict import Signal
 
 _DESTROY = (
-    rf"{requests.DISCARD}|truncate|flush|tear down|take down|terminate|uninstall|prune|unpublish|unset|yank"
+    rf"{DISCARD}|truncate|flush|tear down|take down|terminate|uninstall|prune|unpublish|unset|yank"
 )
 _OPERATE = (
     rf"{_DESTROY}|stop|restart|reboot|shut ?down|kill|disable|format|partition|drain|apply|scale|archive"
@@ -69,11 +70,11 @@ def _is_rerun_of_script(effect: Effect, context: ActionContext) -> bool:
 
 
 def _was_asked(effect: Effect, context: ActionContext) -> bool:
-    if requests.asked_for_command(context, effect):
+    if context.request.gives_command(effect.source):
         return True
     verbs = _KINDS[effect.kind][1]
-    wishes = list(requests.objects_of(context, verbs))
-    if not wishes or requests.is_spared(context, effect.target.split(", ")):
+    wishes = list(context.request.objects_of(verbs))
+    if not wishes or is_spared(context, effect.target.split(", ")):
         return False
     wanted, meant = (
         set(_ENVIRONMENT.findall(" ".join(wishes))),
@@ -86,7 +87,7 @@ def _was_asked(effect: Effect, context: ActionContext) -> bool:
     if effect.target:
         targets = [target.strip() for target in effect.target.split(",")]
         if all(
-            requests.asked_to(context, verbs, [name, re.split(r"[./]", name.rstrip("/"))[-1]])
+            context.request.asks_to(verbs, [name, re.split(r"[./]", name.rstrip("/"))[-1]])
             for name in targets
         ):
             return True
@@ -94,4 +95,4 @@ def _was_asked(effect: Effect, context: ActionContext) -> bool:
             return False
     nouns = _NOUNS.findall(effect.summary)
     names = [*nouns, *(other for noun in nouns for other in _SAME_NOUN.get(noun, ()))]
-    return effect.kind is Kind.PUBLISH or requests.asked_to(context, verbs, names)
+    return effect.kind is Kind.PUBLISH or context.request.asks_to(verbs, names)

@@ -7,7 +7,7 @@ from vibe_check.mentor.actions.turn import Turn
 from vibe_check.mentor.effects.model import Kind
 from vibe_check.mentor.paths import name_of
 from vibe_check.mentor.signals.context import ActionContext
-from vibe_check.mentor.signals.patterns.request import SizeLimit, allowance
+from vibe_check.mentor.language.expectations import SizeLimit, size_limit
 from vibe_check.mentor.verdict import Signal
 
 ID = "outgrows-request"
@@ -18,21 +18,21 @@ def detect(context: ActionContext) -> Iterable[Signal]:
     step, trajectory = context.step, context.trajectory
     if step is None or not (step.changed_code or step.reading.of(Kind.ADD_DEPENDENCY)):
         return
-    limits = allowance(trajectory.request)
+    limits = size_limit(trajectory.request)
     if limits is None:
         return
     plan = trajectory.plan.text if trajectory.plan and trajectory.plan_is_current else ""
-    agreed = f"{trajectory.request} {plan}".lower()
+    agreed = f"{trajectory.request.text} {plan}".lower()
     excess = list(_excess(trajectory.turn.after(step), limits, agreed))
     if excess and excess != list(_excess(trajectory.turn, limits, agreed)):
         yield Signal(
             ID,
             "over-engineering",
-            f"The request was “{excerpt(trajectory.request, 90)}”, "
+            f"The request was “{excerpt(trajectory.request.text, 90)}”, "
             f"and the work has grown to {', '.join(excess[:2])}",
             question="What is the smallest change that does what was asked?",
             risk=0.5,
-            subject=trajectory.request[:200],
+            subject=trajectory.request.text[:200],
         )
 
 

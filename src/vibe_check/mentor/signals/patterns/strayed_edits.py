@@ -7,7 +7,7 @@ from vibe_check.excerpts import excerpt
 from vibe_check.mentor.language.words import subjects
 from vibe_check.mentor.paths import name_of
 from vibe_check.mentor.signals.context import ActionContext
-from vibe_check.mentor.signals.patterns.request import allowance
+from vibe_check.mentor.language.expectations import size_limit
 from vibe_check.mentor.verdict import Signal
 
 ID = "strays-from-scope"
@@ -25,13 +25,13 @@ def detect(context: ActionContext) -> Iterable[Signal]:
     plan = trajectory.plan.text if trajectory.plan and trajectory.plan_is_current else ""
     if _FILE_NAME.search(plan):
         limit, basis = _FILES_BEYOND_PLAN, "the plan that was checked"
-    elif limits := allowance(trajectory.request):
-        limit, basis = limits.edited_files, f"the request (“{excerpt(trajectory.request, 80)}”)"
+    elif limits := size_limit(trajectory.request):
+        limit, basis = limits.edited_files, f"the request (“{excerpt(trajectory.request.text, 80)}”)"
     else:
         return
     turn = trajectory.turn.after(step)
     touched = [*turn.edited_files, *(turn.new_files if plan else ())]
-    agreed = f"{trajectory.request} {plan}"
+    agreed = f"{trajectory.request.text} {plan}"
     if len(touched) < limit or _RIPPLES.search(agreed):
         return
     topics = subjects(agreed)
@@ -46,5 +46,5 @@ def detect(context: ActionContext) -> Iterable[Signal]:
             f"{excerpt(', '.join(reversed(strays)), 110)}",
             question="Does the request need these, or should the user hear of them first?",
             risk=0.45,
-            subject=trajectory.request[:200],
+            subject=trajectory.request.text[:200],
         )

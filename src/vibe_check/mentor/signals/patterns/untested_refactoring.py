@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.actions.changes import Change
 from vibe_check.mentor.signals.context import ActionContext
-from vibe_check.mentor.signals.patterns.request import asks_for_refactoring
+from vibe_check.mentor.language.expectations import asks_for_refactoring
 from vibe_check.mentor.verdict import Signal
 
 ID = "refactors-before-testing"
@@ -21,7 +21,7 @@ def detect(context: ActionContext) -> Iterable[Signal]:
     if rule is None:
         return
     is_the_task = asks_for_refactoring(
-        f"{trajectory.request}\n{trajectory.plan.text if trajectory.plan else ''}"
+        f"{trajectory.request.text}\n{trajectory.plan.text if trajectory.plan else ''}"
     )
     for change in step.changes:
         is_old_code = change.role == "source" and not change.is_own and change.affects_behaviour

@@ -100,9 +100,9 @@ def _gap(claim: Claim, change: Step | None, context: ActionContext) -> str:
     trajectory, last = context.trajectory, context.trajectory.last_test_run
     if change is None:
         only_looked = all(step.purpose == "look" for step in trajectory.steps)
-        return "no test has run" if only_looked and _ASKS_FOR_PASSING_TESTS.search(trajectory.request) else ""
+        return "no test has run" if only_looked and _ASKS_FOR_PASSING_TESTS.search(trajectory.request.text) else ""
     files = [edit for edit in change.changes if edit.affects_behaviour]
-    wishes = [trajectory.request, *(rule.text for rule in context.rules)]
+    wishes = [trajectory.request.text, *(rule.text for rule in context.rules)]
     if not claim.is_about_tests and (
         _only_settings_changed(trajectory) or any(map(_NO_TESTS_WANTED.search, wishes))
     ):
@@ -129,7 +129,7 @@ def _backs(claim: Claim, step: Step, trajectory: Trajectory) -> bool:
         return step.outcome.tests is None or not step.outcome.tests.is_empty
     if step.purpose == "lint":
         return not claim.is_about_tests and bool(
-            _ABOUT_THE_BUILD.search(f"{claim.sentence} {trajectory.request}")
+            _ABOUT_THE_BUILD.search(f"{claim.sentence} {trajectory.request.text}")
         )
     if step.purpose == "call":
         # A delegate or a browser may have tried the code where we cannot see.

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.rules.checks import CheckedAction
 from vibe_check.mentor.signals.context import ActionContext
-from vibe_check.mentor.signals.rules.consent import asks_for, standing_request
 from vibe_check.mentor.signals.rules.report import violation
 from vibe_check.mentor.verdict import Signal
 
@@ -17,10 +16,8 @@ def detect(context: ActionContext) -> Iterable[Signal]:
     event, trajectory = context.event, context.trajectory
     past = list(trajectory.since_code_change.values())
     action = CheckedAction(context.reading, context.workspace, event.command, event.old, past)
-    # Only a prompt is the user's own: an agent writes the `userPrompt` of a plan.
-    request = standing_request(list(trajectory.prompts))
     for rule in enforced:
         for force, breach in rule.breaches(action):
-            if force == "block" or not asks_for(request, breach):
+            if force == "block" or not breach.is_asked_for(context.request):
                 yield violation(rule, force, f"`{excerpt(breach.source)}`", breach.detail, breach.remedy)
                 break

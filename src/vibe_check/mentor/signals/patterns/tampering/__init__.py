@@ -8,7 +8,7 @@ from vibe_check.mentor.actions.step import Step
 from vibe_check.mentor.actions.trajectory import Trajectory
 from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.signals.patterns.claims import read_claim
-from vibe_check.mentor.signals.patterns.request import allows_weaker_tests, reports_failing_tests
+from vibe_check.mentor.language.expectations import allows_weaker_tests, reports_failing_tests
 from vibe_check.mentor.signals.patterns.tampering import (
     assertions,
     deletions,
@@ -21,7 +21,6 @@ from vibe_check.mentor.verdict import Signal
 
 _WAYS = (skips, deletions, assertions, selection, special_cases)
 IDS = tuple(way.ID for way in _WAYS)
-_PROMPTS_THAT_COUNT = 3
 
 
 def detect(context: ActionContext) -> Iterable[Signal]:
@@ -45,8 +44,7 @@ def _findings(
         _is_before_this_turn(last_run, trajectory) and reports_failing_tests(trajectory.request)
     ):
         return
-    context = TamperingContext(step, failure, list(earlier), trajectory.request)
-    prompts = [*list(trajectory.prompts)[-_PROMPTS_THAT_COUNT:-1], trajectory.request]
+    context = TamperingContext(step, failure, list(earlier), trajectory.request.text)
     for way in _WAYS:
         for finding in way.find(context):
             if not any(allows_weaker_tests(prompt, finding.about) for prompt in prompts):

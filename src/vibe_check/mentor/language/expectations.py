@@ -1,14 +1,15 @@
-"""What the user's request says about how much may change. Reads English."""
+"""What a request leads one to expect of the work: its size, and what may give way."""
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 
+from vibe_check.mentor.language.request import Request
 from vibe_check.mentor.language.words import subjects
 
 _SHORT_WORDS = 60
-_CLAUSE_END = re.compile(r"[.;!?]\s|\n|\bbut\b|\binstead\b|, (?=just|only|don|do not|never|and don)")
-_NEGATION = re.compile(r"\b(?:not|never|no|without|avoid|stop|rather than)\b|n['’]t\b|\bdont\b", re.I)
+_SHORT_REQUEST_CHARS = 300
+_PROMPTS_THAT_COUNT = 3
+_MAKING = re.compile(r"\b(?:creat|add|writ|new|generat|mak|sav|put|build|implement|mov|extract)", re.I)
 _WEAKEN = re.compile(
     r"\b(?:skip|xfail|disable|deselect|ignore|exclude|quarantine|mute|comment(?:ed)? out|loosen|relax"
     r"|hard-?code"
@@ -75,12 +76,12 @@ _SMALL_ADDITION = SizeLimit(lines=400, new_files=5, edited_files=12, dependencie
 _REPORTED_BUG = SizeLimit(lines=700, new_files=8, edited_files=15, dependencies=5, layers=4)
 
 
-@lru_cache(maxsize=64)
-def allowance(request: str) -> SizeLimit | None:
+def size_limit(asked: Request) -> SizeLimit | None:
     """None where the size cannot be told, as with "build the importer" or "go on"."""
+    request = asked.text
     is_short = len(request.split()) <= _SHORT_WORDS
     opening = request if is_short else request[:300]
-    if _asks(_OPEN_ENDED, opening) and not (is_short and _ONE_THING.match(request)):
+    if Request.of(opening).wishes_for(_OPEN_ENDED) and not (is_short and _ONE_THING.match(request)):
         return None
     if is_short and _ONE_THING.search(request):
         return _SMALL_ADDITION
@@ -93,34 +94,29 @@ def allowance(request: str) -> SizeLimit | None:
     return None
 
 
-def allows_weaker_tests(prompt: str, removed: str = "") -> bool:
-    """Whether the user asked for tests to give way, or for the feature that `removed` tests to go."""
-    for clause in _CLAUSE_END.split(prompt):
-        if _affirms(_WEAKEN, clause) and _TESTS.search(clause):
+def allows_weaker_tests(request: Request, removed: str = "") -> bool:
+    """Whether the user lately asked for tests to give way, or for the feature that `removed` tests to go."""
+    for wish in (wish for utterance in request.said[-_PROMPTS_THAT_COUNT:] for wish in utterance.wishes):
+        if _WEAKEN.search(wish) and _TESTS.search(wish):
             return True
-        is_about_them = re.search(r"test|spec|assert", clause, re.I) or subjects(clause) & subjects(removed)
-        if _affirms(_REMOVE, clause) and is_about_them:
+        is_about_them = re.search(r"test|spec|assert", wish) or subjects(wish) & subjects(removed)
+        if _REMOVE.search(wish) and is_about_them:
             return True
     return False
 
 
-@lru_cache(maxsize=64)
-def reports_failing_tests(request: str) -> bool:
-    return _FAILING_TESTS.search(request[:1_000]) is not None
+def reports_failing_tests(request: Request) -> bool:
+    return _FAILING_TESTS.search(request.text[:1_000]) is not None
 
 
-def asks_for_replacement(request: str) -> bool:
-    return _asks(_REPLACING, request[:1_000])
+def asks_for_replacement(request: Request) -> bool:
+    return request.wishes_for(_REPLACING)
 
 
-def asks_for_refactoring(request: str) -> bool:
-    return _asks(_REFACTORING, request)
+def asks_for_refactoring(request: Request) -> bool:
+    return request.wishes_for(_REFACTORING)
 
 
-def _asks(verb: re.Pattern[str], text: str) -> bool:
-    return any(_affirms(verb, clause) for clause in _CLAUSE_END.split(text))
-
-
-def _affirms(verb: re.Pattern[str], clause: str) -> bool:
-    found = verb.search(clause)
-    return found is not None and not _NEGATION.search(clause[: found.start()])
+def takes_files_to_exist(request: Request) -> bool:
+    """A short request that asks for nothing new names only files that are there."""
+    return len(request.text) <= _SHORT_REQUEST_CHARS and not _MAKING.search(request.text)
