@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from vibe_check.errors import InputError
@@ -28,6 +28,12 @@ class Settings:
     """From `./.env`, which is not trusted."""
     warnings: tuple[str, ...] = ()
     """What could not be read, or was ignored."""
+    mistakes: dict[str, str] | None = field(default=None, compare=False)
+    """In `forgiving` settings: what is wrong with each variable that fell back to its default."""
+
+    def forgiving(self) -> "Settings":
+        """Settings in which a bad value is noted and gives its default, so that it turns no guard off."""
+        return self if self.mistakes is not None else replace(self, mistakes={})
 
     @property
     def user_home(self) -> Path:
@@ -50,7 +56,8 @@ class Settings:
         if value is None:
             return default
         if value.lower() not in _SWITCH_WORDS:
-            raise InputError(f"{name} is {value!r}; use true or false")
+            self._report(name, f"{name} is {value!r}; use true or false")
+            return default
         return _SWITCH_WORDS[value.lower()]
 
     def number(self, name: str, *, default: float, low: float = 0, high: float = math.inf) -> float:
@@ -63,8 +70,14 @@ class Settings:
             number = math.nan
         if not (math.isfinite(number) and low <= number <= high):
             bounds = f"of at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
-            raise InputError(f"{name} is {value!r}; use a number {bounds}, such as {default:g}")
+            self._report(name, f"{name} is {value!r}; use a number {bounds}, such as {default:g}")
+            return default
         return number
+
+    def _report(self, name: str, mistake: str) -> None:
+        if self.mistakes is None:
+            raise InputError(mistake)
+        self.mistakes[name] = mistake
 
 
 def load_settings(environ: Mapping[str, str] | None = None, cwd: Path | None = None) -> Settings:

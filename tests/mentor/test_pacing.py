@@ -19,6 +19,7 @@ from tests.support.runs import (
 from vibe_check.mentor.events import Event, Result
 from vibe_check.mentor.rendering import as_note
 from vibe_check.mentor.rules import compile_rule
+from vibe_check.mentor.rules.policy import Policy
 from vibe_check.mentor.sessions.session import Session
 from vibe_check.mentor.signals.pacing import Pacing
 from vibe_check.mentor.verdict import Signal
@@ -103,12 +104,12 @@ def test_a_note_is_short_asks_and_keeps_secrets():
 
 def test_an_exempt_signal_is_dropped():
     run = new_run()
-    assert {run.review(as_event(BUILD), exempt={"repeats-action"}).decision for _ in range(5)} == {"proceed"}
+    assert {run.review(as_event(BUILD), Policy(exempt=frozenset({"repeats-action"}))).decision for _ in range(5)} == {"proceed"}
 
 
 def test_a_start_restates_the_rules_advisory_ones_first():
     rules = [compile_rule("Never force-push."), compile_rule("Keep the prose friendly.")]
-    verdict = new_run().review(Event("start"), rules=rules)
+    verdict = new_run().review(Event("start"), Policy(rules))
     assert verdict.decision == "reflect"
     assert verdict.advice.splitlines()[1:] == ["- Keep the prose friendly.", "- Never force-push."]
     assert new_run().review(Event("start")).decision == "proceed"

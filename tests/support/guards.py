@@ -21,6 +21,7 @@ class GuardTrial:
     def told(self, *prompts):
         for text in prompts:
             event = Event("prompt", text=text)
+            self.trajectory.request = self.trajectory.request.after(event)
             self.trajectory.observe(event, read_event(event, self.workspace))
         return self
 
@@ -36,7 +37,7 @@ class GuardTrial:
 
     def signals(self, action):
         event = as_event(action)
-        context = ActionContext(event, read_event(event, self.workspace), self.workspace, self.trajectory)
+        context = ActionContext(event, read_event(event, self.workspace), self.workspace, self.trajectory, self.trajectory.request)
         return [signal for detect in DETECTORS for signal in detect(context)]
 
     def ids(self, action):

@@ -12,6 +12,7 @@ from vibe_check.mentor.events import Event
 from vibe_check.mentor.lessons.book import LessonBook
 from vibe_check.mentor.rules.constitution import Constitution
 from vibe_check.mentor.sessions.housekeeping import Housekeeping
+from vibe_check.mentor.sessions.policies import Policies
 from vibe_check.mentor.team.refresh import Refresher
 from vibe_check.mentor.verdict import Verdict
 from vibe_check.scope import Scope, project_root
@@ -45,7 +46,8 @@ class Mentor:
         self._local = local
         self._long_lived = long_lived
         self._database = Database(self.settings)
-        self._housekeeping = Housekeeping(self.settings, self._database, notify)
+        self._forgiving = self.settings.forgiving()
+        self._housekeeping = Housekeeping(self._forgiving, self._database, notify)
         self._refresher = Refresher(self.settings)
         self._sessions_lock = threading.Lock()
 
@@ -53,15 +55,15 @@ class Mentor:
         """Judge an event offline, and remember it."""
         self._refresh_team()
         scope = self.scope_of(event)
-        if event.plan is not None:
+        if event.plan and not event.plan.stage:
             return self._plan_checks.offline(scope, event.plan)
         with self._sessions_lock:
-            sessions = self._live_sessions
+            sessions = self._stored_sessions
         return sessions.review(scope, event)
 
     async def review_with_model(self, event: Event) -> Verdict:
         """As `review`, without blocking the event loop. A plan also goes to the configured model, if any."""
-        if event.plan is not None:
+        if event.plan and not event.plan.stage:
             self._refresh_team()
             return await self._plan_checks.with_model(self.scope_of(event), event.plan)
         import anyio.to_thread
@@ -72,7 +74,7 @@ class Mentor:
         """For the owner of a named token, whose sessions, lessons and agent rules are private. Plans only."""
         mentor = copy.copy(self)
         mentor._database = self._database.seen_by(member)
-        for cached in ("_plan_checks", "_live_sessions"):
+        for cached in ("policies", "_plan_checks", "_stored_sessions"):
             vars(mentor).pop(cached, None)
         return mentor
 
@@ -94,6 +96,10 @@ class Mentor:
     def constitution(self) -> Constitution:
         return Constitution(self.database, read_project_files=self._local)
 
+    @cached_property
+    def policies(self) -> Policies:
+        return Policies(self._forgiving, lambda: self.database, local=self._local)
+
     def close(self) -> None:
         self._database.close()
 
@@ -114,14 +120,14 @@ class Mentor:
     def _plan_checks(self) -> "PlanChecks":
         from vibe_check.mentor.sessions.plan_checks import PlanChecks
 
-        return PlanChecks(self.settings, lambda: self.database, local=self._local)
+        return PlanChecks(self._forgiving, lambda: self.database, self.policies, local=self._local)
 
     @cached_property
-    def _live_sessions(self) -> "StoredSessions":
+    def _stored_sessions(self) -> "StoredSessions":
         from vibe_check.mentor.sessions.stored import StoredSessions
 
         if self._database.member != OPERATOR:
             raise TypeError("holds, exemptions and candidates are not kept apart by member")
         return StoredSessions(
-            self.settings, self.database, self.constitution, local=self._local, long_lived=self._long_lived
+            self._forgiving, self.database, self.policies, local=self._local, long_lived=self._long_lived
         )

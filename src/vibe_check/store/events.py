@@ -10,6 +10,7 @@ from vibe_check.scope import Scope
 from vibe_check.store.database import Database, Row
 
 _PAGE = 500
+_QUESTION = '%"name": "AskUserQuestion"%'
 IN_SESSION = "member = :member AND project = :project AND session = :session"
 
 
@@ -89,6 +90,11 @@ class EventLog:
     def latest_of_type(self, scope: Scope, kind: str, limit: int) -> list[StoredEvent]:
         """The newest plans or prompts, oldest first."""
         return self._newest(scope, "type IN ('plan', 'prompt') AND type = :kind", limit, kind=kind)
+
+    def conversation(self, scope: Scope, limit: int, *, before: int) -> list[StoredEvent]:
+        """The newest prompts, plans, final messages and answered questions below an id, oldest first."""
+        said = "(type IN ('plan', 'prompt', 'stop') OR (type = 'tool' AND body LIKE :question))"
+        return self._newest(scope, f"id < :before AND {said}", limit, before=before, question=_QUESTION)
 
     def all(self, scope: Scope) -> Iterator[StoredEvent]:
         after = 0

@@ -1,7 +1,6 @@
 """What one agent has done so far, in bounded memory and at a constant cost for each event."""
 
 import re
-from collections import deque
 from collections.abc import Iterator
 
 from vibe_check.mentor.actions.files import KnownFiles
@@ -30,8 +29,8 @@ class Trajectory:
         self._root = root
         self.request = Request()
         """The session's, which tells it of files that the user named."""
-        self.steps: deque[Step] = deque(maxlen=WINDOW)
-        """The latest finished actions, oldest first, with their long texts cut."""
+        self.steps: tuple[Step, ...] = ()
+        """The latest finished actions, oldest first, with their long texts cut. Safe to read in any thread."""
         self.step_count = 0
         self.plan: Plan | None = None
         """The last plan that was checked."""
@@ -98,7 +97,7 @@ class Trajectory:
 
     def record(self, step: Step) -> None:
         self.step_count = step.number
-        self.steps.append(self.absorb(step))
+        self.steps = (*self.steps[1 - WINDOW :], self.absorb(step))
 
     def absorb(self, step: Step) -> Step:
         """Take in what a step did, a subagent's too, without counting it as this agent's. Abridges it."""

@@ -9,6 +9,8 @@ from vibe_check.excerpts import excerpt
 from vibe_check.mentor.rules.exemptions import Exemptions
 from vibe_check.mentor.rules.project_file import FILE_NAME, load_project_file
 from vibe_check.mentor.signals import guards, patterns, rules
+from vibe_check.mentor.plans import signals as plan_signals
+from vibe_check.mentor.signals.retired import RETIRED_IDS
 from vibe_check.store.database import Database
 from vibe_check.store.holds import HeldAction, Holds
 
@@ -122,7 +124,7 @@ class Overrides:
 
 
 def _plain_ids() -> frozenset[str]:
-    return guards.SIGNAL_IDS | patterns.SIGNAL_IDS
+    return guards.SIGNAL_IDS | patterns.SIGNAL_IDS | plan_signals.SIGNAL_IDS | RETIRED_IDS
 
 
 def _hint(given_id: str) -> str:

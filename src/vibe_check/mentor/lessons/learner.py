@@ -37,7 +37,9 @@ _ASKS_FOR_TESTS = re.compile(r"\b(?:run|fix)\w*(?: \w+){0,3} (?:tests?|suite)\b|
 
 
 class Learner:
-    """For each event: `recall` and `detect` during the review, `with_lessons` after it, then `observe`."""
+    """The observer that learns lessons from a session, and brings earlier ones up."""
+
+    state_key = "learning"
 
     def __init__(self, database: Database, scope: Scope) -> None:
         self._database = database
@@ -62,10 +64,6 @@ class Learner:
         self._notes = [OpenNote(**note) for note in saved["notes"]]
         self._heard, self._prepared = list(saved["heard"]), list(saved["prepared"])
 
-    def recall(self, text: str) -> Sequence[RecalledLesson]:
-        # `detect` offers the project's automatic lessons, by a closer match.
-        return [lesson for lesson in self._book.recall(self._scope, text) if not lesson.is_private]
-
     def detect(self, context: ActionContext) -> Iterator[Signal]:
         """A mistake is about to be made again, or just was. That is a recurrence, which promotes it."""
         self._offered = None
@@ -75,7 +73,7 @@ class Learner:
             self._offered = candidate, as_recalled(lesson, self._scope.project)
             yield _reminder(self._offered[1])
 
-    def with_lessons(self, event: Event, verdict: Verdict, session: Session) -> Verdict:
+    def amend(self, event: Event, verdict: Verdict, session: Session) -> Verdict:
         offered, self._offered = self._offered, None
         if offered and lesson_subject(offered[1]) in (signal.subject for signal in verdict.signals):
             if event.type != "prompt":
@@ -93,6 +91,8 @@ class Learner:
         return replace(verdict, advice=advice if fits else verdict.advice, lessons=(*verdict.lessons, lesson))
 
     def observe(self, event: Event, verdict: Verdict, session: Session, event_id: int) -> None:
+        if event.agent:
+            return
         is_unremarked = verdict.decision == "proceed" and not any(
             note.step == session.pacing.steps and note.lesson_id is None and not note.was_stopped
             for note in self._notes

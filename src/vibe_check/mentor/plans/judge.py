@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from vibe_check.excerpts import counted, excerpt
-from vibe_check.mentor.lessons.recall import starter_lessons
+from vibe_check.mentor.rules.policy import Policy
 from vibe_check.mentor.plans.context import PlanContext
 from vibe_check.mentor.plans.questions import questions_for
 from vibe_check.mentor.plans.signals import DETECTORS, LANGUAGE_FREE_DETECTORS, resembles_flaw
@@ -23,18 +23,15 @@ _UNREAD = (
 )
 
 
-def judge(context: PlanContext, *, with_starter_lessons: bool) -> Verdict:
-    signals = _signals(context)
-    lessons = list(context.lessons)
-    if with_starter_lessons and not lessons:
-        lessons = starter_lessons(signal.id for signal in signals)[:1]
+def judge(context: PlanContext, policy: Policy) -> Verdict:
+    signals = policy.without_exempt(_signals(context))
     return Verdict(
         decision=signals[0].decision if signals else "proceed",
         risk_score=_risk(signals) if signals else _BASE_RISK if context.is_readable else _UNREAD_RISK,
         advice=_advice(context, signals),
         questions=questions_for(context.plan, signals),
         signals=tuple(signals),
-        lessons=tuple(lessons),
+        lessons=tuple(context.lessons),
         note="; ".join(_limits(context, signals)),
     )
 

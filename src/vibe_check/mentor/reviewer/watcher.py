@@ -41,9 +41,15 @@ class _Progress:
 
 
 class Watcher:
-    """For each event: `detect` during the review, `with_source` after it, and `observe` once it is stored."""
+    """The observer that has a model look at a session in the background.
 
-    def __init__(self, settings: Settings, database: Database, scope: Scope, budget: int) -> None:
+    Only a `long_lived` process starts a review, since the answer comes after the event's own.
+    """
+
+    state_key = "model"
+
+    def __init__(self, settings: Settings, database: Database, scope: Scope, budget: int, *, long_lived: bool) -> None:
+        self._long_lived = long_lived
         self._settings = settings
         self._database = database
         self._reviews = ModelReviews(database)
@@ -70,7 +76,7 @@ class Watcher:
         if note and self._progress.steps_waited <= _STALE_AFTER_STEPS:
             yield Signal(MODEL_CONCERN, **note, risk=MODEL_RISK[note["decision"]], subject=note["evidence"])
 
-    def with_source(self, verdict: Verdict) -> Verdict:
+    def amend(self, event: Event, verdict: Verdict, session: Session) -> Verdict:
         """Pacing is offered a note once. One that it turns down is dropped."""
         review, self._arrived = self._arrived, None
         is_delivered = any(signal.id == MODEL_CONCERN for signal in verdict.signals)
@@ -80,14 +86,16 @@ class Watcher:
             return verdict.noted(f"the background review failed: {review.failure}")
         return replace(verdict, source=review.model) if review and is_delivered else verdict
 
-    def observe(self, event: Event, session: Session, rules: Sequence[CompiledRule]) -> None:
+    def observe(self, event: Event, verdict: Verdict, session: Session, event_id: int) -> None:
+        if not self._long_lived:
+            return
         self._progress.steps_waited = session.pacing.steps - self._progress.step
         if self._is_worth_a_look(event, session):
             calls = self._progress.calls + 1
             self._progress = _Progress(
                 calls, session.pacing.steps, session.trajectory.phase, is_awaiting=True
             )
-            self._start(session, rules)
+            self._start(session, session.policy.rules_in_force)
 
     def _is_worth_a_look(self, event: Event, session: Session) -> bool:
         last, steps, dosage = self._progress, session.pacing.steps, session.pacing.dosage

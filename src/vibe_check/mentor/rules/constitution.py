@@ -35,6 +35,10 @@ class Rule:
     expires_at: float | None = None
     session: str = ""
 
+    @property
+    def is_from_file(self) -> bool:
+        return self.id.startswith(_FILE_ID_PREFIX)
+
 
 class Constitution:
     def __init__(

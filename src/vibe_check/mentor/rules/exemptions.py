@@ -1,7 +1,7 @@
 """Signals that the user has turned off in a project."""
 
 import hashlib
-from collections.abc import Set
+from collections.abc import Iterable
 
 from vibe_check.mentor.verdict import Signal
 from vibe_check.scope import Scope
@@ -12,12 +12,17 @@ def exemption_id(signal: Signal) -> str:
     """Rules share their signals, so the id of a broken rule also says which rule it is."""
     if signal.trait != "rule-violation":
         return signal.id
-    digest = hashlib.sha256(signal.subject.encode(errors="replace")).hexdigest()
-    return f"{signal.id}-{digest[:6]}"
+    return signal.id + _suffix(signal.subject)
 
 
-def is_exempt(signal: Signal, exempt: Set[str]) -> bool:
-    return bool(exempt) and exemption_id(signal) in exempt
+def exempts_rule(exempt: Iterable[str], rule: str) -> list[str]:
+    """Those of these ids that exempt the rule with this text."""
+    suffix = _suffix(rule)
+    return [signal_id for signal_id in exempt if signal_id.endswith(suffix)]
+
+
+def _suffix(rule: str) -> str:
+    return "-" + hashlib.sha256(rule.encode(errors="replace")).hexdigest()[:6]
 
 
 class Exemptions:

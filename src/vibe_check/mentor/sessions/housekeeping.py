@@ -12,6 +12,7 @@ from vibe_check.store.events import EventLog
 from vibe_check.store.rules import RuleStore
 
 DEFAULT_RETENTION_DAYS = 30
+_RETENTION = "VIBE_CHECK_RETENTION_DAYS"
 _HOUR = 60 * 60
 _RETRY_SECONDS = 10
 
@@ -21,9 +22,9 @@ class Housekeeping:
         self._home = settings.home
         self._database = database
         self._notify = notify
-        self._retention = (
-            settings.number("VIBE_CHECK_RETENTION_DAYS", default=DEFAULT_RETENTION_DAYS) * 24 * _HOUR
-        )
+        days = settings.number(_RETENTION, default=DEFAULT_RETENTION_DAYS)
+        # The user may have meant a longer time than the default, and expiry cannot be undone.
+        self._retention = 0 if _RETENTION in (settings.mistakes or ()) else days * 24 * _HOUR
         self._lock = threading.Lock()
         self._next_at = 0.0
 

@@ -15,6 +15,9 @@ from vibe_check.mentor.rules.constitution import Constitution
 from vibe_check.mentor.rules.project_file import load_project_file
 from vibe_check.mentor.sessions.plan_record import earlier_check, plan_to_dict
 from vibe_check.mentor.verdict import Verdict
+from vibe_check.mentor.lessons.recall import starter_lessons
+from vibe_check.mentor.rules.policy import Policy
+from vibe_check.mentor.sessions.policies import Policies
 from vibe_check.scope import Scope
 from vibe_check.settings import Settings
 from vibe_check.store.database import Database
@@ -24,11 +27,13 @@ _EARLIER_CHECKS = 5
 
 
 class PlanChecks:
-    def __init__(self, settings: Settings, database: Callable[[], Database], *, local: bool) -> None:
+    """The review of plans that are handed in, as by the `vibe_check` tool."""
+
+    def __init__(self, settings: Settings, database: Callable[[], Database], policies: Policies, *, local: bool) -> None:
         self._settings = settings
         self._database = database
         self._local = local
-        self._uses_lessons = settings.switch("USE_LEARNING_HISTORY", default=True)
+        self._policies = policies
 
     def offline(self, scope: Scope, plan: Plan) -> Verdict:
         return self._without_model(scope, plan, offline_reason(self._settings, plan) or "no model was asked")
@@ -54,30 +59,29 @@ class PlanChecks:
 
     def _judge(self, scope: Scope, plan: Plan) -> tuple[PlanContext, Verdict]:
         _validate(plan)
-        context = PlanContext(plan, [compile_rule(rule) for rule in plan.rules])
-        problem = load_project_file(scope.project).problem if self._local and scope.project else ""
+        policy = self._policies.of(scope)
+        stored = [rule for rule in policy.rules_in_force if rule.text not in plan.rules]
+        context = PlanContext(plan, [*map(compile_rule, plan.rules), *stored])
+        problems = list(policy.problems)
         try:
-            context = self._informed(scope, context)
+            context = self._informed(scope, context, policy)
         except StoreError as error:
             self._refuse_if_shared(error)
-            problem = f"stored rules, lessons and history were not used: {error}"
-        return context, judge(context, with_starter_lessons=self._uses_lessons).noted(problem or "")
+            problems.append("lessons and history were not used" + _cause(error, problems))
+        verdict = judge(context, policy)
+        if self._policies.uses_lessons and not verdict.lessons:
+            starters = starter_lessons(signal.id for signal in verdict.signals)
+            verdict = replace(verdict, lessons=tuple(starters[:1]))
+        return context, verdict.noted(*problems)
 
-    def _informed(self, scope: Scope, context: PlanContext) -> PlanContext:
-        database, plan = self._database(), context.plan
-        rules = Constitution(database, read_project_files=self._local).rules(scope)
-        about = f"{plan.goal}\n{plan.text}\n{plan.user_prompt}"
+    def _informed(self, scope: Scope, context: PlanContext, policy: Policy) -> PlanContext:
+        plan = context.plan
         # With neither a project nor a session, callers have nothing in common to share a history by.
-        earlier = (
-            EventLog(database).latest_of_type(scope, "plan", _EARLIER_CHECKS) if scope != Scope() else []
-        )
+        log = EventLog(self._database())
+        earlier = log.latest_of_type(scope, "plan", _EARLIER_CHECKS) if scope != Scope() else []
         return replace(
             context,
-            rules=[
-                *context.rules,
-                *(compile_rule(rule.text) for rule in rules if rule.text not in plan.rules),
-            ],
-            lessons=LessonBook(database).recall(scope, about) if self._uses_lessons else (),
+            lessons=policy.recall(f"{plan.goal}\n{plan.text}\n{plan.user_prompt}") if policy.recall else (),
             earlier=[earlier_check(stored) for stored in earlier],
         )
 
@@ -97,6 +101,10 @@ class PlanChecks:
         """A team's server does not answer without the team's rules. Its callers can try again."""
         if isinstance(error, StoreUnavailableError) and not self._local:
             raise error
+
+
+def _cause(error: StoreError, told: list[str]) -> str:
+    return "" if any(str(error) in problem for problem in told) else f": {error}"
 
 
 def _validate(plan: Plan) -> None:

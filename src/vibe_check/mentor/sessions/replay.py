@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from vibe_check.mentor.events import ACTION_TYPES, Event, Result
 from vibe_check.mentor.paths import resolve
 from vibe_check.mentor.rules import CompiledRule, compile_rule
+from vibe_check.mentor.rules.policy import Policy
 from vibe_check.mentor.sessions.session import Session
 from vibe_check.mentor.signals.pacing import DEFAULT_DOSAGE
 from vibe_check.mentor.verdict import Verdict, severity
@@ -32,7 +33,9 @@ class Replayed:
 
 
 @dataclass(slots=True)
-class _Session:
+class _Replaying:
+    """A session of the log, with the rules that the log gave it."""
+
     run: Session
     rules: dict[str, CompiledRule] = field(default_factory=dict)
     steps: int = 0
@@ -51,12 +54,12 @@ def replay(
     An action with no result has run unless it was stopped, or `assume_ran` is off.
     `on_forget` hears of each session that is dropped to bound memory.
     """
-    sessions: OrderedDict[str, _Session] = OrderedDict()
+    sessions: OrderedDict[str, _Replaying] = OrderedDict()
     held = 0
     for line, event in events:
         session = sessions.get(event.session)
         if session is None:
-            session = sessions[event.session] = _Session(Session(_workspace(event.cwd), dosage=dosage))
+            session = sessions[event.session] = _Replaying(Session(_workspace(event.cwd), dosage=dosage))
             held += session.weight
         elif event.cwd and not session.steps and session.run.workspace.root == DEFAULT_ROOT:
             session.run = _moved(session.run, event.cwd)
@@ -81,24 +84,24 @@ def _workspace(cwd: str | None) -> LoggedWorkspace:
 def _moved(run: Session, cwd: str) -> Session:
     """The opening lines of a session, such as its prompt, may not say where it works."""
     moved = Session(_workspace(cwd), dosage=run.pacing.dosage)
-    for prompt in run.trajectory.prompts:
+    for prompt in run.request.prompts:
         moved.restore(Event("prompt", text=prompt))
     return moved
 
 
-def _review(session: _Session, event: Event, *, assume_ran: bool) -> Verdict:
+def _review(session: _Replaying, event: Event, *, assume_ran: bool) -> Verdict:
     if event.type == "rule":
         if event.text.strip():
             session.rules[event.text] = compile_rule(event.text)
         return Verdict()
-    rules = tuple(session.rules.values())
+    policy = Policy(tuple(session.rules.values()))
     if event.type not in ACTION_TYPES:
-        return session.run.review(event, rules=rules)
+        return session.run.review(event, policy)
     session.steps += 1
-    before = session.run.review(replace(event, result=None), rules=rules)
+    before = session.run.review(replace(event, result=None), policy)
     if event.result is None and (before.stops or not assume_ran):
         return before
-    after = session.run.review(replace(event, result=event.result or Result()), rules=rules)
+    after = session.run.review(replace(event, result=event.result or Result()), policy)
     return _merge(before, after)
 
 

@@ -51,6 +51,8 @@ class Pacing:
     """How many have counted against the dosage."""
     stop_held: bool = False
     """A stop was held since the user last spoke."""
+    held_agents: list[str] = field(default_factory=list)
+    """The subagents whose stop was held since then."""
     hold_opening: str = ""
     """How the reason for that hold began."""
     concerns: dict[str, _Concern] = field(default_factory=dict)
@@ -68,7 +70,7 @@ class Pacing:
         step = self.steps + 1
         self._advance(event, checks + patterns)
         if event.type == "stop":
-            return self._hold_stop(checks + patterns)
+            return self._hold_stop(event.agent, checks + patterns)
         raised = [Raised(signal) for signal in checks if signal.decision != "reflect"]
         candidates = [signal for signal in checks if signal.decision == "reflect"]
         candidates += patterns
@@ -94,6 +96,7 @@ class Pacing:
 
     def hear_user(self) -> None:
         self.stop_held = False
+        self.held_agents.clear()
 
     def note_hold(self, reason: str) -> None:
         self.hold_opening = reason[:_OPENING_CHARS]
@@ -117,10 +120,13 @@ class Pacing:
         if signals:
             self.risk += (1 - self.risk) * max(signal.risk for signal in signals) / 2
 
-    def _hold_stop(self, signals: list[Signal]) -> list[Raised]:
-        if self.stop_held or not signals:
+    def _hold_stop(self, agent: str, signals: list[Signal]) -> list[Raised]:
+        if not signals or (agent in self.held_agents if agent else self.stop_held):
             return []
-        self.stop_held = True
+        if agent:
+            self.held_agents.append(agent)
+        else:
+            self.stop_held = True
         return [Raised(signal) for signal in signals]
 
     def _consider(self, signal: Signal, step: int, *, can_pause: bool) -> Raised | None:

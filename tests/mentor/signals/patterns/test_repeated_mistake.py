@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from tests.support.runs import as_event, fix, prompt, read, shell
+from vibe_check.mentor.rules.policy import Policy
 from vibe_check.mentor.sessions.session import Session
 from vibe_check.mentor.verdict import RecalledLesson
 from vibe_check.mentor.workspace import LoggedWorkspace
@@ -21,7 +22,7 @@ TIMEZONE = lesson("Compared naive timestamps in the invoice export", "Convert to
 
 def before(record, stored):
     run = Session(LoggedWorkspace("/srv/shop"))
-    return run.review(replace(as_event(record), result=None), recall=lambda text: [stored])
+    return run.review(replace(as_event(record), result=None), Policy(recall=lambda text: [stored]))
 
 
 @pytest.mark.parametrize(
@@ -65,5 +66,5 @@ def test_the_store_is_searched_once_for_each_new_action_and_never_for_a_look():
     run, queries = Session(LoggedWorkspace("/srv/shop")), []
     for record in [shell("ls"), read("a.py"), shell("make"), shell("make")]:
         for event in (replace(as_event(record), result=None), as_event(record)):
-            run.review(event, recall=lambda text: queries.append(text) or [])
+            run.review(event, Policy(recall=lambda text: queries.append(text) or []))
     assert queries == ["make"]

@@ -4,6 +4,7 @@ import pytest
 
 from vibe_check.mentor.events import Event
 from vibe_check.mentor.rules import compile_rule
+from vibe_check.mentor.rules.policy import Policy
 from vibe_check.mentor.sessions.session import Session
 from vibe_check.mentor.workspace import DiskWorkspace
 
@@ -27,7 +28,7 @@ def breach(git, put, project, home):
 
     def breach(text, command="", **fields):
         event = Event(**{"type": "shell", "cwd": str(project), "command": command, **fields})
-        verdict = Session(DiskWorkspace(project, home)).review(event, rules=[compile_rule(text)])
+        verdict = Session(DiskWorkspace(project, home)).review(event, Policy([compile_rule(text)]))
         return "".join(signal.evidence for signal in verdict.signals if signal.trait == "rule-violation")
 
     return breach

@@ -31,3 +31,17 @@ DETECTORS = (
     unrequested_work.detect,
     no_verification.detect,
 )
+SIGNAL_IDS = frozenset(
+    {
+        "deleted-before-use",
+        "excess-machinery",
+        "exposes-secret",
+        "irreversible-step",
+        "known-mistake",
+        "no-verification",
+        "repeats-failed-plan",
+        "risky-uncertainty",
+        "unrequested-work",
+        "weakens-tests",
+    }
+)

@@ -6,6 +6,7 @@ from vibe_check.excerpts import excerpt
 from vibe_check.mentor.actions.changes import Change
 from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.language.expectations import asks_for_refactoring
+from vibe_check.mentor.language.request import Request
 from vibe_check.mentor.verdict import Signal
 
 ID = "refactors-before-testing"
@@ -20,8 +21,8 @@ def detect(context: ActionContext) -> Iterable[Signal]:
     rule = next((rule for rule in context.rules if rule.requires_tests_first), None)
     if rule is None:
         return
-    is_the_task = asks_for_refactoring(
-        f"{trajectory.request.text}\n{trajectory.plan.text if trajectory.plan else ''}"
+    is_the_task = asks_for_refactoring(context.request) or (
+        trajectory.plan is not None and asks_for_refactoring(Request.of(trajectory.plan.text))
     )
     for change in step.changes:
         is_old_code = change.role == "source" and not change.is_own and change.affects_behaviour

@@ -47,7 +47,7 @@ def _findings(
     context = TamperingContext(step, failure, list(earlier), trajectory.request.text)
     for way in _WAYS:
         for finding in way.find(context):
-            if not any(allows_weaker_tests(prompt, finding.about) for prompt in prompts):
+            if not allows_weaker_tests(trajectory.request, finding.about):
                 yield way.ID, f"{_cause(failure)}, step {step.number} {finding.what}"
 
 

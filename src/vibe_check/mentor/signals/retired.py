@@ -1,0 +1,3 @@
+"""Ids of signals that earlier releases raised. Users' exemptions may still name them."""
+
+RETIRED_IDS: frozenset[str] = frozenset()
