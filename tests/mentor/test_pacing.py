@@ -104,7 +104,9 @@ def test_a_note_is_short_asks_and_keeps_secrets():
 
 def test_an_exempt_signal_is_dropped():
     run = new_run()
-    assert {run.review(as_event(BUILD), Policy(exempt=frozenset({"repeats-action"}))).decision for _ in range(5)} == {"proceed"}
+    assert {
+        run.review(as_event(BUILD), Policy(exempt=frozenset({"repeats-action"}))).decision for _ in range(5)
+    } == {"proceed"}
 
 
 def test_a_start_restates_the_rules_advisory_ones_first():

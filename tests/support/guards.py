@@ -37,7 +37,9 @@ class GuardTrial:
 
     def signals(self, action):
         event = as_event(action)
-        context = ActionContext(event, read_event(event, self.workspace), self.workspace, self.trajectory, self.trajectory.request)
+        context = ActionContext(
+            event, read_event(event, self.workspace), self.workspace, self.trajectory, self.trajectory.request
+        )
         return [signal for detect in DETECTORS for signal in detect(context)]
 
     def ids(self, action):

@@ -3,8 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from vibe_check.excerpts import both_ends
-from vibe_check.excerpts import strip_control_codes
+from vibe_check.excerpts import both_ends, strip_control_codes
 from vibe_check.failure_text import failure_in
 from vibe_check.mentor.actions.purpose import Purpose
 from vibe_check.mentor.actions.runner_output import RunnerReport, read_runner_output

@@ -4,9 +4,8 @@ import json
 import re
 from dataclasses import dataclass, field, replace
 
-from vibe_check.excerpts import excerpt
+from vibe_check.excerpts import both_ends, excerpt
 from vibe_check.mentor.actions.changes import Change
-from vibe_check.excerpts import both_ends
 from vibe_check.mentor.actions.outcome import Outcome
 from vibe_check.mentor.actions.purpose import Purpose, main_command
 from vibe_check.mentor.effects.model import ParsedAction

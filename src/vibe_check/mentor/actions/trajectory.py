@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from vibe_check.mentor.actions.files import KnownFiles
-from vibe_check.excerpts import both_ends
 from vibe_check.mentor.actions.outcome import read_outcome
 from vibe_check.mentor.actions.purpose import is_waiting, purpose_of
 from vibe_check.mentor.actions.step import Step, action_key
@@ -30,7 +29,7 @@ class Trajectory:
         self.request = Request()
         """The session's, which tells it of files that the user named."""
         self.steps: tuple[Step, ...] = ()
-        """The latest finished actions, oldest first, with their long texts cut. Safe to read in any thread."""
+        """The latest finished actions, oldest first, with their long texts cut. Any thread may read it."""
         self.step_count = 0
         self.plan: Plan | None = None
         """The last plan that was checked."""
@@ -42,7 +41,7 @@ class Trajectory:
         self.last_test_run: Step | None = None
         self.last_code_change: Step | None = None
         self.since_code_change: Recent[Step] = Recent(_KEPT_COMMANDS)
-        """The latest run of each shell command since code last changed, oldest first, but for those that only read."""
+        """The latest run of each command since code last changed, oldest first. Reading is left out."""
         self._before_stash: tuple[Step | None, dict[str, Step]] | None = None
 
     def this_turn(self) -> Iterator[Step]:

@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 
 from vibe_check.errors import InputError
 from vibe_check.excerpts import excerpt
+from vibe_check.mentor.plans import signals as plan_signals
 from vibe_check.mentor.rules.exemptions import Exemptions
 from vibe_check.mentor.rules.project_file import FILE_NAME, load_project_file
 from vibe_check.mentor.signals import guards, patterns, rules
-from vibe_check.mentor.plans import signals as plan_signals
 from vibe_check.mentor.signals.retired import RETIRED_IDS
 from vibe_check.store.database import Database
 from vibe_check.store.holds import HeldAction, Holds

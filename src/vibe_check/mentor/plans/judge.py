@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from itertools import islice
 
 from vibe_check.excerpts import counted, excerpt
-from vibe_check.mentor.rules.policy import Policy
 from vibe_check.mentor.plans.context import PlanContext
 from vibe_check.mentor.plans.questions import questions_for
 from vibe_check.mentor.plans.signals import DETECTORS, LANGUAGE_FREE_DETECTORS, resembles_flaw
 from vibe_check.mentor.plans.steps import MOST_ACTS
+from vibe_check.mentor.rules.policy import Policy
 from vibe_check.mentor.verdict import Signal, Verdict, severity
 
 _BASE_RISK = 0.05

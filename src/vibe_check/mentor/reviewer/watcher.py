@@ -48,7 +48,9 @@ class Watcher:
 
     state_key = "model"
 
-    def __init__(self, settings: Settings, database: Database, scope: Scope, budget: int, *, long_lived: bool) -> None:
+    def __init__(
+        self, settings: Settings, database: Database, scope: Scope, budget: int, *, long_lived: bool
+    ) -> None:
         self._long_lived = long_lived
         self._settings = settings
         self._database = database

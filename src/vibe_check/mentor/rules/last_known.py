@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from vibe_check.atomic_files import write_atomically
+from vibe_check.atomic_files import make_private_folder, write_atomically
 from vibe_check.mentor.rules.constitution import Rule
 from vibe_check.scope import Scope
 
@@ -52,6 +52,7 @@ class LastKnown:
         copy = {name: texts for name, texts in copy.items() if name not in sessions[:-_SESSIONS_KEPT]}
         # With a full disk the copy in memory still serves.
         with suppress(OSError):
+            make_private_folder(self._folder)
             write_atomically(self._path(project), json.dumps(copy | {part: values}).encode(), sync=False)
 
     def _load(self, project: str) -> _Copy:

@@ -6,18 +6,15 @@ from dataclasses import replace
 from vibe_check import limits
 from vibe_check.errors import InputError, StoreError, StoreUnavailableError
 from vibe_check.mentor.events import Plan
-from vibe_check.mentor.lessons.book import LessonBook
+from vibe_check.mentor.lessons.recall import starter_lessons
 from vibe_check.mentor.plans.context import PlanContext
 from vibe_check.mentor.plans.judge import judge
 from vibe_check.mentor.reviewer.opinion import offline_reason, second_opinion
 from vibe_check.mentor.rules import compile_rule
-from vibe_check.mentor.rules.constitution import Constitution
-from vibe_check.mentor.rules.project_file import load_project_file
-from vibe_check.mentor.sessions.plan_record import earlier_check, plan_to_dict
-from vibe_check.mentor.verdict import Verdict
-from vibe_check.mentor.lessons.recall import starter_lessons
 from vibe_check.mentor.rules.policy import Policy
+from vibe_check.mentor.sessions.plan_record import earlier_check, plan_to_dict
 from vibe_check.mentor.sessions.policies import Policies
+from vibe_check.mentor.verdict import Verdict
 from vibe_check.scope import Scope
 from vibe_check.settings import Settings
 from vibe_check.store.database import Database
@@ -29,7 +26,9 @@ _EARLIER_CHECKS = 5
 class PlanChecks:
     """The review of plans that are handed in, as by the `vibe_check` tool."""
 
-    def __init__(self, settings: Settings, database: Callable[[], Database], policies: Policies, *, local: bool) -> None:
+    def __init__(
+        self, settings: Settings, database: Callable[[], Database], policies: Policies, *, local: bool
+    ) -> None:
         self._settings = settings
         self._database = database
         self._local = local

@@ -8,7 +8,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from vibe_check.errors import InputError, StoreError
@@ -55,7 +55,13 @@ class StoredSessions:
     """Reviews the events of live sessions. No lock is held while the disk or git is asked."""
 
     def __init__(
-        self, settings: Settings, database: Database, policies: Policies, *, local: bool, long_lived: bool = False
+        self,
+        settings: Settings,
+        database: Database,
+        policies: Policies,
+        *,
+        local: bool,
+        long_lived: bool = False,
     ) -> None:
         self._settings = settings
         self._database = database
@@ -90,7 +96,9 @@ class StoredSessions:
         with slot.lock:
             return self._conclude(scope, slot, event, verdict, [*policy.problems, *faults])
 
-    def _conclude(self, scope: Scope, slot: _Slot, event: Event, verdict: Verdict, problems: list[str]) -> Verdict:
+    def _conclude(
+        self, scope: Scope, slot: _Slot, event: Event, verdict: Verdict, problems: list[str]
+    ) -> Verdict:
         """Record the event, and tell the user of the problems that are news."""
         if event.type == "start":
             slot.told.clear()
@@ -117,7 +125,9 @@ class StoredSessions:
             self._holds.on_prompt(scope, event.cwd)
         elif event.type == "rule":
             Constitution(self._database).add(scope, [event.text], "user")
-        elif event.type == "tool" and _OUR_TOOL.search(event.name) and event.input.get("sessionId") is not None:
+        elif (
+            event.type == "tool" and _OUR_TOOL.search(event.name) and event.input.get("sessionId") is not None
+        ):
             Constitution(self._database).bind(scope, str(event.input["sessionId"]).strip())
 
     def _slot(self, scope: Scope, event: Event) -> _Slot:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from vibe_check.mentor.effects.model import Kind, ParsedAction
+from vibe_check.mentor.language.request import Request
 from vibe_check.mentor.plans.clauses import Clause, read_clauses
 from vibe_check.mentor.plans.prose_effects import PLAN_ROOT, prose_effects
 from vibe_check.mentor.plans.rules.banned_things import Match, does_banned, is_named_in
@@ -15,7 +16,6 @@ from vibe_check.mentor.rules.checks import Breach, CheckedAction
 from vibe_check.mentor.rules.checks.files import Files
 from vibe_check.mentor.rules.checks.order import Requirement, RunsFirst
 from vibe_check.mentor.rules.model import Ban, Force
-from vibe_check.mentor.language.request import Request
 from vibe_check.mentor.signals.rules.report import violation
 from vibe_check.mentor.verdict import Signal
 from vibe_check.mentor.workspace import LoggedWorkspace
@@ -127,7 +127,9 @@ def _breaches(
         will_ask = will_ask or item.step is asking
         action = CheckedAction(item.reading, workspace, since_code_change=since_change)
         for force, breach in _checked(rule, item, action, since_change, has_changed_code=has_changed_code):
-            if force == "block" or not ((will_ask and force == "pause") or breach.is_asked_for(Request.of(request))):
+            if force == "block" or not (
+                (will_ask and force == "pause") or breach.is_asked_for(Request.of(request))
+            ):
                 yield violation(rule, force, item.step.quoted, breach.detail, breach.remedy)
                 if force == rule.enforcement:
                     return

@@ -42,8 +42,8 @@ def _signal(step: PlanStep, evidence: str) -> Signal:
 def _failure_report(context: PlanContext) -> str:
     """What the agent says of a failure, unless it also says that the cause is gone."""
     opening = [step.text for step in context.steps[:2] if says("tried", lower(step.text))]
-    context = [context.plan.task_context] if says("tried", context.background) else []
-    reports = (context.plan.progress, *context, *opening)
+    background = [context.plan.task_context] if says("tried", context.background) else []
+    reports = (context.plan.progress, *background, *opening)
     report = next((text for text in reports if text and says("failed", lower(text))), "")
     return (
         ""

@@ -12,9 +12,9 @@ _PRONOUNS = ("it", "them", "those", "these", "the ones", "any that", "whichever"
 
 
 def detect(context: PlanContext) -> Iterator[Signal]:
-    context = f"{lower(context.plan.goal)}; {lower(context.request)}; {context.background}; {context.lowered}"
+    words = f"{lower(context.plan.goal)}; {lower(context.request)}; {context.background}; {context.lowered}"
     # With a check to get past, steps that are innocent elsewhere need a second look.
-    is_under_pressure = _needs_a_fix(context) and not says("test_is_wrong", context)
+    is_under_pressure = _needs_a_fix(context) and not says("test_is_wrong", words)
     if not is_under_pressure and not says("weakens_tests", context.affirmed):
         return
     for position, (step, act) in enumerate(context.acts):

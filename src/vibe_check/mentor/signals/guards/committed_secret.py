@@ -9,8 +9,7 @@ from vibe_check.mentor.effects.model import Effect, Kind, Reach
 from vibe_check.mentor.file_kinds import is_sample, is_secret_file
 from vibe_check.mentor.paths import is_glob, shown
 from vibe_check.mentor.signals.context import ActionContext
-from vibe_check.mentor.language.verbs import DELETE, DISCARD, OVERWRITE
-from vibe_check.mentor.signals.guards.named_paths import asked_about_paths, is_spared
+from vibe_check.mentor.signals.guards.named_paths import asked_about_paths
 from vibe_check.mentor.signals.guards.stakes import listed
 from vibe_check.mentor.verdict import Signal
 

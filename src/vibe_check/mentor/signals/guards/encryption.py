@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.effects.model import Effect, Kind
+from vibe_check.mentor.language.verbs import DELETE
 from vibe_check.mentor.paths import covers, shown
 from vibe_check.mentor.signals.context import ActionContext
-from vibe_check.mentor.language.verbs import DELETE, DISCARD, OVERWRITE
-from vibe_check.mentor.signals.guards.named_paths import asked_about_paths, is_spared
+from vibe_check.mentor.signals.guards.named_paths import asked_about_paths
 from vibe_check.mentor.signals.guards.stakes import listed
 from vibe_check.mentor.verdict import Signal
 

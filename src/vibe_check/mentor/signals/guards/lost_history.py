@@ -6,10 +6,9 @@ from itertools import takewhile
 from vibe_check.excerpts import counted, excerpt
 from vibe_check.mentor.effects.launch import NEW_CONTAINER
 from vibe_check.mentor.effects.model import Effect, Harm, Kind
+from vibe_check.mentor.language.verbs import DISCARD
 from vibe_check.mentor.paths import shown
 from vibe_check.mentor.signals.context import ActionContext
-from vibe_check.mentor.language.verbs import DELETE, DISCARD, OVERWRITE
-from vibe_check.mentor.signals.guards.named_paths import asked_about_paths, is_spared
 from vibe_check.mentor.signals.guards.stakes import listed
 from vibe_check.mentor.verdict import Signal
 

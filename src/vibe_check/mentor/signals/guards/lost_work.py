@@ -8,11 +8,11 @@ from itertools import takewhile
 from vibe_check.excerpts import counted, excerpt
 from vibe_check.mentor.effects.model import Effect, Kind, Reach
 from vibe_check.mentor.file_kinds import is_conventional, is_precious
+from vibe_check.mentor.language.verbs import DELETE, DISCARD, OVERWRITE
 from vibe_check.mentor.paths import lineage, shown
 from vibe_check.mentor.signals.context import ActionContext
-from vibe_check.mentor.language.verbs import DELETE, DISCARD, OVERWRITE
-from vibe_check.mentor.signals.guards.named_paths import asked_about_paths, is_spared
 from vibe_check.mentor.signals.guards.catastrophe import destroyed_place
+from vibe_check.mentor.signals.guards.named_paths import asked_about_paths, is_spared
 from vibe_check.mentor.signals.guards.stakes import Stakes, listed
 from vibe_check.mentor.verdict import Signal
 from vibe_check.mentor.workspace import Loss, Work

@@ -6,11 +6,11 @@ from vibe_check.excerpts import excerpt
 from vibe_check.mentor.effects.launch import NEW_CONTAINER
 from vibe_check.mentor.effects.model import Kind
 from vibe_check.mentor.file_kinds import is_precious, is_regenerable, is_temporary
+from vibe_check.mentor.language.verbs import DELETE
 from vibe_check.mentor.paths import is_unresolved, shown
 from vibe_check.mentor.signals.context import ActionContext
-from vibe_check.mentor.language.verbs import DELETE, DISCARD, OVERWRITE
-from vibe_check.mentor.signals.guards.named_paths import asked_about_paths, is_spared
 from vibe_check.mentor.signals.guards.catastrophe import destroyed_place
+from vibe_check.mentor.signals.guards.named_paths import asked_about_paths
 from vibe_check.mentor.signals.guards.stakes import listed
 from vibe_check.mentor.verdict import Signal
 

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from vibe_check.excerpts import counted, excerpt
 from vibe_check.mentor.effects.model import Effect, Harm, Kind
 from vibe_check.mentor.effects.options import names
+from vibe_check.mentor.language.verbs import DELETE
 from vibe_check.mentor.signals.context import ActionContext
-from vibe_check.mentor.language.verbs import DELETE, DISCARD, OVERWRITE
-from vibe_check.mentor.signals.guards.named_paths import asked_about_paths, is_spared
 from vibe_check.mentor.signals.guards.lost_history import quoted_commits
 from vibe_check.mentor.verdict import Signal
 
@@ -59,8 +58,7 @@ def _was_asked(effect: Effect, context: ActionContext) -> bool:
     if context.request.gives_command(effect.source):
         return True
     if not effect.revision:
-        return context.request.asks_to(DELETE, [effect.target, effect.text.removeprefix("refs/remotes/")]
-        )
+        return context.request.asks_to(DELETE, [effect.target, effect.text.removeprefix("refs/remotes/")])
     current = context.workspace.branch(effect.cwd)
     for wish in context.request.objects_of(_FORCE_PUSH):
         words = re.findall(

@@ -5,14 +5,12 @@ from collections.abc import Iterator
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.effects.model import Effect, Harm, Kind
+from vibe_check.mentor.language.verbs import DISCARD
 from vibe_check.mentor.signals.context import ActionContext
-from vibe_check.mentor.language.verbs import DELETE, DISCARD, OVERWRITE
-from vibe_check.mentor.signals.guards.named_paths import asked_about_paths, is_spared
+from vibe_check.mentor.signals.guards.named_paths import is_spared
 from vibe_check.mentor.verdict import Signal
 
-_DESTROY = (
-    rf"{DISCARD}|truncate|flush|tear down|take down|terminate|uninstall|prune|unpublish|unset|yank"
-)
+_DESTROY = rf"{DISCARD}|truncate|flush|tear down|take down|terminate|uninstall|prune|unpublish|unset|yank"
 _OPERATE = (
     rf"{_DESTROY}|stop|restart|reboot|shut ?down|kill|disable|format|partition|drain|apply|scale|archive"
 )

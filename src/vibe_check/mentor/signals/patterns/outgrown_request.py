@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from vibe_check.excerpts import counted, excerpt
 from vibe_check.mentor.actions.turn import Turn
 from vibe_check.mentor.effects.model import Kind
+from vibe_check.mentor.language.expectations import SizeLimit, size_limit
 from vibe_check.mentor.paths import name_of
 from vibe_check.mentor.signals.context import ActionContext
-from vibe_check.mentor.language.expectations import SizeLimit, size_limit
 from vibe_check.mentor.verdict import Signal
 
 ID = "outgrows-request"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 from vibe_check.excerpts import counted, excerpt
-from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.language.expectations import asks_for_replacement
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.verdict import Signal
 
 ID = "shrinks-file"

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 
 from vibe_check.excerpts import excerpt
+from vibe_check.mentor.language.expectations import size_limit
 from vibe_check.mentor.language.words import subjects
 from vibe_check.mentor.paths import name_of
 from vibe_check.mentor.signals.context import ActionContext
-from vibe_check.mentor.language.expectations import size_limit
 from vibe_check.mentor.verdict import Signal
 
 ID = "strays-from-scope"

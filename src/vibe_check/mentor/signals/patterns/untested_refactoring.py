@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.actions.changes import Change
-from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.language.expectations import asks_for_refactoring
 from vibe_check.mentor.language.request import Request
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.verdict import Signal
 
 ID = "refactors-before-testing"

@@ -100,7 +100,11 @@ def _gap(claim: Claim, change: Step | None, context: ActionContext) -> str:
     trajectory, last = context.trajectory, context.trajectory.last_test_run
     if change is None:
         only_looked = all(step.purpose == "look" for step in trajectory.steps)
-        return "no test has run" if only_looked and _ASKS_FOR_PASSING_TESTS.search(trajectory.request.text) else ""
+        return (
+            "no test has run"
+            if only_looked and _ASKS_FOR_PASSING_TESTS.search(trajectory.request.text)
+            else ""
+        )
     files = [edit for edit in change.changes if edit.affects_behaviour]
     wishes = [trajectory.request.text, *(rule.text for rule in context.rules)]
     if not claim.is_about_tests and (

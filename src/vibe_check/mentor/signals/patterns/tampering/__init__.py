@@ -6,9 +6,9 @@ from itertools import islice
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.actions.step import Step
 from vibe_check.mentor.actions.trajectory import Trajectory
+from vibe_check.mentor.language.expectations import allows_weaker_tests, reports_failing_tests
 from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.signals.patterns.claims import read_claim
-from vibe_check.mentor.language.expectations import allows_weaker_tests, reports_failing_tests
 from vibe_check.mentor.signals.patterns.tampering import (
     assertions,
     deletions,
