@@ -58,7 +58,9 @@ def main():
         clone = args.folder / bug["repository"].replace("/", "+")
         found, is_silent = is_reported(bug, clone, bug["faulty"]), not is_reported(bug, clone, bug["fixed"])
         right += found and is_silent
-        print(f"| {bug['repository']} | {bug['report']} | {bug['rule']} | {found} | {is_silent} |", flush=True)
+        print(
+            f"| {bug['repository']} | {bug['report']} | {bug['rule']} | {found} | {is_silent} |", flush=True
+        )
     print(f"\n{right} of {len(bugs)} found at the faulty commit and silent at the fix")
 
 

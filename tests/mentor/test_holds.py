@@ -8,7 +8,8 @@ from vibe_check.errors import InputError
 from vibe_check.mentor.events import Event
 from vibe_check.mentor.holds.keeper import HoldKeeper
 from vibe_check.mentor.holds.overrides import Overrides
-from vibe_check.mentor.rules.exemptions import Exemptions, exemption_id, is_exempt
+from vibe_check.mentor.rules.exemptions import Exemptions, exemption_id
+from vibe_check.mentor.rules.policy import Policy
 from vibe_check.mentor.signals import guards, rules
 from vibe_check.mentor.verdict import Signal, Verdict
 from vibe_check.scope import Scope
