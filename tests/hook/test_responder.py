@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.hooks import captured, permission, shell_call
-from vibe_check.clients.dialects import DIALECTS, PROBE_ANSWER
+from vibe_check.clients.base.dialect import PROBE_ANSWER
+from vibe_check.clients.catalogue import DIALECTS
 from vibe_check.hook.channel import Request, unpack_reply
 from vibe_check.hook.responder import Responder
 from vibe_check.mentor.review import Mentor

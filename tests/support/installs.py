@@ -1,6 +1,6 @@
 """Install into a throwaway home without starting a process."""
 
-from vibe_check.clients.config import client_named
+from vibe_check.clients.catalogue import client_named
 from vibe_check.clients.config.changes import Options, plan_install, plan_uninstall
 from vibe_check.clients.config.files import save_all
 from vibe_check.clients.config.json_document import JsonDocument

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from vibe_check.cli.terminal import say, warn
-from vibe_check.clients.config import CLIENTS, Client
+from vibe_check.clients.base.client import Client
+from vibe_check.clients.catalogue import CLIENTS
 from vibe_check.clients.config.changes import Changes
 from vibe_check.clients.config.files import save_all
 from vibe_check.errors import InputError, VibeCheckError

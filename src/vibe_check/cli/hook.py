@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from vibe_check.clients.dialects import DIALECTS
+from vibe_check.clients.catalogue import DIALECTS
 from vibe_check.hook.relay import relay
 
 # A usage error would exit 2, which most clients take as an order to block the user's prompt.

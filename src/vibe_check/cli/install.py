@@ -11,7 +11,8 @@ from vibe_check.cli import client_changes
 from vibe_check.cli.client_changes import ClientOption, ConfigOption, DryRunFlag
 from vibe_check.cli.key_prompt import has_provider, offer_to_save_key
 from vibe_check.cli.terminal import print_table, say, warn
-from vibe_check.clients.config import CLIENTS, Client, client_named
+from vibe_check.clients.base.client import Client
+from vibe_check.clients.catalogue import CLIENTS, client_named
 from vibe_check.clients.config.changes import Changes, Options, plan_install
 from vibe_check.clients.config.launcher import this_installation
 from vibe_check.clients.config.locations import remember

@@ -3,7 +3,8 @@
 from vibe_check.cli import client_changes
 from vibe_check.cli.client_changes import ClientOption, ConfigOption, DryRunFlag
 from vibe_check.cli.terminal import say
-from vibe_check.clients.config import Client, client_named
+from vibe_check.clients.base.client import Client
+from vibe_check.clients.catalogue import client_named
 from vibe_check.clients.config.changes import plan_uninstall
 from vibe_check.clients.config.locations import known_clients
 from vibe_check.hook.health import stop_resident

@@ -1,1 +1,1 @@
-"""What each coding client needs: its config files, and the dialect of its hooks."""
+"""Coding clients. Each has a folder of its own, and one row in `catalogue`."""

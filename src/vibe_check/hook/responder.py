@@ -8,9 +8,9 @@ from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 
-from vibe_check.clients.dialects import PROBE_ANSWER, Dialect, identify
-from vibe_check.clients.dialects.base import PROBE_SESSION, Notice, Reply, Stage
-from vibe_check.clients.dialects.fields import parse_payload
+from vibe_check.clients.base.dialect import PROBE_ANSWER, PROBE_SESSION, Dialect, Notice, Reply, Stage
+from vibe_check.clients.base.fields import parse_payload
+from vibe_check.clients.catalogue import identify
 from vibe_check.hook import channel
 from vibe_check.hook.options import deadline_seconds
 from vibe_check.masking import mask

@@ -5,11 +5,10 @@ import tomllib
 import pytest
 
 from tests.support.installs import NAME, PROGRAM, files_under, install, put, read_json, uninstall
-from vibe_check.clients.config import client_named
+from vibe_check.clients.catalogue import DIALECTS, client_named
 from vibe_check.clients.config.changes import Options, plan_install
 from vibe_check.clients.config.files import save_all
 from vibe_check.clients.config.launcher import Launcher
-from vibe_check.clients.dialects import DIALECTS
 from vibe_check.errors import InputError, VibeCheckError
 
 FILES = {

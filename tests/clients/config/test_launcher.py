@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from tests.support.installs import put
-from vibe_check.clients.config import client_named
+from vibe_check.clients.catalogue import client_named
 from vibe_check.clients.config.launcher import Launcher, is_our_hook
 
 HOOKED = ["claude-code", "codex", "gemini", "cursor", "vscode", "windsurf"]

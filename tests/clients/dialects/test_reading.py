@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.hooks import captured
-from vibe_check.clients.dialects import DIALECTS, identify
-from vibe_check.clients.dialects.fields import parse_payload
+from vibe_check.clients.base.fields import parse_payload
+from vibe_check.clients.catalogue import DIALECTS, identify
 from vibe_check.errors import InputError
 from vibe_check.limits import MAX_TEXT_CHARS
 from vibe_check.mentor.events import Event, Result
@@ -253,7 +253,12 @@ def test_others_running_claudes_hook_file_are_told_apart():
         identify("claude-code", {"hook_event_name": "PreToolUse"}, devin),
         identify("claude-code", captured("claude-code", "PreToolUse"), devin),
     ]
-    assert [type(caller).__name__ for caller in callers] == ["Cursor", "VSCode", "Devin", "ClaudeCode"]
+    assert [type(caller).__name__ for caller in callers] == [
+        "CursorDialect",
+        "VSCodeDialect",
+        "DevinDialect",
+        "ClaudeCodeDialect",
+    ]
 
 
 def test_a_byte_order_mark_bad_bytes_and_half_a_surrogate_pair_are_read():

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vibe_check.clients.dialects.calls import REFUSED
+from vibe_check.clients.base.calls import REFUSED
 from vibe_check.clients.transcripts import find_last, read_recording
 from vibe_check.errors import InputError
 from vibe_check.mentor.events import Result

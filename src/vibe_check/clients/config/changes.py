@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from vibe_check.clients.config.base import Client, Entry
+from vibe_check.clients.base.client import Client, Entry
 from vibe_check.clients.config.files import ConfigFile, Syntax
 from vibe_check.clients.config.hook_entries import HookEntries
 from vibe_check.clients.config.launcher import HOME_VARIABLE, Launcher

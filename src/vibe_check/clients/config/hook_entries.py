@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from typing import Any
 
-from vibe_check.clients.config.base import Client
+from vibe_check.clients.base.client import Client
+from vibe_check.clients.base.dialect import Registration
 from vibe_check.clients.config.files import ConfigFile
 from vibe_check.clients.config.json_document import KeyPath
 from vibe_check.clients.config.launcher import is_our_hook
-from vibe_check.clients.dialects import DIALECTS, Registration
 
 
 class HookEntries:
     def __init__(self, client: Client, file: ConfigFile) -> None:
         self.file = file
         self._client = client
-        self._registrations = DIALECTS[client.name].registrations
+        self._registrations = client.dialects[0].registrations
 
     def lines(self) -> set[str]:
         """The distinct commands that are installed."""

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from vibe_check.atomic_files import make_private_folder
-from vibe_check.clients.config import CLIENTS, Client
+from vibe_check.clients.base.client import Client
+from vibe_check.clients.catalogue import CLIENTS
 from vibe_check.clients.config.files import ConfigFile
 from vibe_check.errors import VibeCheckError
 from vibe_check.settings import Settings

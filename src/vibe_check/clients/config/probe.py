@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
+from vibe_check.clients.base.client import Client, Entry
 from vibe_check.clients.config import trials
-from vibe_check.clients.config.base import Client, Entry
 from vibe_check.clients.config.changes import ClientFiles
 from vibe_check.clients.config.hook_entries import HookEntries
 from vibe_check.clients.config.launcher import starts_our_server, this_installation

@@ -4,7 +4,7 @@ import os
 import re
 from typing import Any
 
-from vibe_check.clients.config.base import Client, Entry
+from vibe_check.clients.base.client import Client, Entry
 from vibe_check.clients.config.files import ConfigFile
 from vibe_check.clients.config.launcher import HOME_VARIABLE, starts_our_server
 

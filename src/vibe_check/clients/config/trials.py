@@ -14,8 +14,8 @@ from http.client import HTTPException
 from typing import IO, Any
 
 from vibe_check import __version__
-from vibe_check.clients.config.base import Client
-from vibe_check.clients.dialects import DIALECTS, PROBE_ANSWER
+from vibe_check.clients.base.client import Client
+from vibe_check.clients.base.dialect import PROBE_ANSWER
 from vibe_check.excerpts import excerpt
 
 _CLIENT_INFO = {"name": "vibe-check-doctor", "version": __version__}
@@ -29,7 +29,7 @@ Conversation = Callable[[IO[bytes], IO[bytes]], bytes]
 def try_hook(client: Client, line: str, seconds: float) -> str | None:
     def converse(stdin: IO[bytes], stdout: IO[bytes]) -> bytes:
         with suppress(BrokenPipeError), stdin:
-            stdin.write(json.dumps(DIALECTS[client.name].probe(str(client.settings.cwd))).encode())
+            stdin.write(json.dumps(client.dialects[0].probe(str(client.settings.cwd))).encode())
         return stdout.read()
 
     if client.shell == "powershell":

@@ -1,0 +1,133 @@
+"""Tool calls as events. Nothing here knows of hooks, so a transcript's calls can be read the same way."""
+
+import re
+import shlex
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from vibe_check.clients.base.fields import Fields, as_fields, integer, objects, required_text, text
+from vibe_check.limits import MAX_TEXT_CHARS
+from vibe_check.mentor.events import Event, Result
+
+ToolReader = Callable[[Fields], list[Event]]
+"""Turns one tool's arguments into events."""
+
+REFUSED = Result("The user refused this call.", failed=True)
+QUESTION_TOOL = "AskUserQuestion"
+"""Every client's tool for asking the user gets this name. Its output has `"QUESTION"="ANSWER"` for each."""
+
+_COMMAND = ("command", "cmd", "command_line", "commandLine")
+_RUNS_COMMANDS = re.compile(r"bash|shell|terminal|process", re.IGNORECASE)
+_PATH = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "target_file")
+_DIRECTORY = ("workdir", "working_directory", "dir_path", "directory", "cwd")
+
+
+def call_events(
+    tools: Mapping[str, ToolReader],
+    name: str,
+    arguments: Fields,
+    *,
+    session: str,
+    cwd: str,
+    result: Result | None = None,
+) -> list[Event]:
+    """One event, or one for each edit of a call that makes several."""
+    events = tools[name](arguments) if name in tools else _carried(name, arguments)
+    if result is not None:
+        if tools.get(name) is question and not result.failed:
+            result = replace(result, output=_answers(arguments, result.output))
+        result = replace(result, output=_both_ends(result.output))
+    return [
+        replace(event, session=session, cwd=cwd, result=result, command=_placed(event, cwd))
+        for event in events or [Event("tool", name=name, input=arguments)]
+    ]
+
+
+def shell(arguments: Fields) -> list[Event]:
+    words = arguments.get("command")
+    command = shlex.join(map(str, words)) if isinstance(words, list) else required_text(arguments, *_COMMAND)
+    return [Event("shell", command=command, cwd=text(arguments, *_DIRECTORY))]
+
+
+def read(arguments: Fields) -> list[Event]:
+    first = integer(arguments, "offset", "start_line", "startLine")
+    last = integer(arguments, "end_line", "endLine")
+    if (limit := integer(arguments, "limit")) is not None:
+        last = (first or 1) + limit - 1
+    # Pages that have only a start must still differ, or paging would look like a loop.
+    lines = None if first is None and last is None else (first or 1, last or first or 1)
+    return [Event("read", path=required_text(arguments, *_PATH), range=lines)]
+
+
+def edit(arguments: Fields) -> list[Event]:
+    return [
+        Event(
+            "edit",
+            path=required_text({**arguments, **change}, *_PATH),
+            old=text(change, "old_string", "oldString", "old_str"),
+            new=text(change, "new_string", "newString", "new_str", "new_source", "code"),
+        )
+        for change in objects(arguments, "edits") or objects(arguments, "replacements") or [arguments]
+    ]
+
+
+def write(arguments: Fields) -> list[Event]:
+    content = required_text(arguments, "content", "contents", "file_text")
+    return [Event("write", path=required_text(arguments, *_PATH), content=content)]
+
+
+def patch(arguments: Fields) -> list[Event]:
+    body = required_text(arguments, "patch", "patchText", "input", "command")
+    return [Event("tool", name="apply_patch", input={"patch": body})]
+
+
+def delete(arguments: Fields) -> list[Event]:
+    return patch(
+        {"patch": f"*** Begin Patch\n*** Delete File: {required_text(arguments, *_PATH)}\n*** End Patch\n"}
+    )
+
+
+def question(arguments: Fields) -> list[Event]:
+    asked = objects(arguments, "questions") or [arguments]
+    return [Event("tool", name=QUESTION_TOOL, input={"questions": asked})]
+
+
+def _answers(arguments: Fields, output: str) -> str:
+    """Clients file an answer under its question's text, id or position."""
+    given = as_fields(as_fields(output).get("answers"))
+    lines = []
+    for position, asked in enumerate(objects(arguments, "questions")):
+        wording = text(asked, "question")
+        answer = given.get(wording) or given.get(text(asked, "id")) or given.get(str(position))
+        answer = answer.get("answers") if isinstance(answer, dict) else answer
+        if answer:
+            lines.append(
+                f'"{wording}"="{", ".join(map(str, answer)) if isinstance(answer, list) else answer}"'
+            )
+    return f"User has answered your questions: {', '.join(lines)}" if lines else output
+
+
+def _carried(name: str, arguments: Fields) -> list[Event]:
+    """A tool that we don't know is read as the patch or the shell command that it carries."""
+    for value in arguments.values():
+        if isinstance(value, str) and value.lstrip().startswith("*** Begin Patch"):
+            return patch({"patch": value})
+    if name.lower().startswith("mcp") and not _RUNS_COMMANDS.search(name):
+        return []  # A server's `command` may be for Redis or an editor. The effects read those by name.
+    command = text(arguments, *_COMMAND).strip()
+    # One word is more likely the tool's own verb, such as `view`.
+    is_command = " " in command or (command and _RUNS_COMMANDS.search(name))
+    return shell(arguments) if is_command else []
+
+
+def _placed(event: Event, cwd: str) -> str:
+    """A command's own directory becomes a `cd`: the event's `cwd` must go on naming the session's project."""
+    if event.cwd in (None, "", ".", cwd):
+        return event.command
+    return f"cd {shlex.quote(str(event.cwd))} && {event.command}"
+
+
+def _both_ends(output: str) -> str:
+    """Errors come first and test summaries last."""
+    half = MAX_TEXT_CHARS // 2
+    return output if len(output) <= MAX_TEXT_CHARS else f"{output[:half]}\n…\n{output[3 - half :]}"

@@ -1,0 +1,101 @@
+"""Claude Code."""
+
+import json
+import re
+from collections.abc import Mapping
+
+from vibe_check.clients.base import calls
+from vibe_check.clients.base.dialect import Dialect, Stage
+from vibe_check.clients.base.fields import Fields, as_fields, content_text, text
+from vibe_check.mentor.events import Result
+
+STAGES = {
+    "SessionStart": Stage.START,
+    "UserPromptSubmit": Stage.PROMPT,
+    "PreToolUse": Stage.BEFORE,
+    "PostToolUse": Stage.AFTER,
+    "PostToolUseFailure": Stage.AFTER,
+    "Stop": Stage.STOP,
+}
+TOOLS = {
+    "Bash": calls.shell,
+    "PowerShell": calls.shell,
+    "Read": calls.read,
+    "Edit": calls.edit,
+    "MultiEdit": calls.edit,
+    "NotebookEdit": calls.edit,
+    "Write": calls.write,
+    "AskUserQuestion": calls.question,
+    "SlashCommand": lambda arguments: [],
+}
+_INJECTED = re.compile(r"<(system-reminder|ide_\w+|user-prompt-submit-hook)>.*?(?:</\1>|\Z)", re.DOTALL)
+# The end of a background task and a teammate's message are announced as prompts.
+_HARNESS_MESSAGE = re.compile(
+    r"\s*(?:<(?:task-notification|teammate-message|local-command-\w+|bash-\w+)\b|\{\"task_id\":"
+    r"|Stop hook feedback:|Caveat: The messages|This session is being continued from a previous)"
+)
+_SLASH_COMMAND = re.compile(r"\s*<command-(?:name|message)>")
+_COMMAND_ARGUMENTS = re.compile(r"<command-args>(.*?)(?:</command-args>|\Z)", re.DOTALL)
+REFUSAL = "The user doesn't want to "
+_REFUSAL_WORDS = re.compile(
+    r"the user said:\n(?!The user wants to clarify)(.*?)(?:\n\nNote: The user's next.*)?\Z", re.DOTALL
+)
+_EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
+
+
+class ClaudeCodeDialect(Dialect):
+    stages = STAGES
+    context_events = frozenset(STAGES) - {"Stop"}
+    tools = TOOLS
+
+    def prompt(self, payload: Fields) -> str:
+        return typed(super().prompt(payload))
+
+    def result(self, tool: str, payload: Fields) -> Result:
+        if payload["hook_event_name"] == "PostToolUseFailure":
+            return failure(text(payload, "error"))
+        return success(tool, payload.get("tool_response"))
+
+    def can_ask(self, payload: Fields, environment: Mapping[str, str]) -> bool:
+        unattended = environment.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
+        return not unattended and payload.get("permission_mode") not in ("dontAsk", "bypassPermissions")
+
+
+def without_injected(words: str) -> str:
+    return _INJECTED.sub("", words)
+
+
+def typed(words: str) -> str:
+    """The part of a prompt that the user wrote."""
+    words = without_injected(words)
+    if _SLASH_COMMAND.match(words):
+        arguments = _COMMAND_ARGUMENTS.search(words)
+        return arguments[1] if arguments else ""
+    return "" if _HARNESS_MESSAGE.match(words) else words
+
+
+def words_of_refusal(shown: str) -> str:
+    """What the user typed in the permission prompt, if `shown` is their refusal."""
+    said = _REFUSAL_WORDS.search(without_injected(shown)) if shown.startswith(REFUSAL) else None
+    return said[1].strip() if said else ""
+
+
+def failure(error: str) -> Result:
+    exited = _EXIT_CODE.match(error)
+    return Result(error[exited.end() :], int(exited[1]), True) if exited else Result(error, failed=True)
+
+
+def success(tool: str, response: object) -> Result:
+    """`response` is a hook's `tool_response`, or a transcript's `toolUseResult`."""
+    reader = TOOLS.get(tool)
+    if not isinstance(response, dict) or reader is None:
+        return Result(content_text(response), failed=False)
+    if reader is calls.question:
+        return Result(json.dumps({"answers": response.get("answers")}), failed=False)
+    if reader is not calls.shell:
+        return Result(text(as_fields(response.get("file")), "content"), failed=False)
+    output = "\n".join(filter(None, (text(response, "stdout"), text(response, "stderr"))))
+    # The last is an exit code that Claude Code excuses, such as grep's 1 for no match.
+    if any(response.get(name) for name in ("interrupted", "backgroundTaskId", "returnCodeInterpretation")):
+        return Result(output)
+    return Result(output, 0, False)

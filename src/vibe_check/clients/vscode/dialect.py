@@ -1,0 +1,77 @@
+"""VS Code, from its documentation.
+
+Its two harnesses run the same hook files. The local one reads `hookSpecificOutput` and Copilot's reads
+the top level, so an answer is given in both places.
+"""
+
+import re
+from collections.abc import Mapping
+
+from vibe_check.clients.base import calls
+from vibe_check.clients.base.dialect import Dialect, Notice, Reply, Stage, hook_specific
+from vibe_check.clients.base.fields import Fields, as_fields, content_text, text
+from vibe_check.clients.base.transcript_tail import rows_mentioning
+from vibe_check.clients.claude_code import dialect as claude_code
+from vibe_check.mentor.events import Result
+
+STAGES = {**claude_code.STAGES, "PreCompact": Stage.START}
+TOOLS = {
+    **claude_code.TOOLS,
+    "run_in_terminal": calls.shell,
+    "read_file": calls.read,
+    "create_file": calls.write,
+    "replace_string_in_file": calls.edit,
+    "multi_replace_string_in_file": calls.edit,
+    "insert_edit_into_file": calls.edit,
+    "apply_patch": calls.patch,
+}
+_EXIT_CODE = re.compile(r"exited with (?:exit )?code (-?\d{1,10})\W*\Z")
+
+
+class VSCodeDialect(Dialect):
+    stages = STAGES
+    context_events = frozenset({"SessionStart", "PostToolUse"})
+    tools = TOOLS
+    shell_tool = "run_in_terminal"
+
+    def is_guest(self, entry: str, payload: Fields, environment: Mapping[str, str]) -> bool:
+        return entry == "claude-code" and "timestamp" in payload
+
+    def result(self, tool: str, payload: Fields) -> Result:
+        if "error" in payload:
+            return Result(content_text(payload["error"]), failed=True)
+        copilot = as_fields(payload.get("tool_result"))
+        output = text(copilot, "text_result_for_llm") or content_text(
+            payload.get("tool_response", payload.get("tool_result"))
+        )
+        if TOOLS.get(tool) is not calls.shell:
+            return Result(output, failed=False)
+        exited = _EXIT_CODE.search(output[-100:])
+        return Result(output, int(exited[1]), exited[1] != "0") if exited else Result(output)
+
+    def last_message(self, payload: Fields) -> str:
+        rows = rows_mentioning(text(payload, "transcript_path"), '.message"')
+        last = next((row for row in rows if row.get("type") in ("user.message", "assistant.message")), {})
+        written = (
+            text(as_fields(last.get("data")), "content") if last.get("type") == "assistant.message" else ""
+        )
+        return super().last_message(payload) or written
+
+    def can_ask(self, payload: Fields, environment: Mapping[str, str]) -> bool:
+        return True
+
+    def deny(self, notice: Notice, reason: str) -> Reply:
+        return _for_both_harnesses(notice, permissionDecision="deny", permissionDecisionReason=reason)
+
+    def ask(self, notice: Notice, reason: str) -> Reply:
+        return _for_both_harnesses(notice, permissionDecision="ask", permissionDecisionReason=reason)
+
+    def hold_stop(self, notice: Notice, reason: str) -> Reply:
+        return _for_both_harnesses(notice, decision="block", reason=reason)
+
+    def note(self, notice: Notice, note: str) -> Reply:
+        return _for_both_harnesses(notice, additionalContext=note)
+
+
+def _for_both_harnesses(notice: Notice, **output: str) -> Reply:
+    return Reply.of({**output, **hook_specific(notice, **output)})

@@ -1,0 +1,1 @@
+"""Windsurf, now named Devin Desktop."""
