@@ -1,17 +1,16 @@
 """What all dialects share. The defaults are Claude Code's formats, which the others have partly adopted."""
 
-import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, ClassVar
 
 from vibe_check.clients.base.calls import ToolReader, call_events
-from vibe_check.clients.base.fields import Fields, as_fields, content_text, required_text, text
+from vibe_check.clients.base.fields import Fields, as_arguments, content_text, required_text, text
 from vibe_check.mentor.events import Event, Result
 
 # What a client is told to wait. The hook gives up sooner by itself, so that it can record why.
-CLIENT_TIMEOUT_SECONDS = 30
+CLIENT_TIMEOUT_SECONDS = 90
 PROBE_SESSION = "vibe-check-probe"
 PROBE_COMMAND = "echo vibe-check-probe"
 # A probe is denied with these words, since `{}` is also what a broken hook prints.
@@ -50,6 +49,7 @@ class Notice:
     cwd: str
     """The session's directory, which names its project."""
     events: tuple[Event, ...] = ()
+    agent: str = ""
     call_id: str = ""
     can_ask: bool = False
     can_hold: bool = False
@@ -60,13 +60,9 @@ class Notice:
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    stdout: str = "{}"
+    output: Fields = field(default_factory=dict)
     stderr: str = ""
     exit_code: int = 0
-
-    @classmethod
-    def of(cls, output: Fields) -> "Reply":
-        return cls(json.dumps(output))
 
 
 class Dialect:
@@ -78,6 +74,8 @@ class Dialect:
     """The events whose answer can carry a note to the model."""
     tools: ClassVar[Mapping[str, ToolReader]]
     shell_tool: ClassVar[str] = "Bash"
+    user_key: ClassVar[str | None] = "systemMessage"
+    """The key of an answer whose text is shown to the user, if there is one."""
 
     @property
     def registrations(self) -> tuple[Registration, ...]:
@@ -102,34 +100,39 @@ class Dialect:
         name = required_text(payload, "hook_event_name", "hookEventName")
         stage = self.stage(name, payload)
         session = text(payload, "session_id", "sessionId", "transcript_path") or "unnamed"
-        cwd = text(payload, "cwd") or cwd
+        cwd, agent = text(payload, "cwd") or cwd, text(payload, "agent_id")
         return Notice(
             name,
             stage,
             session,
             cwd,
-            tuple(self.events(stage, payload, session, cwd)),
+            tuple(self.events(stage, payload, Event("start", session, cwd, agent=agent))),
+            agent,
             call_id=text(payload, "tool_use_id"),
             can_ask=self.can_ask(payload, environment),
             can_hold=not payload.get("stop_hook_active"),
         )
 
     def stage(self, name: str, payload: Fields) -> Stage:
+        # With no id, a subagent's report would be taken for the end of its parent's turn.
+        if name == "SubagentStop" and not payload.get("agent_id"):
+            return Stage.OTHER
         return self.stages.get(name) or self.unregistered_stages.get(name, Stage.OTHER)
 
-    def events(self, stage: Stage, payload: Fields, session: str, cwd: str) -> list[Event]:
+    def events(self, stage: Stage, payload: Fields, where: Event) -> list[Event]:
+        """`where` is a `start` event with the session, folder and agent."""
         match stage:
             case Stage.START:
-                return [Event("start", session, cwd)]
+                return [where]
             case Stage.PROMPT:
                 prompt = self.prompt(payload)
-                return [Event("prompt", session, cwd, text=prompt)] if prompt else []
+                return [replace(where, type="prompt", text=prompt)] if prompt else []
             case Stage.BEFORE | Stage.AFTER:
                 name, arguments = self.call(payload)
                 result = self.result(name, payload) if stage is Stage.AFTER else None
-                return call_events(self.tools, name, arguments, session=session, cwd=cwd, result=result)
+                return call_events(self.tools, name, arguments, where, result)
             case Stage.MESSAGE | Stage.STOP:
-                return [Event("stop", session, cwd, text=self.last_message(payload))]
+                return [replace(where, type="stop", text=self.last_message(payload))]
             case Stage.OTHER:
                 return []
 
@@ -138,7 +141,7 @@ class Dialect:
         return "" if payload.get("agent_id") else text(payload, "prompt")
 
     def call(self, payload: Fields) -> tuple[str, Fields]:
-        return required_text(payload, "tool_name"), as_fields(payload.get("tool_input"))
+        return required_text(payload, "tool_name"), as_arguments(payload.get("tool_input"))
 
     def result(self, tool: str, payload: Fields) -> Result:
         return Result(content_text(payload.get("tool_response")))
@@ -150,16 +153,22 @@ class Dialect:
         return False
 
     def deny(self, notice: Notice, reason: str) -> Reply:
-        return Reply.of(hook_specific(notice, permissionDecision="deny", permissionDecisionReason=reason))
+        return Reply(hook_specific(notice, permissionDecision="deny", permissionDecisionReason=reason))
 
     def ask(self, notice: Notice, reason: str) -> Reply:
-        return Reply.of(hook_specific(notice, permissionDecision="ask", permissionDecisionReason=reason))
+        return Reply(hook_specific(notice, permissionDecision="ask", permissionDecisionReason=reason))
 
     def hold_stop(self, notice: Notice, reason: str) -> Reply:
-        return Reply.of({"decision": "block", "reason": reason})
+        return Reply({"decision": "block", "reason": reason})
 
     def note(self, notice: Notice, note: str) -> Reply:
-        return Reply.of(hook_specific(notice, additionalContext=note))
+        return Reply(hook_specific(notice, additionalContext=note))
+
+    def tell_user(self, reply: Reply, words: str) -> Reply:
+        if not (words and self.user_key):
+            return reply
+        shown = "\n".join(filter(None, (reply.output.get(self.user_key), words)))
+        return replace(reply, output={**reply.output, self.user_key: shown})
 
 
 def hook_specific(notice: Notice, **output: str) -> dict[str, Any]:

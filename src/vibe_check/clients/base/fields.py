@@ -46,6 +46,12 @@ def as_fields(value: object) -> Fields:
     return value if isinstance(value, dict) else {}
 
 
+def as_arguments(value: object) -> Fields:
+    """A call's arguments. A tool that takes bare text, such as a patch, has it under `input`."""
+    fields = as_fields(value)
+    return {"input": value} if isinstance(value, str) and not fields and value.strip("{} ") else fields
+
+
 def objects(fields: Fields, name: str) -> list[Fields]:
     items = fields.get(name)
     return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []

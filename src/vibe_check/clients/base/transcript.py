@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
-from vibe_check.clients.base.calls import ToolReader, call_events
+from vibe_check.clients.base.calls import ToolReader, call_events, plan
 from vibe_check.clients.base.fields import Fields
 from vibe_check.errors import InputError
 from vibe_check.mentor.events import Event, EventType, Result
@@ -41,6 +41,7 @@ class Transcript(ABC):
     def __init__(self) -> None:
         self.session = self.client
         self.cwd = ""
+        self.agent = ""
         self.unread_calls = 0
         self._added: list[Numbered] = []
         self._open: dict[str, Call] = {}
@@ -79,12 +80,12 @@ class Transcript(ABC):
         return True
 
     def _event(self, kind: EventType, text: str = "") -> Event:
-        return Event(kind, self.session, self.cwd or None, text=text)
+        return Event(kind, self.session, self.cwd or None, text=text, agent=self.agent)
 
     def _user_said(self, line: int, words: str) -> Iterator[Numbered]:
         if words.strip():
             yield from self.end_turn()
-            yield line, self._event("prompt", words.strip())
+            yield line, replace(self._event("prompt", words.strip()), agent="")
 
     def _user_added(self, line: int, words: str) -> None:
         """Words typed while the agent was at work. They count from its next call, and end no turn."""
@@ -131,15 +132,16 @@ class Transcript(ABC):
         if call is None:
             return
         try:
-            events = call_events(
-                self.tools, call.name, call.arguments, session=self.session, cwd=call.cwd, result=result
-            )
+            where = replace(self._event("start"), cwd=call.cwd or None)
+            events = call_events(self.tools, call.name, call.arguments, where, result)
+            if result and self.tools.get(call.name) is plan:
+                events = call_events(self.tools, call.name, call.arguments, where) + events
         except InputError:
             # A model can leave out an argument. The client turns such a call down, and nothing is missed.
             self.unread_calls += bool(result and not result.failed)
             return
         for event in events:
-            yield call.line, replace(event, cwd=call.cwd or None)
+            yield call.line, event
 
 
 def folder_named_by(settings: Settings, variable: str, default: Path) -> Path:

@@ -1,11 +1,20 @@
-"""The last rows of a client's transcript, for what its hook payloads leave out."""
+"""What hook payloads leave out, and a client's own files hold."""
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
 from vibe_check.clients.base.fields import Fields, as_fields
 
 _TAIL_BYTES = 2_000_000
+
+
+def file_text(path: str) -> str:
+    """A file that a payload names instead of quoting, such as a plan. Empty if it cannot be read."""
+    try:
+        return Path(path).read_text(encoding="utf-8-sig", errors="replace") if os.path.isfile(path) else ""
+    except OSError:
+        return ""
 
 
 def rows_mentioning(path: str, word: str) -> Iterator[Fields]:

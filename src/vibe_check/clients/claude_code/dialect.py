@@ -3,11 +3,13 @@
 import json
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 from vibe_check.clients.base import calls
 from vibe_check.clients.base.dialect import Dialect, Stage
 from vibe_check.clients.base.fields import Fields, as_fields, content_text, text
-from vibe_check.mentor.events import Result
+from vibe_check.clients.base.transcript_tail import file_text
+from vibe_check.mentor.events import Event, Plan, Result
 
 STAGES = {
     "SessionStart": Stage.START,
@@ -16,16 +18,21 @@ STAGES = {
     "PostToolUse": Stage.AFTER,
     "PostToolUseFailure": Stage.AFTER,
     "Stop": Stage.STOP,
+    "SubagentStop": Stage.STOP,
 }
 TOOLS = {
     "Bash": calls.shell,
     "PowerShell": calls.shell,
+    "Monitor": calls.background_shell,
     "Read": calls.read,
     "Edit": calls.edit,
     "MultiEdit": calls.edit,
     "NotebookEdit": calls.edit,
     "Write": calls.write,
     "AskUserQuestion": calls.question,
+    "ExitPlanMode": calls.plan,
+    "TodoWrite": calls.todos,
+    "TaskCreate": calls.todos,
     "SlashCommand": lambda arguments: [],
 }
 _INJECTED = re.compile(r"<(system-reminder|ide_\w+|user-prompt-submit-hook)>.*?(?:</\1>|\Z)", re.DOTALL)
@@ -40,16 +47,40 @@ REFUSAL = "The user doesn't want to "
 _REFUSAL_WORDS = re.compile(
     r"the user said:\n(?!The user wants to clarify)(.*?)(?:\n\nNote: The user's next.*)?\Z", re.DOTALL
 )
+_CARRIED_PLAN = re.compile(
+    r"Implement the following plan:\n\n(?P<plan>.*)\n\nIf you need specific details from before exiting"
+    r".*?(?:User feedback on this plan: (?P<feedback>.*))?",
+    re.DOTALL,
+)
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
 
 
 class ClaudeCodeDialect(Dialect):
     stages = STAGES
-    context_events = frozenset(STAGES) - {"Stop"}
+    context_events = frozenset(STAGES) - {"Stop", "SubagentStop"}
     tools = TOOLS
+
+    def stage(self, name: str, payload: Fields) -> Stage:
+        # Compaction and other chores of the client end as subagents of no type.
+        is_chore = name == "SubagentStop" and payload.get("agent_type") == ""
+        return Stage.OTHER if is_chore else super().stage(name, payload)
+
+    def events(self, stage: Stage, payload: Fields, where: Event) -> list[Event]:
+        events = super().events(stage, payload, where)
+        return with_carried_plan(events[0]) if stage is Stage.PROMPT and events else events
 
     def prompt(self, payload: Fields) -> str:
         return typed(super().prompt(payload))
+
+    def call(self, payload: Fields) -> tuple[str, Fields]:
+        name, arguments = super().call(payload)
+        if name != "ExitPlanMode":
+            return name, arguments
+        # The user may have edited it before approving.
+        approved = text(as_fields(payload.get("tool_response")), "plan")
+        return name, {
+            "plan": approved or text(arguments, "plan") or file_text(text(arguments, "planFilePath"))
+        }
 
     def result(self, tool: str, payload: Fields) -> Result:
         if payload["hook_event_name"] == "PostToolUseFailure":
@@ -72,6 +103,16 @@ def typed(words: str) -> str:
         arguments = _COMMAND_ARGUMENTS.search(words)
         return arguments[1] if arguments else ""
     return "" if _HARNESS_MESSAGE.match(words) else words
+
+
+def with_carried_plan(prompt: Event) -> list[Event]:
+    """Approving a plan with a cleared context sends it back as a prompt, but its words are the agent's."""
+    carried = _CARRIED_PLAN.fullmatch(prompt.text)
+    if not carried:
+        return [prompt]
+    words = "\n".join(filter(None, ("Implement the plan.", carried["feedback"])))
+    plan = Plan("", carried["plan"], stage="approved")
+    return [replace(prompt, text=words), replace(prompt, type="plan", text="", plan=plan)]
 
 
 def words_of_refusal(shown: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from vibe_check.clients.base.calls import REFUSED
@@ -14,13 +15,17 @@ from vibe_check.clients.claude_code.dialect import (
     failure,
     success,
     typed,
+    with_carried_plan,
     without_injected,
     words_of_refusal,
 )
 from vibe_check.mentor.events import Result
+from vibe_check.mentor.workspace.ledger import Recent
 from vibe_check.settings import Settings
 
 _NOT_THE_USER = ("isMeta", "isCompactSummary", "hookText", "hookFeedback")
+_MAX_SUBAGENTS = 100
+_UNNAMED = "subagent"
 _INTERRUPTED = "[Request interrupted by user"
 # Older versions mark a denial by its words alone.
 _DENIAL = re.compile(
@@ -37,6 +42,7 @@ class ClaudeCodeTranscript(Transcript):
     def __init__(self) -> None:
         super().__init__()
         self._is_subagent: bool | None = None
+        self._subagents: Recent[ClaudeCodeTranscript] = Recent(_MAX_SUBAGENTS)
         self._queue: deque[Numbered] = deque(maxlen=100)
 
     @staticmethod
@@ -52,13 +58,17 @@ class ClaudeCodeTranscript(Transcript):
         kind = row.get("type")
         if kind == "queue-operation":
             self._read_queue(line, row)
+        elif kind == "progress" and (data := as_fields(row.get("data"))).get("type") == "agent_progress":
+            yield from self._read_subagent(line, text(data, "agentId"), as_fields(data.get("message")))
         if kind not in ("user", "assistant", "system", "attachment") or not self._is_new(text(row, "uuid")):
             return
         if self._is_subagent is None:
             self._is_subagent = bool(row.get("isSidechain"))
             self.session = text(row, "sessionId") or self.session
+            self.agent = (text(row, "agentId") or _UNNAMED) if self._is_subagent else ""
         # Older versions mix a subagent's rows in with its parent's.
         if row.get("isSidechain") and not self._is_subagent:
+            yield from self._read_subagent(line, text(row, "agentId"), row)
             return
         self.cwd = text(row, "cwd") or self.cwd
         if kind == "assistant":
@@ -71,6 +81,22 @@ class ClaudeCodeTranscript(Transcript):
             yield line, self._event("start")
         elif (queued := as_fields(row.get("attachment"))).get("type") == "queued_command":
             self._user_added(line, typed(content_text(queued.get("prompt"))))
+
+    def _read_subagent(self, line: int, agent: str, row: Fields) -> Iterator[Numbered]:
+        agent = agent or _UNNAMED
+        reader = self._subagents.get(agent) or ClaudeCodeTranscript()
+        self._subagents.remember(agent, reader)
+        own = {"isSidechain": True, "agentId": agent, "sessionId": self.session}
+        yield from reader.read(line, {"cwd": self.cwd, **row, **own})
+        self.unread_calls += reader.unread_calls
+        reader.unread_calls = 0
+
+    def _read_report(self, line: int, outcome: Fields) -> Iterator[Numbered]:
+        """A subagent's last words are the result of its parent's call."""
+        agent = text(outcome, "agentId")
+        # Without its steps, a report would seem to rest on nothing.
+        if outcome.get("status") == "completed" and self._subagents.pop(agent, None):
+            yield line, replace(self._event("stop", content_text(outcome.get("content"))), agent=agent)
 
     def _read_queue(self, line: int, row: Fields) -> None:
         """A message that is removed from the queue went to the agent mid-turn, and may leave no other row."""
@@ -106,6 +132,7 @@ class ClaudeCodeTranscript(Transcript):
         for block in results:
             call_id = text(block, "tool_use_id")
             if tool := self._open_tool(call_id):
+                yield from self._read_report(line, as_fields(row.get("toolUseResult")))
                 yield from self._close_call(call_id, _result(tool, block, row))
                 if block.get("is_error"):
                     self._user_added(line, words_of_refusal(content_text(block.get("content"))))
@@ -115,7 +142,8 @@ class ClaudeCodeTranscript(Transcript):
         elif words.startswith("Stop hook feedback:"):
             yield from self.end_turn()
         elif not results and not self._is_subagent and not any(map(row.get, _NOT_THE_USER)):
-            yield from self._user_said(line, typed(words))
+            for at, event in self._user_said(line, typed(words)):
+                yield from ((at, part) for part in (with_carried_plan(event) if at == line else [event]))
 
 
 def _texts(message: Fields) -> list[str]:

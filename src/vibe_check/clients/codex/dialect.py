@@ -8,7 +8,7 @@ from vibe_check.clients.base import calls
 from vibe_check.clients.base.dialect import Dialect, Notice, Stage
 from vibe_check.clients.base.fields import Fields, as_fields, content_text, integer, text
 from vibe_check.clients.base.transcript_tail import rows_mentioning
-from vibe_check.mentor.events import Result
+from vibe_check.mentor.events import Event, Plan, PlanStage, Result
 
 STAGES = {
     "SessionStart": Stage.START,
@@ -16,11 +16,13 @@ STAGES = {
     "PreToolUse": Stage.BEFORE,
     "PostToolUse": Stage.AFTER,
     "Stop": Stage.STOP,
+    "SubagentStop": Stage.STOP,
 }
 TOOLS = {
     "Bash": calls.shell,
     "exec_command": calls.shell,
     "apply_patch": calls.patch,
+    "update_plan": calls.todos,
     "request_user_input": calls.question,
 }
 _NOT_THE_USER = (
@@ -30,12 +32,14 @@ _NOT_THE_USER = (
     "<user_shell_command",
     "<heartbeat",
 )
+APPROVAL = re.compile(r"\s*Implement the (?:proposed )?plan\.\s*")
+"""What Codex sends as the user's prompt when they accept a plan."""
 _PATCH_HEADER = re.compile(r"Exit code: (-?\d{1,10})\nWall time: .*\nOutput:\n")
 
 
 class CodexDialect(Dialect):
     stages = STAGES
-    context_events = frozenset(STAGES) - {"Stop"}
+    context_events = frozenset(STAGES) - {"Stop", "SubagentStop"}
     tools = TOOLS
 
     def read(self, payload: Fields, environment: Mapping[str, str], cwd: str) -> Notice:
@@ -46,6 +50,23 @@ class CodexDialect(Dialect):
         turns = rows_mentioning(text(payload, "transcript_path"), '"turn_context"')
         turn = next((as_fields(row.get("payload")) for row in turns if row.get("type") == "turn_context"), {})
         return replace(notice, cwd=text(turn, "cwd") or notice.cwd)
+
+    def events(self, stage: Stage, payload: Fields, where: Event) -> list[Event]:
+        """In plan mode a plan is the turn's last message, which only the transcript holds."""
+        events = super().events(stage, payload, where)
+        is_approval = stage is Stage.PROMPT and events and APPROVAL.fullmatch(events[0].text)
+        if not (is_approval or (stage is Stage.STOP and not where.agent)):
+            return events
+        rows = rows_mentioning(text(payload, "transcript_path"), '"Plan"')
+        for row in (as_fields(row.get("payload")) for row in rows):
+            if (item := as_fields(row.get("item"))).get("type") != "Plan":
+                continue
+            if is_approval:
+                return [*events, plan_event(where, text(item, "text"), "approved")]
+            if row.get("turn_id") == payload.get("turn_id"):
+                return [plan_event(where, text(item, "text"), "proposed")]
+            break
+        return events
 
     def prompt(self, payload: Fields) -> str:
         return typed(super().prompt(payload))
@@ -59,6 +80,10 @@ class CodexDialect(Dialect):
         if tool == "apply_patch":
             return patch_result(output)
         return Result(output, failed=bool(response.get("isError")) if isinstance(response, dict) else None)
+
+
+def plan_event(where: Event, written: str, stage: PlanStage) -> Event:
+    return replace(where, type="plan", plan=Plan("", written, stage=stage))
 
 
 def typed(prompt: str) -> str:

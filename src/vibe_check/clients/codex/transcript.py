@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from vibe_check.clients.base import calls
-from vibe_check.clients.base.fields import Fields, as_fields, content_text, objects, text
+from vibe_check.clients.base.fields import Fields, as_arguments, as_fields, content_text, objects, text
 from vibe_check.clients.base.transcript import Numbered, Transcript, folder_named_by
 from vibe_check.clients.codex.code_mode import script_calls, without_computed
-from vibe_check.clients.codex.dialect import TOOLS, typed
+from vibe_check.clients.codex.dialect import APPROVAL, TOOLS, plan_event, typed
 from vibe_check.clients.codex.results import (
     Answer,
     ended_action,
@@ -44,7 +44,7 @@ class CodexTranscript(Transcript):
         super().__init__()
         self._has_items = False
         self._last_prompt = ""
-        self._is_subagent = False
+        self._plan = ""
         self._is_inherited = False
         self._scripts: dict[str, _Script] = {}
         self._awaited: dict[str, str] = {}
@@ -62,9 +62,9 @@ class CodexTranscript(Transcript):
         payload = as_fields(row.get("payload"))
         match row.get("type"), payload.get("type"):
             case "session_meta", _ if not self.cwd:
-                self.session = text(payload, "id", "session_id") or self.session
+                self.session = text(payload, "session_id", "id") or self.session
                 self.cwd = text(payload, "cwd")
-                self._is_subagent = "subagent" in as_fields(payload.get("source"))
+                self.agent = text(payload, "id") if "subagent" in as_fields(payload.get("source")) else ""
             case "turn_context", _:
                 self.cwd = text(payload, "cwd") or self.cwd
             case "compacted", _:
@@ -82,7 +82,7 @@ class CodexTranscript(Transcript):
         match event.get("type"):
             case "task_started":
                 # A forked subagent's file begins with its parent's turns. Ids sort by time.
-                self._is_inherited = self._is_subagent and "" < text(event, "turn_id") < self.session
+                self._is_inherited = "" < text(event, "turn_id") < self.agent
             case "item_completed":
                 yield from self._read_item(line, as_fields(event.get("item")))
             case "user_message":
@@ -106,9 +106,11 @@ class CodexTranscript(Transcript):
 
     def _read_prompt(self, line: int, words: str) -> Iterator[Numbered]:
         """Some versions write a prompt both as an item and as an event."""
-        is_task = self._is_subagent and not self._is_inherited
+        is_task = self.agent and not self._is_inherited
         if not is_task and (words != self._last_prompt or self._last_message):
             yield from self._user_said(line, typed(words))
+            if self._plan and APPROVAL.fullmatch(typed(words)):
+                yield line, plan_event(self._event("start"), self._plan, "approved")
         self._last_prompt = words
 
     def _read_item(self, line: int, item: Fields) -> Iterator[Numbered]:
@@ -121,6 +123,10 @@ class CodexTranscript(Transcript):
             return
         elif kind == "AgentMessage":
             self._agent_said(line, words)
+        elif kind == "Plan":
+            self._plan = text(item, "text")
+            self._forget_last_message()
+            yield line, plan_event(self._event("start"), self._plan, "proposed")
         elif kind == "HookPrompt":
             yield from self.end_turn()
         else:
@@ -162,10 +168,13 @@ class CodexTranscript(Transcript):
             name = f"{namespace.removesuffix('__')}__{name}"
         if name == "exec":
             written = enumerate(script_calls(text(call, "input")))
-            made = {f"{call_id} {n}": (tool, _as_arguments(value)) for n, (tool, value) in written}
+            made = {
+                f"{call_id} {n}": (tool, as_arguments(without_computed(value)))
+                for n, (tool, value) in written
+            }
             self._scripts[call_id] = _Script(line, made)
         else:
-            yield from self._start(call_id, line, name, arguments or _as_arguments(call.get("input")))
+            yield from self._start(call_id, line, name, arguments or as_arguments(call.get("input")))
 
     def _start(self, call_id: str, line: int, name: str, arguments: Fields) -> Iterator[Numbered]:
         if name in ("write_stdin", "wait"):
@@ -233,8 +242,3 @@ class CodexTranscript(Transcript):
             self._mark_running(call_id, result.output)
         else:
             yield from self._close_call(call_id, result)
-
-
-def _as_arguments(value: object) -> Fields:
-    known = without_computed(value)
-    return known if isinstance(known, dict) else {"input": known} if known else {}

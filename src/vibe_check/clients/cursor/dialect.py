@@ -41,7 +41,13 @@ TOOLS = {**claude_code.TOOLS, "Shell": calls.shell, "Write": _write_or_edit, "De
 class CursorDialect(Dialect):
     stages = STAGES
     unregistered_stages = _UNREGISTERED_STAGES
-    context_events = frozenset({"sessionStart", "postToolUse", "SessionStart", "PostToolUse"})
+    context_events = frozenset(
+        name
+        for name, stage in (STAGES | claude_code.STAGES).items()
+        if stage not in (Stage.MESSAGE, Stage.STOP) and name != "preCompact"
+    )
+    # It shows `user_message` only with a denial.
+    user_key = None
     tools = TOOLS
     shell_tool = "Shell"
 
@@ -84,6 +90,9 @@ class CursorDialect(Dialect):
             return Result(text(payload, "error_message"), failed=True)
         answer = payload.get("tool_output", payload.get("output"))
         fields = as_fields(answer)
+        if tool == "Read" and "content_length" in fields:
+            # Neither the range nor the content is given, so two reads must not pass for the same one.
+            return Result(f"Not shown by Cursor (call {text(payload, 'tool_use_id')}).", failed=False)
         if TOOLS.get(tool) is not calls.shell:
             return Result(content_text(fields or answer), failed=bool(fields.get("isError")))
         if (code := integer(fields, "exitCode")) is None:
@@ -95,13 +104,13 @@ class CursorDialect(Dialect):
         return text(payload, "text")
 
     def deny(self, notice: Notice, reason: str) -> Reply:
-        return Reply.of({"permission": "deny", "user_message": reason, "agent_message": reason})
+        return Reply({"permission": "deny", "user_message": reason, "agent_message": reason})
 
     def hold_stop(self, notice: Notice, reason: str) -> Reply:
-        return Reply.of({"followup_message": reason})
+        return Reply({"followup_message": reason})
 
     def note(self, notice: Notice, note: str) -> Reply:
-        return Reply.of({"additional_context": note})
+        return Reply({"additional_context": note})
 
 
 def _workspace_root(payload: Fields) -> str:

@@ -4,11 +4,12 @@ import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 
 from vibe_check.clients.base import calls
 from vibe_check.clients.base.dialect import Dialect, Notice, Registration, Reply, Stage
 from vibe_check.clients.base.fields import Fields, as_fields, content_text, objects, text
-from vibe_check.clients.base.transcript_tail import rows_mentioning
+from vibe_check.clients.base.transcript_tail import file_text, rows_mentioning
 from vibe_check.mentor.events import Result
 
 STAGES = {
@@ -23,6 +24,8 @@ TOOLS = {
     "read_file": calls.read,
     "replace": calls.edit,
     "write_file": calls.write,
+    "exit_plan_mode": calls.plan,
+    "write_todos": calls.todos,
     "ask_user": calls.question,
 }
 _HOOK_CONTEXT = re.compile(r"(?:\s*<hook_context>.*?</hook_context>)*\s*", re.DOTALL)
@@ -57,6 +60,8 @@ class GeminiDialect(Dialect):
 
     def call(self, payload: Fields) -> tuple[str, Fields]:
         name, arguments = super().call(payload)
+        if name == "exit_plan_mode":
+            return name, {"plan": file_text(_plan_file(payload, arguments))}
         # Gemini's own name is ambiguous about where the server's ends, and a long one is shortened.
         if context := as_fields(payload.get("mcp_context")):
             name = f"mcp__{text(context, 'server_name')}__{text(context, 'tool_name')}"
@@ -70,13 +75,15 @@ class GeminiDialect(Dialect):
         return text(payload, "prompt_response")
 
     def deny(self, notice: Notice, reason: str) -> Reply:
-        return Reply.of({"decision": "deny", "reason": reason})
+        return Reply({"decision": "deny", "reason": reason})
 
 
 def tool_result(tool: str, content: str, *, failed: bool) -> Result:
     """`content` is what the model is shown."""
     if content.startswith("<untrusted_context>"):
         content = _FENCE.sub("", content).removesuffix("\n")
+    if tool == "exit_plan_mode":
+        return Result(content, failed=not content.startswith("Plan approved"))
     if tool != "run_shell_command" or not content.startswith("Output: "):
         return Result(content, failed=failed or (None if tool == "run_shell_command" else False))
     lines = content.removeprefix("Output: ").split("\n")
@@ -89,6 +96,12 @@ def tool_result(tool: str, content: str, *, failed: bool) -> Result:
     if not re.fullmatch(r"-?[0-9]{1,10}", code):
         return Result(output, failed=True)
     return Result(output, int(code), failed or code != "0")
+
+
+def _plan_file(payload: Fields, arguments: Fields) -> str:
+    project = Path(text(payload, "transcript_path")).parent.parent
+    plans = project / text(payload, "session_id") / "plans"
+    return str(plans / text(arguments, "plan_filename", "plan_path"))
 
 
 def _latest_compaction(transcript: str) -> str:

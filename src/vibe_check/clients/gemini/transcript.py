@@ -38,6 +38,7 @@ class GeminiTranscript(Transcript):
         self._has_hooks = False
         self._is_copying_history = False
         self._agent_spoke_at = ""
+        self._plan = ""
 
     @staticmethod
     def folder(settings: Settings) -> Path:
@@ -87,7 +88,12 @@ class GeminiTranscript(Transcript):
             call_id = f"{identifier} {text(call, 'id') or position}"
             is_open = self._open_tool(call_id) is not None
             if self._is_new(call_id) or is_open:
-                yield from self._open_call(call_id, line, *_named(call))
+                name, arguments = _named(call)
+                if name == "write_file" and "plans" in text(arguments, "file_path"):
+                    self._plan = text(arguments, "content")
+                elif name == "exit_plan_mode":
+                    arguments = {"plan": self._plan}
+                yield from self._open_call(call_id, line, name, arguments)
                 if call.get("status") in _FINISHED:
                     yield from self._close_call(call_id, _result(call))
 

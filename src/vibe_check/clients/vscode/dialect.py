@@ -18,6 +18,9 @@ STAGES = {**claude_code.STAGES, "PreCompact": Stage.START}
 TOOLS = {
     **claude_code.TOOLS,
     "run_in_terminal": calls.shell,
+    "send_to_terminal": calls.background_shell,
+    "manage_todo_list": calls.todos,
+    "edit_notebook_file": calls.edit,
     "read_file": calls.read,
     "create_file": calls.write,
     "replace_string_in_file": calls.edit,
@@ -25,7 +28,7 @@ TOOLS = {
     "insert_edit_into_file": calls.edit,
     "apply_patch": calls.patch,
 }
-_EXIT_CODE = re.compile(r"exited with (?:exit )?code (-?\d{1,10})\W*\Z")
+_EXIT_CODE = re.compile(r"(?:exited|completed) with (?:exit )?code (-?\d{1,10})\W*\Z")
 
 
 class VSCodeDialect(Dialect):
@@ -74,4 +77,4 @@ class VSCodeDialect(Dialect):
 
 
 def _for_both_harnesses(notice: Notice, **output: str) -> Reply:
-    return Reply.of({**output, **hook_specific(notice, **output)})
+    return Reply({**output, **hook_specific(notice, **output)})

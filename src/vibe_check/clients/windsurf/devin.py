@@ -23,6 +23,7 @@ class DevinDialect(Dialect):
     stages = STAGES
     context_events = frozenset({"SessionStart", "UserPromptSubmit", "PostToolUse"})
     tools = TOOLS
+    user_key = None
     shell_tool = "exec"
 
     def is_guest(self, entry: str, payload: Fields, environment: Mapping[str, str]) -> bool:
@@ -44,4 +45,4 @@ class DevinDialect(Dialect):
         return Result(output, failed=True if response.get("success") is False else None)
 
     def deny(self, notice: Notice, reason: str) -> Reply:
-        return Reply.of({"decision": "block", "reason": reason})
+        return Reply({"decision": "block", "reason": reason})

@@ -22,6 +22,7 @@ class WindsurfDialect(Dialect):
     stages = STAGES
     context_events = frozenset()
     tools = TOOLS
+    user_key = None
 
     def probe(self, cwd: str) -> dict[str, Any]:
         return {
