@@ -154,7 +154,7 @@ def test_exempting_one_rule_lifts_no_other(attempt, allowance, exempt):
     with pytest.raises(InputError, match="every rule"):
         allowance.allow(RULE_ID)
     assert "Never push" in allowance.allow(exemption_id(push))
-    assert (is_exempt(push, exempt()), is_exempt(pip, exempt())) == (True, False)
+    assert Policy(exempt=exempt()).without_exempt([push, pip]) == [pip]
 
 
 def test_a_project_files_exemptions_count_only_as_accepted(allowance, exempt, project):
