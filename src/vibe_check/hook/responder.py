@@ -1,6 +1,7 @@
 """From a payload to its reply. The judgement is the mentor's; this decides only how it can be delivered."""
 
 import hashlib
+import json
 import os
 import time
 from collections.abc import Sequence
@@ -43,7 +44,7 @@ class Responder:
         dialect = identify(request.client, payload, request.variables)
         notice = dialect.read(payload, request.variables, request.cwd)
         reply = _in_dialect(dialect, notice, *self._answer(request, dialect, notice))
-        return channel.pack_reply(reply.stdout, reply.stderr, reply.exit_code)
+        return channel.pack_reply(json.dumps(reply.output), reply.stderr, reply.exit_code)
 
     @property
     def _store(self) -> HookStore:
