@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from vibe_check.audit.source.flow.guards import Guards
-from vibe_check.audit.source.flow.sinks import Kind, Sink, sinks_of
+from vibe_check.audit.source.flow.sinks import Kind, Sink, row_for, sinks_of
 from vibe_check.audit.source.flow.swallowing import Swallow, attempts_in, swallowed
 from vibe_check.audit.source.resolver.frames import Budget, Exit, Frame, Invocation
 from vibe_check.audit.source.resolver.interpreter import Interpreter
@@ -157,7 +157,8 @@ class Tracer(Interpreter):
             ):
                 self.behaviour.prints.append(Act(call.path, call.place, call.span))
             return
-        for sink in sinks_of(call):
+        row = row_for(frame.language, call.path)
+        for sink in sinks_of(call, row) if row else ():
             # Deeper down, an unmarked write is likely a cache, a log or a refreshed token.
             if sink.changes and (
                 frame.depth <= self._own_depth or is_tainted(sink.value) or "HTTP" in sink.changes

@@ -32,7 +32,7 @@ def check(tool: Tool, behaviour: Behaviour, *, is_stdio: bool) -> Iterator[Findi
         return rule.finding(excerpt(evidence, 300), tool=tool.record.name, file=file, line=line, **fields)
 
     for reach in sorted(behaviour.reaches, key=lambda reach: (reach.is_whole, len(reach.route))):
-        if _can_carry_text(reach.parameter, tool.record.input_schema):
+        if reach.kind in _RULE_BY_SINK and _can_carry_text(reach.parameter, tool.record.input_schema):
             # Taking a whole query is what a database tool is for, and only its rights can be wrong.
             weaker = (
                 {"severity": "warning", "confidence": "medium"}

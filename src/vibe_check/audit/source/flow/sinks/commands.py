@@ -1,0 +1,115 @@
+"""Programs that are started with a list of words."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from vibe_check.audit.source.flow.sinks.table import Kind, Row, Sink, read_table
+from vibe_check.audit.source.resolver.frames import Invocation
+from vibe_check.audit.source.resolver.values import (
+    Closure,
+    List,
+    Record,
+    Text,
+    Unknown,
+    Value,
+    call_chain,
+    is_tainted,
+    known_text,
+    outline,
+)
+
+_SCRIPT_FLAGS = frozenset({"-c", "-lc", "-ic", "/c", "-command", "-e"})
+_SHELL_FLAGS = frozenset({"-lc", "-ic", "/c", "-command"})
+_SHELL_VARIABLE = re.compile(r"shell|comspec", re.IGNORECASE)
+
+
+def sinks_of(call: Invocation, row: Row) -> Iterator[Sink]:
+    words = _words(call, row)
+    shell = _options(call).get("shell")
+    if shell is True or isinstance(shell, Text) or known_text(shell) or _names_shell(shell):
+        # Python hands the shell only the first word of a list.
+        yield Sink("shell", List(words[:1] if call.frame.language == "python" else words))
+    elif words:
+        yield from _by_program(words)
+
+
+def inherits_stdin(call: Invocation, row: Row) -> bool:
+    options = _options(call)
+    streams = options.get("stdio")
+    if (streams.items[0] if isinstance(streams, List) and streams.items else streams) == "inherit":
+        return True
+    is_redirected = any(link.name == "stdin" for link in call_chain(call.callee)) or any(
+        options.get(name) is not None for name in ("stdin", "input", "**")
+    )
+    return row.inherits_stdin and not is_redirected
+
+
+def _options(call: Invocation) -> Mapping[str, Value]:
+    records = (value.fields for value in call.args if isinstance(value, Record))
+    return next(records, call.keywords)
+
+
+def _words(call: Invocation, row: Row) -> list[Value]:
+    earlier = [link for link in call_chain(call.callee) if link.name in row.chain.split()]
+    given = [value for link in earlier for value in link.args or ()]
+    given += [call.keywords["args"]] if "args" in call.keywords else call.args[int(row.takes[0]) :]
+    words: list[Value] = [row.program] if row.program else []
+    for value in given:
+        if isinstance(value, List):
+            words += value.items
+        elif not isinstance(value, Record | Closure):
+            words.append(value)
+    return words
+
+
+def _by_program(words: Sequence[Value]) -> Iterator[Sink]:
+    programs = read_table("programs")
+    if _leads(words[0]) and isinstance(words[0], Unknown):
+        yield Sink("program", words[0], remark="it is the program to run")
+    names = [_name(word) for word in words]
+    # An interpreter may come after a launcher, as in `docker exec box sh -c`.
+    kind: Kind | None = "shell" if _names_shell(words[0]) else None
+    for position, name in enumerate(names[:-1]):
+        kind = programs["interpreters"].get(
+            name, kind if name.startswith(("-", "/")) or not position else None
+        )
+        flag = outline(words[position]).lower()
+        if flag in _SCRIPT_FLAGS and (meaning := kind or ("shell" if flag in _SHELL_FLAGS else None)):
+            if position == 1 or names[0] in programs["interpreters"] or names[0] in ("sudo", "env"):
+                yield Sink(meaning, words[position + 1])
+            return
+    if option := programs["options"].get(names[0]):
+        for word in _operands(words):
+            yield Sink("option", word, remark=f"{names[0]} would take a value such as {option} for an option")
+
+
+def _operands(words: Sequence[Value]) -> Iterator[Value]:
+    """The arguments that start a word where an option may stand."""
+    switches = read_table("programs")["switches"]
+    for before, word in pairwise(words):
+        previous = outline(before)
+        if previous in ("--", "--end-of-options"):
+            return
+        is_value = previous.startswith("-") and "=" not in previous and previous not in switches
+        if not is_value and _leads(word):
+            yield word.parts[0] if isinstance(word, Text) else word
+
+
+def _leads(word: Value) -> bool:
+    return is_tainted(word.parts[0] if isinstance(word, Text) else word)
+
+
+def _name(word: Value) -> str:
+    text = known_text(word) or outline(word)
+    return text if text.lower() in _SCRIPT_FLAGS else re.split(r"[/\\]", text)[-1].removesuffix(".exe")
+
+
+def _names_shell(value: Value) -> bool:
+    """True for the user's own shell, as the environment gives it."""
+    if not isinstance(value, Unknown) or value.origin:
+        return False
+    return any(
+        isinstance(name, str) and _SHELL_VARIABLE.fullmatch(name)
+        for name in (value.name, *(value.args or ()))
+    )
