@@ -11,6 +11,7 @@ from vibe_check.mentor.file_kinds import role_of
 from vibe_check.mentor.paths import name_of
 from vibe_check.mentor.rules.checks import Breach, CheckedAction, either
 from vibe_check.mentor.rules.checks.git import LEAVE_OUT, entering_git
+from vibe_check.mentor.shortcuts import added_skip_markers
 
 Destination = Literal["disk", "code", "commits"]
 _MAX_FILES_READ = 200
@@ -18,10 +19,6 @@ _ENV_FILE = re.compile(r"\.env(?:rc|\..+)?|.+\.env")
 _KEY_FILE = re.compile(
     r"\.env(?:\.[\w.]*local|\.prod\w*)?|id_(?:rsa|ed25519|ecdsa|dsa)|.+\.(?:p12|pfx|key|pem)"
     r"|credentials(?:\.json)?|secrets\.(?:json|ya?ml|toml)|\.netrc"
-)
-_SKIP_MARKER = re.compile(
-    r"@(?:pytest\.mark\.(?:skip|xfail)|unittest\.skip|skip|Disabled|Ignore)\b|#\[ignore\b"
-    r"|\b(?:pytest\.skip|t\.Skip\w*|self\.skipTest|(?:it|test|describe)\.skip|xit|xdescribe|xtest)\("
 )
 _IMPORT = (
     r"^\s*(?:import|from)\s+{0}(?![\w-])(?!.*\bfrom\b)"
@@ -100,11 +97,10 @@ class SkippedTests:
 
     def breaches(self, action: CheckedAction) -> Iterator[Breach]:
         for effect, path in _writes(action):
-            markers = _SKIP_MARKER.findall(effect.text)
             is_code = role_of(path, action.workspace.root, is_own=False) in ("source", "test")
             before = action.replaced if effect.kind is Kind.EDIT else _text_before(path, action)
-            if is_code and len(markers) > len(_SKIP_MARKER.findall(before)):
-                yield Breach(effect.source, f"it adds {markers[-1].rstrip('(')}", "skip|disable|ignore")
+            if is_code and (markers := added_skip_markers(action.shown(path), before, effect.text)):
+                yield Breach(effect.source, f"it adds {markers[-1]}", "skip|disable|ignore")
 
 
 def _writes(action: CheckedAction) -> Iterator[tuple[Effect, str]]:
