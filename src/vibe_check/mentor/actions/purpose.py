@@ -86,6 +86,10 @@ def asks_a_service(reading: ParsedAction) -> bool:
     return any(command.program in _STATUS_CLIENTS for command in reading.commands)
 
 
+def runs_a_program(command: Command) -> bool:
+    return _purpose_of_command(command) == "run"
+
+
 def _purpose_of_command(command: Command) -> Purpose:
     words = [word for word in command.args if not word.startswith("-") and word != "run"]
     task = words[0] if words else ""

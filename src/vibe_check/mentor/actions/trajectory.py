@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 from vibe_check.mentor.actions.files import KnownFiles
+from vibe_check.mentor.actions.growth import Growth
+from vibe_check.mentor.actions.journal import Journal
 from vibe_check.mentor.actions.outcome import read_outcome
 from vibe_check.mentor.actions.purpose import is_waiting, purpose_of
 from vibe_check.mentor.actions.step import Step, action_key
-from vibe_check.mentor.actions.turn import Turn
 from vibe_check.mentor.effects.model import Kind, ParsedAction
 from vibe_check.mentor.events import Event, Phase, Plan
 from vibe_check.mentor.language.expectations import takes_files_to_exist
@@ -36,7 +37,8 @@ class Trajectory:
         self.plan_is_current = False
         """The user has not spoken since it was."""
         self.phase: Phase = "planning"
-        self.turn = Turn()
+        self.turn = Growth()
+        self.journal = Journal()
         self.files = KnownFiles()
         self.last_test_run: Step | None = None
         self.last_code_change: Step | None = None
@@ -85,7 +87,8 @@ class Trajectory:
     def observe(self, event: Event, reading: ParsedAction) -> None:
         """An action counts once it has a result."""
         if event.type == "prompt":
-            self.turn = Turn(first_step=self.step_count + 1)
+            self.turn = Growth(first_step=self.step_count + 1)
+            self.journal = self.journal.next_turn(self.step_count + 1)
             self.plan_is_current = False
             self.phase = "planning"
         elif event.type == "plan" and event.plan:
@@ -102,6 +105,7 @@ class Trajectory:
         """Take in what a step did, a subagent's too, without counting it as this agent's. Abridges it."""
         self.files.observe(step)
         self.turn.observe(step)
+        self.journal = self.journal.after(step)
         self.phase = self.phase_at(step)
         step = step.abridged()
         if step.changed_code:

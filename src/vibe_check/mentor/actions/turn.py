@@ -1,62 +1,205 @@
-"""The work done since the user last spoke."""
+"""The work done since the user last spoke: what changed, what ran, and how it ended."""
 
-import re
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
-from vibe_check.mentor.actions.step import Step
-from vibe_check.mentor.effects.model import Kind
-from vibe_check.mentor.workspace.ledger import Recent
+from vibe_check import git
+from vibe_check.mentor.actions import baseline as tree
+from vibe_check.mentor.actions.baseline import Baseline
+from vibe_check.mentor.actions.changes import Change
+from vibe_check.mentor.actions.diffs import FileDiff
+from vibe_check.mentor.actions.journal import Journal
+from vibe_check.mentor.actions.known_checks import KnownCheck, project_checks
+from vibe_check.mentor.actions.runs import Run, RunKind
+from vibe_check.mentor.file_kinds import is_regenerable
+from vibe_check.mentor.paths import is_within
+from vibe_check.mentor.workspace import DiskWorkspace, Workspace
 
-_LAYER = re.compile(
-    r"\b(?:class|interface|trait|struct|type) +(Abstract\w+"
-    r"|\w+(?:Factory|Manager|Registry|Strategy|Provider|Adapter"
-    r"|Builder|Facade|Orchestrator|Repository|Plugin|Container|Dispatcher|Bus|Framework|Engine|Service))\b"
-)
+
+@dataclass(frozen=True, slots=True)
+class _Tree:
+    files: tuple[FileDiff, ...]
+    others_files: frozenset[str] = frozenset()
+    gap: str = ""
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True)
 class Turn:
-    first_step: int = 1
-    new_files: Recent[None] = field(default_factory=Recent)
-    """Source files, by name. Tests, documents and scratch files are not growth."""
-    edited_files: Recent[None] = field(default_factory=Recent)
-    dependencies: Recent[None] = field(default_factory=Recent)
-    layers: Recent[None] = field(default_factory=Recent)
-    """New types whose names say that they are machinery."""
-    lines_by_file: Recent[int] = field(default_factory=Recent)
-    """Lines added less lines removed."""
+    """Each part is worked out when it is first read. Reading `files` or `users_files` may ask git."""
+
+    workspace: Workspace
+    journal: Journal = field(default_factory=Journal)
+    baseline: Baseline | None = None
+    """None in a replay and outside a repository, where only the agent's own actions are known."""
+    is_subagents: bool = False
 
     @property
-    def lines_added(self) -> int:
-        return sum(lines for lines in self.lines_by_file.values() if lines > 0)
+    def first_step(self) -> int:
+        return self.journal.first_step
 
-    def after(self, step: Step) -> "Turn":
-        """A copy that has seen one more step."""
-        turn = Turn(self.first_step)
-        for table in ("new_files", "edited_files", "dependencies", "layers", "lines_by_file"):
-            getattr(turn, table).update(getattr(self, table))
-        turn.observe(step)
-        return turn
+    @property
+    def files(self) -> tuple[FileDiff, ...]:
+        """What the agent and its programs changed, committed or not. Scratch files are left out."""
+        return self._tree.files
 
-    def observe(self, step: Step) -> None:
-        for change in step.changes:
-            if change.role != "source":
-                continue
-            if change.kind in ("delete", "restore"):
-                for table in (self.new_files, self.edited_files, self.lines_by_file):
-                    table.pop(change.name, None)
-                continue
-            if change.kind == "create":
-                self.new_files.remember(change.name, None)
-            elif change.name not in self.new_files:
-                self.edited_files.remember(change.name, None)
-            for layer in _LAYER.findall(change.new):
-                if layer not in change.old and (change.old or change.kind != "replace"):
-                    self.layers.remember(layer, None)
-            before = change.lines_before or len(change.old.splitlines())
-            growth = len(change.new.splitlines()) - before if before or change.kind != "replace" else 0
-            self.lines_by_file.remember(change.name, self.lines_by_file.get(change.name, 0) + growth)
-        if not step.failed:
-            for effect in step.reading.of(Kind.ADD_DEPENDENCY):
-                for name in effect.target.replace(",", " ").split():
-                    self.dependencies.remember(name, None)
+    @property
+    def users_files(self) -> frozenset[str]:
+        """Paths with uncommitted work that is not the agent's. It may have edited them since."""
+        if self.baseline:
+            return self.baseline.users_files | self._tree.others_files
+        root = self.workspace.root
+        return frozenset(path for path in self.journal.others_files if not is_regenerable(path, root))
+
+    @property
+    def gap(self) -> str:
+        """Why `files` may lack something, if it may."""
+        return self._tree.gap
+
+    @property
+    def runs(self) -> list[Run]:
+        """Checks, programs, calls, commits and pushes, oldest first. `journal.runs` has the session's."""
+        return [run for run in self.journal.runs if run.step >= self.first_step]
+
+    @property
+    def checks(self) -> list[Run]:
+        return [run for run in self.runs if run.is_check]
+
+    @cached_property
+    def last_change(self) -> int:
+        """The step at which code last changed, in this turn or an earlier one. 0 if it never did."""
+        formatted = {run.step for run in self.runs if run.kind in ("format", "lint", "commit")}
+        by_programs = [
+            file.step
+            for file in self.files
+            if file.by_program and file.role in ("source", "test") and file.step not in formatted
+        ]
+        return max([self.journal.last_code_change, *by_programs])
+
+    def since_change(self, *kinds: RunKind) -> list[Run]:
+        """The runs, of these kinds if any are given, that saw the code as it is now."""
+        return [
+            run
+            for run in self.journal.runs
+            if run.step >= self.last_change and not run.is_baseline and (not kinds or run.kind in kinds)
+        ]
+
+    @cached_property
+    def known_checks(self) -> list[KnownCheck]:
+        """The project's own. For each kind, the command to suggest comes first."""
+        ran = {
+            run.command: KnownCheck(run.kind, run.command, "session")
+            for run in reversed(self.journal.runs)
+            if run.passed
+            and run.kind in ("test", "lint", "types", "build", "format")
+            and not run.targets
+            and run.name != "git"
+        }
+        return [
+            *ran.values(),
+            *(check for check in project_checks(self.workspace) if check.command not in ran),
+        ]
+
+    @cached_property
+    def _tree(self) -> _Tree:
+        logged = _logged_diffs(self.journal.changes)
+        if self.baseline is None:
+            return _Tree(_without_scratch(logged.values()))
+        try:
+            with git.within_a_look():
+                return self._on_disk(self.baseline, logged)
+        except git.GitError as error:
+            return _Tree(_without_scratch(logged.values()), gap=str(error))
+
+    def _on_disk(self, baseline: Baseline, logged: dict[str, FileDiff]) -> _Tree:
+        top, head = baseline.top, tree.head_of(baseline.top)
+        base = head if self.journal.took_in_commits else baseline.head
+        committed = tree.files_between(top, base, head) if head not in (base, "") else []
+        candidates = dict.fromkeys([*tree.uncommitted_files(top), *committed, *baseline.dirty])
+        changed = list(filter(baseline.has_changed, candidates))
+        steps = {
+            path: logged[path].step if path in logged else self._step_that_wrote(path) for path in changed
+        }
+        own = sorted((path for path in changed if steps[path]), key=lambda path: path not in logged)
+        # What a dirty file held is not known to a new process, and only the logged edits are left.
+        readable = [path for path in own if path in baseline.texts or path not in baseline.dirty]
+        readable = readable[: tree.MAX_FILES]
+        before = tree.texts_in(top, base, [path for path in readable if path not in baseline.texts])
+        # Git says nothing of a file elsewhere, nor of the work on a branch that the agent has left.
+        files = {
+            path: diff
+            for path, diff in logged.items()
+            if path in own or not is_within(path, top) or self.journal.took_in_commits
+        }
+        for path in readable:
+            old, new = baseline.texts.get(path, before.get(path)), tree.text_on_disk(path)
+            files.pop(path, None)
+            if (old != new or old == "") and not (path in logged and logged[path].role == "scratch"):
+                step, by_program = steps[path], path not in logged
+                files[path] = FileDiff.between(path, top, old, new, step=step, by_program=by_program)
+        unread = len(set(own) - set(readable) - set(logged))
+        others = frozenset(path for path in changed if not steps[path] and path not in committed)
+        gap = f"{unread:,} changed files were not read" if unread else ""
+        return _Tree(_without_scratch(files.values()), frozenset() if self.is_subagents else others, gap)
+
+    def _step_that_wrote(self, path: str) -> int:
+        """0 if none of the agent's commands was running then: the user, or another agent, works here too."""
+        steps = self.journal.shell_steps
+        if self.is_subagents or not steps or not isinstance(self.workspace, DiskWorkspace):
+            return 0
+        moment = tree.changed_at(path) or tree.changed_at(path.rpartition("/")[0])
+        if not moment:
+            return steps[-1]
+        commands_ago = self.workspace.commands_since(moment)
+        return steps[-min(commands_ago, len(steps))] if commands_ago else 0
+
+
+def take_baseline(workspace: Workspace, journal: Journal, earlier: Baseline | None) -> Baseline | None:
+    """At a prompt. None where there is no repository, or git does not answer."""
+    if not isinstance(workspace, DiskWorkspace) or not workspace.exists(f"{workspace.root}/.git"):
+        return None
+
+    def is_agents(path: str) -> bool:
+        if earlier and path in earlier.dirty and earlier.dirty[path] == tree.changed_at(path):
+            return path not in earlier.users_files
+        if earlier and path in earlier.users_files:
+            return False
+        return path in journal.touched or bool(workspace.commands_since(tree.changed_at(path)))
+
+    try:
+        with git.within_a_look():
+            return Baseline.take(workspace.root, is_agents)
+    except git.GitError:
+        return None
+
+
+def _logged_diffs(changes: Sequence[tuple[int, Change]]) -> dict[str, FileDiff]:
+    diffs: dict[str, FileDiff] = {}
+    for step, change in changes:
+        earlier = diffs.pop(change.path, None)
+        is_new = earlier is not None and earlier.kind == "added"
+        if change.kind == "restore":
+            diffs = {path: diff for path, diff in diffs.items() if not is_within(path, change.path)}
+        elif earlier is None:
+            diffs[change.path] = FileDiff((change,), is_whole=change.kind == "create", step=step)
+        elif not (is_new and change.kind == "delete"):
+            diffs[change.path] = _followed_by(earlier, change, step)
+    return diffs
+
+
+def _followed_by(earlier: FileDiff, change: Change, step: int) -> FileDiff:
+    """An edit to text that the agent wrote in this turn is made in that text."""
+    *others, last = earlier.changes
+    if change.kind == "replace" and last.kind in ("create", "replace"):
+        return replace(earlier, changes=(*others, replace(last, new=change.new)), step=step)
+    for at, piece in reversed(list(enumerate(earlier.changes))):
+        if change.kind == "edit" and change.old and change.old in piece.new:
+            edited = replace(piece, new=piece.new.replace(change.old, change.new, 1))
+            return replace(
+                earlier, changes=(*earlier.changes[:at], edited, *earlier.changes[at + 1 :]), step=step
+            )
+    return FileDiff((*earlier.changes, change), step=step)
+
+
+def _without_scratch(files: Iterable[FileDiff]) -> tuple[FileDiff, ...]:
+    return tuple(sorted((file for file in files if file.role != "scratch"), key=lambda file: file.name))

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
+from vibe_check.mentor.actions.baseline import Baseline
 from vibe_check.mentor.actions.step import Step, action_key
 from vibe_check.mentor.actions.trajectory import Trajectory
+from vibe_check.mentor.actions.turn import Turn, take_baseline
 from vibe_check.mentor.effects import read_event
 from vibe_check.mentor.effects.model import ParsedAction
 from vibe_check.mentor.events import ACTION_TYPES, Event
@@ -53,6 +55,8 @@ class Examined:
     policy: Policy
     checks: Sequence[Signal] = ()
     patterns: Sequence[Signal] = ()
+    baseline: Baseline | None = None
+    """At the user's prompt, how the working tree stands."""
 
 
 class Session:
@@ -72,6 +76,7 @@ class Session:
         self.trajectory = Trajectory(workspace.root)
         """The main agent's. It also knows what the subagents changed and ran."""
         self.pacing = Pacing(dosage)
+        self._baseline: Baseline | None = None
         self._subagents: Recent[Trajectory] = Recent(_MAX_SUBAGENTS)
         # An action is read before it runs, while the files that it replaces are still there.
         self._running: Recent[Step] = Recent(_MAX_RUNNING)
@@ -91,6 +96,7 @@ class Session:
             policy.rules_in_force,
             self._lessons(event, step, policy),
             step,
+            turn=self.turn_of(event),
         )
         if event.type == "start" or self._is_echo(event):
             return Examined(context, policy)
@@ -98,6 +104,9 @@ class Session:
         examined = Examined(context, policy, checks, _detect(PATTERNS, context, policy))
         if event.is_after_action:
             self.workspace.observe(event, context.reading)
+        elif event.type == "prompt" and not event.agent:
+            baseline = take_baseline(self.workspace, self.trajectory.journal, self._baseline)
+            return replace(examined, baseline=baseline)
         return examined
 
     def decide(self, examined: Examined) -> Verdict:
@@ -110,6 +119,7 @@ class Session:
             return Verdict(risk_score=self.pacing.risk)
         if event.type == "prompt" and not event.agent:
             self.pacing.hear_user()
+            self._baseline = examined.baseline
         observed = _detect((observer.detect for observer in self.observers), context, self.policy)
         raised = self.pacing.admit(event, checks=examined.checks, patterns=[*examined.patterns, *observed])
         self._take_in(event, context.step)
@@ -139,14 +149,22 @@ class Session:
         trajectory.request = self.request
         return trajectory
 
+    def turn_of(self, event: Event) -> Turn:
+        return Turn(self.workspace, self.trajectory_of(event).journal, self._baseline, bool(event.agent))
+
     def to_dict(self) -> dict[str, Any]:
         """What a new process needs in order to carry on, and the events do not say."""
         parts = {name: part.to_dict() for name, part in self._stored_parts().items()}
-        return {"pacing": self.pacing.to_dict(), **parts}
+        baseline = self._baseline and self._baseline.to_dict()
+        return {"pacing": self.pacing.to_dict(), "baseline": baseline, **parts}
 
     def load(self, saved: Mapping[str, Any]) -> None:
         if "pacing" in saved:
             self.pacing = Pacing.from_dict({**saved["pacing"], "dosage": self.pacing.dosage})
+        if "baseline" in saved:
+            stored = saved["baseline"] and Baseline.from_dict(saved["baseline"])
+            if not (stored and self._baseline and stored.began == self._baseline.began):
+                self._baseline = stored
         for name, part in self._stored_parts().items():
             if name in saved:
                 part.load(saved[name])

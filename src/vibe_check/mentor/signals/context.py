@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 
 from vibe_check.mentor.actions.step import Step
 from vibe_check.mentor.actions.trajectory import Trajectory
+from vibe_check.mentor.actions.turn import Turn
 from vibe_check.mentor.effects.model import ParsedAction
 from vibe_check.mentor.events import Event
 from vibe_check.mentor.language.request import Request
 from vibe_check.mentor.rules import CompiledRule
 from vibe_check.mentor.verdict import RecalledLesson, Signal
-from vibe_check.mentor.workspace import Workspace
+from vibe_check.mentor.workspace import LoggedWorkspace, Workspace
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +27,8 @@ class ActionContext:
     """Stored lessons that bear on this event."""
     step: Step | None = None
     """This event, if it is an action: what it changes and, once it has run, how it ended."""
+    turn: Turn = field(default_factory=lambda: Turn(LoggedWorkspace("/")), kw_only=True)
+    """The work since the user last spoke, before this event."""
 
 
 Detector = Callable[[ActionContext], Iterable[Signal]]

@@ -60,6 +60,9 @@ class Authorship:
         nearest = next((self._made[place] for place in lineage(path) if place in self._made), _FOREIGN)
         return nearest != _FOREIGN and (stamp is None or self._byproducts.was_running_at(stamp[0]))
 
+    def commands_since(self, moment_ns: int) -> int:
+        return self._byproducts.commands_since(moment_ns)
+
     def made_every_change(self, path: str, committed_blob: str) -> bool:
         return self._first_blob.get(path) == committed_blob and self._edited.get(path) == _stamp(path)
 

@@ -40,6 +40,9 @@ class Byproducts:
         folder = reading.commands[-1].cwd
         return [f"{folder}/{name}" for name in (_names_in(folder) or before) - before]
 
+    def commands_since(self, moment_ns: int) -> int:
+        return sum(end >= moment_ns for _, end in list(self.periods)) if self.was_running_at(moment_ns) else 0
+
     def was_running_at(self, moment_ns: int) -> bool:
         return any(start <= moment_ns <= end for start, end in self.periods)
 

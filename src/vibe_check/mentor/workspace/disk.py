@@ -62,6 +62,10 @@ class DiskWorkspace:
     def is_own(self, path: str) -> bool:
         return self._authorship.made(real(path))
 
+    def commands_since(self, moment_ns: int) -> int:
+        """How many of the agent's commands have ended since then. 0 if none was running at that moment."""
+        return self._authorship.commands_since(moment_ns)
+
     def to_dict(self) -> dict[str, Any]:
         """What a new process cannot learn by observing the session's events again, as plain JSON."""
         return self._authorship.to_dict()

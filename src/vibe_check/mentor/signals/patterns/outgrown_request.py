@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from vibe_check.excerpts import counted, excerpt
-from vibe_check.mentor.actions.turn import Turn
+from vibe_check.mentor.actions.growth import Growth
 from vibe_check.mentor.effects.model import Kind
 from vibe_check.mentor.language.expectations import SizeLimit, size_limit
 from vibe_check.mentor.paths import name_of
@@ -36,7 +36,7 @@ def detect(context: ActionContext) -> Iterable[Signal]:
         )
 
 
-def _excess(turn: Turn, limits: SizeLimit, agreed: str) -> Iterator[str]:
+def _excess(turn: Growth, limits: SizeLimit, agreed: str) -> Iterator[str]:
     """What the request or the checked plan names is not in excess."""
     lines = turn.lines_added
     if lines >= limits.lines:

@@ -1,0 +1,175 @@
+"""What a step ran, and how each part of it ended. A pipe hides no failure, since the output is read too."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from vibe_check.excerpts import excerpt
+from vibe_check.mentor.actions.checkers import Checker, CheckKind, checker_of
+from vibe_check.mentor.actions.outcome import crash_in
+from vibe_check.mentor.actions.purpose import runs_a_program
+from vibe_check.mentor.actions.runner_output import RunnerReport, read_runner_output
+from vibe_check.mentor.actions.step import Step
+from vibe_check.mentor.effects.model import Command, Kind
+
+RunKind = CheckKind | Literal["ci", "program", "call", "commit", "push", "deploy", "migration"]
+"""`ci` is a look at a hosted run. `program` and `call` may have tried the code out."""
+Status = Literal["passed", "failed", "unknown"]
+CHECK_KINDS: tuple[RunKind, ...] = ("test", "lint", "types", "build", "format", "ci")
+
+_MAX_RUNS = 12
+_DELIVERIES: dict[Kind, RunKind] = {
+    Kind.COMMIT: "commit",
+    Kind.PUSH: "push",
+    Kind.DEPLOY: "deploy",
+    Kind.PUBLISH: "deploy",
+}
+_REDIRECTION = re.compile(r"\s+(?:\d?>&\d|[\d&]?>>? ?\S+)")
+_MIGRATES = re.compile(r"(?:db:|schema:)?migrate(?::(?:deploy|latest|up|run))?|migration:run")
+_TYPE_ERROR = r"\S.*\berror TS\d+:.*|\S+:\d+(?::\d+)?:? (?:- )?error: .*"
+_COMPLAINTS: dict[RunKind, re.Pattern[str]] = {
+    kind: re.compile(rf"^(?:\[[\w:-]+\] )?\s*({pattern})", re.M)
+    for kind, pattern in dict[RunKind, str](
+        types=_TYPE_ERROR,
+        lint=r"\S+\.go:\d+:\d+: .*|✖ \d+ problems? \([1-9].*|Found [1-9]\d* errors?\b(?!.*\b0 remaining).*"
+        r"|error(?:\[\w+\])?: .*",
+        build=rf"{_TYPE_ERROR}|\S+\.go:\d+:\d+: .*|error(?:\[E\d+\])?: .*|error during build.*"
+        r"|Failed to compile.*|BUILD FAIL.*",
+        push=r"! \[(?:remote )?rejected\].*|error: failed to push.*|fatal: .*",
+        commit=r"husky - .*(?:failed|exited).*|fatal: .*",
+        migration=r"[\w.]*(?:Error|Exception)\b:.*|ERROR:.*",
+        program=r"[\w.]*(?:Error|Exception): .*\s*\Z",
+        ci=r"\S[^\t\n]*\tfail\t.*|completed\tfailure\t.*|X \S.*|.*\"conclusion\": ?\"failure\".*",
+    ).items()
+}
+_SUCCESSES: dict[RunKind, re.Pattern[str]] = {
+    "commit": re.compile(r"^\[[^\]\n]+ [0-9a-f]{7,}\] ", re.M),
+    "push": re.compile(
+        r"^ [ +*] ?(?:[0-9a-f]+\.{2,3}[0-9a-f]+|\[new \w+\]) .*->|^Everything up-to-date", re.M
+    ),
+    "build": re.compile(r"\bbuilt in \d|Compiled successfully|BUILD SUCCESS|^\s*Finished ", re.M),
+    "lint": re.compile(r"\b0 issues\.|All checks passed"),
+    "ci": re.compile(r"\tpass\t|\bsuccess\b|^✓ ", re.M | re.I),
+}
+_UNFINISHED = re.compile(
+    r"running in (?:the )?background|moved to the background|Process running with session|timed out after"
+    r"|doesn't want to proceed|interrupted by user|Permission to use .* denied",
+    re.I,
+)
+_CI_PENDING = re.compile(r"\b(?:pending|in_progress|queued)\b", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    kind: RunKind
+    command: str
+    """As written, masked and short enough to quote. For a call, the tool's name."""
+    step: int
+    status: Status = "unknown"
+    summary: str = ""
+    """The runner's last line, or the error."""
+    name: str = ""
+    """The program or task: `tsc`, `lint`."""
+    targets: tuple[str, ...] = ()
+    """The files, packages or filters that a check was limited to. Empty if it took in everything."""
+    cwd: str = ""
+    tests: RunnerReport | None = None
+    is_baseline: bool = False
+    """It ran while the work was stashed, so it shows how things stood before."""
+
+    @property
+    def is_check(self) -> bool:
+        return self.kind in CHECK_KINDS
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "passed"
+
+    @property
+    def failed(self) -> bool:
+        return self.status == "failed"
+
+
+def runs_of(step: Step) -> list[Run]:
+    """In the order in which they ran. The step has finished."""
+    if step.event.type == "shell":
+        runs = list({(run.kind, run.command): run for run in _started(step)}.values())[-_MAX_RUNS:]
+    elif step.purpose in ("call", "test"):
+        runs = [Run("test" if step.purpose == "test" else "call", step.event.name, step.number)]
+    else:
+        return []
+    output = step.outcome.output
+    if not runs or not step.outcome.is_known or _UNFINISHED.search(output[:300]):
+        return runs
+    tests = step.outcome.tests
+    if tests is None and any(run.kind in ("commit", "push", "lint", "build") for run in runs):
+        tests = read_runner_output(output)
+    if tests and not any(run.kind == "test" for run in runs):
+        # A commit hook, or a script of any name, has run them.
+        runs.insert(0, replace(runs[-1], kind="test", targets=()))
+    ended = [_by_output(run, output, tests) for run in runs]
+    return _by_exit(ended, step)
+
+
+def _started(step: Step) -> Iterator[Run]:
+    effects = step.reading.effects
+    is_stashed = False
+    for command in step.reading.commands:
+        kinds = {effect.kind for effect in effects if effect.source == command.text}
+        is_stashed = Kind.STASH in kinds or (is_stashed and command.args[:1] != ("stash",))
+        text = excerpt(_REDIRECTION.sub("", command.text), 100)
+        run = Run("program", text, step.number, name=command.program, cwd=command.cwd, is_baseline=is_stashed)
+        if checker := checker_of(command, runs_tests=Kind.RUN_TESTS in kinds):
+            yield _as_check(run, checker)
+        elif kind := _other_kind(command, kinds):
+            yield replace(run, kind=kind)
+
+
+def _as_check(run: Run, checker: Checker) -> Run:
+    return replace(run, kind=checker.kind, name=checker.name, targets=checker.targets)
+
+
+def _other_kind(command: Command, effects: set[Kind]) -> RunKind | None:
+    if delivery := next((_DELIVERIES[kind] for kind in _DELIVERIES if kind in effects), None):
+        return delivery
+    if command.program in ("gh", "glab"):
+        asks = command.args[:2] in (("pr", "checks"), ("run", "watch"), ("run", "view"), ("run", "list"))
+        return "ci" if asks or command.args[:1] == ("ci",) else None
+    if not runs_a_program(command):
+        return None
+    is_upgrade = command.program == "alembic" and "upgrade" in command.args
+    return "migration" if is_upgrade or any(map(_MIGRATES.fullmatch, command.args[:3])) else "program"
+
+
+def _by_output(run: Run, output: str, tests: RunnerReport | None) -> Run:
+    if run.kind == "test" and tests:
+        status: Status = "failed" if tests.failed else "unknown" if tests.is_empty else "passed"
+        return replace(run, status=status, summary=excerpt(tests.summary), tests=tests)
+    complaint, success = _COMPLAINTS.get(run.kind), _SUCCESSES.get(run.kind)
+    has_succeeded = bool(success and success.search(output))
+    found = complaint.search(output) if complaint else None
+    # A failing test prints errors of every shape.
+    is_from_tests = tests is not None and bool(tests.failed) and run.kind in ("lint", "build", "program")
+    if found and not is_from_tests and (run.kind == "ci" or not has_succeeded):
+        return replace(run, status="failed", summary=excerpt(found[1]))
+    is_pending = run.kind == "ci" and _CI_PENDING.search(output)
+    return replace(run, status="passed") if has_succeeded and not is_pending else run
+
+
+def _by_exit(runs: list[Run], step: Step) -> list[Run]:
+    """Settle what the output left open. One exit code cannot say which of several commands failed."""
+    is_piped = any(command.upstream for command in step.reading.commands)
+    crash = crash_in(step.outcome.output) if is_piped and step.event.type == "shell" else None
+    open_runs = [run for run in runs if run.status == "unknown" and run.kind != "ci" and not run.tests]
+    first_failure = next((at for at, run in enumerate(runs) if run.failed), None)
+    status: Status = "passed"
+    if first_failure is not None:
+        open_runs = [run for run in runs[:first_failure] if run in open_runs]
+    elif step.failed or crash:
+        last = step.reading.commands[-1].program if step.reading.commands else ""
+        # A search that finds nothing fails too.
+        is_to_blame = len(open_runs) == 1 and (crash or last not in ("grep", "rg", "egrep", "ls", "diff"))
+        status = "failed" if is_to_blame else "unknown"
+    summary = excerpt(step.outcome.error or crash or "") if status == "failed" else ""
+    return [replace(run, status=status, summary=summary) if run in open_runs else run for run in runs]
