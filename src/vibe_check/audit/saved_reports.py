@@ -116,7 +116,7 @@ def _was_checked_again(finding: Finding, earlier: SavedReport, later: SavedRepor
 def _was_read_again(
     finding: Finding, before: SavedTool | None, now: SavedTool | None, later: SavedReport
 ) -> bool:
-    if any(map(later.left_unread, filter(None, [finding.file, before and before.file]))):
+    if any(path and later.left_unread(path) for path in (finding.file, before.file if before else None)):
         return False
     # The evidence of a flow names each file on its way.
     if any(f" at {posixpath.basename(path)}:" in finding.evidence for path in later.unread or ()):

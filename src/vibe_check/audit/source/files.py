@@ -14,12 +14,17 @@ from vibe_check.errors import InputError
 from vibe_check.excerpts import excerpt
 
 MAX_FILE_BYTES = 2_000_000
-MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "package.json", "deno.json", "go.mod", "Cargo.toml")
+MANIFEST = re.compile(
+    r"pyproject\.toml|setup\.(?:py|cfg)|(?:package|deno)\.json|go\.mod|Cargo\.toml"
+    r"|pom\.xml|build\.gradle(?:\.kts)?|jbang-catalog\.json|Directory\.Packages\.props|.*\.csproj"
+)
 
-_TEST_FOLDER = re.compile(r"_*(?:\w+[-_])?(?:tests?|e2e)_*|__mocks__|testing")
+_TEST_FOLDER = re.compile(
+    r"_*(?:\w+[-_])?(?:tests?|e2e)_*|__mocks__|testing|(?:.*\.\w*)?Tests?|(?:Unit|Integration)Tests"
+)
 _TEST_FILE = re.compile(
     r"(?:test_.*|.*_test|conftest|tests?)\.py|.*_test\.go|(?:tests?|.*_tests?)\.rs"
-    r"|(?:.*\.(?:test|spec)|tests?)\.[cm]?[jt]sx?|test[-_].*\.[cm]?js"
+    r"|(?:.*\.(?:test|spec)|tests?)\.[cm]?[jt]sx?|test[-_].*\.[cm]?js|.*(?<!Run)Tests\.cs"
 )
 _FOREIGN_FOLDER = re.compile(
     r"\..*|_*(?:fixtures?|examples?|samples?|mocks?|vendor(?:ed)?|generated|snapshots|pycache)_*|testdata"
@@ -27,7 +32,7 @@ _FOREIGN_FOLDER = re.compile(
 )
 # Deeper down, these are as likely to be part of the server: `src/tools/build/`.
 _FOREIGN_BESIDE_MANIFEST = re.compile(
-    r"scripts?|docs?|build|out|target|bench(?:es|marks?)?|demos?|evals?|spec|coverage"
+    r"scripts?|docs?|build|out|target|bench(?:es|marks?)?|demos?|evals?|spec|coverage|obj"
 )
 _FOREIGN_FILE = re.compile(
     r".*(?:\.d\.[cm]?ts|[.-](?:min|bundle)\.[cm]?js|_pb2\w*\.py|\.pb\.go|\.(?:gen|generated)\.\w+)"
@@ -151,9 +156,11 @@ def _read_folder(
             *ignores,
             (f"{folder}/" if folder else "", "", _patterns(tree.root / folder / ".gitignore")),
         ]
-    is_top = not folder or not entries.keys().isdisjoint(MANIFESTS)
+    is_top = not folder or any(map(MANIFEST.fullmatch, entries))
     # A tool may be about tests: `tools/test_runs.py`.
     holds_tools = posixpath.basename(folder) == "tools" and not is_top
+    # A Java package may have any name: `com.example`.
+    is_java_package = "/main/java/" in f"/{folder}/"
     inner: list[tuple[str, _Ignores, list[str]]] = []
     for name, entry in entries.items():
         path, is_folder = posixpath.join(folder, name), entry.is_dir(follow_symlinks=False)
@@ -161,7 +168,9 @@ def _read_folder(
             if excluded.match_file(path + "/" * is_folder):
                 tree.unread.add(path)
             continue
-        if (_TEST_FOLDER if is_folder else _TEST_FILE).fullmatch(name) and not (
+        if is_folder and is_java_package:
+            inner.append((path, ignores, into))
+        elif (_TEST_FOLDER if is_folder else _TEST_FILE).fullmatch(name) and not (
             holds_tools and _is_about_tests(entry)
         ):
             tree.tests.append(path)

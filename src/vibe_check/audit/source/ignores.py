@@ -14,7 +14,7 @@ from vibe_check.excerpts import excerpt
 
 _DIRECTIVE = re.compile(r"(?:#|//|/\*|<!--)\s*vibe-check:\s*ignore(?:\[(?P<ids>[^\]]*)\])?(?P<reason>.*)")
 _COMMENT_LINE = re.compile(r"\s*(?:#|//|/\*|\*|<!--)")
-_DECORATOR_LINE = re.compile(r"\s*(?:@|#\[)")
+_DECORATOR_LINE = re.compile(r"\s*(?:@|#?\[)")
 _MAX_LINES_ABOVE = 40
 
 

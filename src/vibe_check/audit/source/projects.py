@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from vibe_check.audit.source.files import MANIFESTS, Tree
+from vibe_check.audit.source.files import MANIFEST, Tree
 
 # deno.json is left out, since Deno allows comments in it.
 _STRICT_MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml")
@@ -37,7 +37,7 @@ class Projects:
             self.files_in[posixpath.dirname(path)].append(path)
         for path in tree.files:
             folder, name = posixpath.split(path)
-            if name in MANIFESTS or (name == "requirements.txt" and not tree.is_one_file):
+            if MANIFEST.fullmatch(name) or (name == "requirements.txt" and not tree.is_one_file):
                 text = tree.text(path)
                 self._by_folder.setdefault(folder, Project(folder)).manifests[path] = text
                 if text and name in _STRICT_MANIFESTS and _parse(name, text) is None:
@@ -49,6 +49,13 @@ class Projects:
             path = posixpath.dirname(path)
             if path in self._by_folder:
                 yield self._by_folder[path]
+
+    def related(self, project: Project) -> Iterator[Project]:
+        """Itself, those around it, and those whose manifests name its folder."""
+        name = posixpath.basename(project.folder)
+        for other in self._by_folder.values():
+            if other.holds(f"{project.folder}/") or any(name in text for text in other.manifests.values()):
+                yield other
 
     def of(self, path: str) -> Project:
         return next(self.around(path))

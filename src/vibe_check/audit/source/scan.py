@@ -25,6 +25,7 @@ from vibe_check.audit.source.syntax import SourceFile
 from vibe_check.audit.source.syntax.grammars import GRAMMAR_BY_SUFFIX
 from vibe_check.audit.source.syntax.nodes import Span
 from vibe_check.audit.source.tools.discovery import Discovery
+from vibe_check.audit.source.tools.frameworks import as_served
 from vibe_check.audit.source.tools.hints import Hints
 from vibe_check.audit.source.tools.inventory import Tool, take_inventory
 from vibe_check.audit.source.tools.model import Definition
@@ -75,7 +76,8 @@ class Scan:
                 for source in sources
                 if any(self._mentions.in_span(source, span) for span in self._errors.get(source, ()))
             ]
-            inventory = take_inventory(defined[project], decorated[project], sources, self.discovery)
+            served = as_served(defined[project], project, sources, self.projects)
+            inventory = take_inventory(served, decorated[project], sources, self.discovery)
             self.tree.notes += [
                 f"The name of a tool at {excerpt(place.file.path)}:{place.line} is only known at run time."
                 for place in inventory.unnamed

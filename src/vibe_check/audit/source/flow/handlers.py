@@ -1,14 +1,19 @@
 """How each SDK hands a tool its arguments."""
 
+import re
 from collections.abc import Sequence
 
 from vibe_check.audit.source.flow.tracer import Behaviour, Tracer
 from vibe_check.audit.source.resolver.frames import Frame, Invocation
 from vibe_check.audit.source.resolver.lookup import Lookup
 from vibe_check.audit.source.resolver.values import Closure, Origin, Record, Type, Unknown, Value
+from vibe_check.audit.source.syntax import CLASS_BASED
 from vibe_check.audit.source.syntax import nodes as n
+from vibe_check.audit.source.tools.annotated import parameters_of
 from vibe_check.audit.source.tools.inventory import Tool
 from vibe_check.audit.source.tools.signatures import Signatures, named_fields
+
+_IS_CONTEXT = re.compile(r"^(?:ct|ctx|context)$|[tT]oken$|[eE]xchange$")
 
 
 def trace_tool(tool: Tool, dispatchers: Sequence[Closure], loader: Lookup) -> Behaviour | None:
@@ -19,6 +24,8 @@ def trace_tool(tool: Tool, dispatchers: Sequence[Closure], loader: Lookup) -> Be
     arguments = Unknown(origin=Origin(tracer, None))
     if tool.handler.place.file.language == "python" and tool.definition.style == "signature":
         tracer.trace(tool.handler, [], _by_name(tool.handler, tracer, Signatures(loader)))
+    elif tool.handler.place.file.language in CLASS_BASED:
+        tracer.trace(tool.handler, _for_method(tool, tool.handler, tracer, loader), {})
     else:
         tracer.trace(tool.handler, _by_position(tool.handler, arguments, loader), {})
     return tracer.behaviour
@@ -64,6 +71,22 @@ def _by_name(handler: Closure, tracer: Tracer, signatures: Signatures) -> dict[s
     }
 
 
+def _for_method(tool: Tool, handler: Closure, tracer: Tracer, loader: Lookup) -> list[Value]:
+    """Java and C#. Without an annotation, the arguments come as a whole, after any exchange."""
+    slots = handler.function.parameters
+    if tool.definition.style == "signature":
+        names: dict[str, str | None] = {key: it[0] for key, it in parameters_of(handler, loader).items()}
+    else:
+        data = [slot for slot in slots if not _IS_CONTEXT.search(slot.name)]
+        names = {slot.name: None for slot in data[-1:]}
+    return [
+        Unknown(origin=Origin(tracer, names[slot.name]))
+        if slot.name in names
+        else loader.blank(slot, handler.scope)
+        for slot in slots
+    ]
+
+
 def _by_position(handler: Closure, arguments: Unknown, loader: Lookup) -> list[Value]:
     slots = handler.function.parameters
     if handler.place.file.language in ("javascript", "python"):
@@ -104,6 +127,8 @@ def _request(dispatcher: Closure, name: str, arguments: Unknown) -> list[Value]:
     params = Record({"name": name, "arguments": arguments}, False)
     request = Record({"params": params, **params.fields}, False)
     slots = dispatcher.function.parameters
+    if dispatcher.place.file.language == "csharp":
+        return [Record({"Params": Record({"Name": name, "Arguments": arguments}, False)}, False), Unknown()]
     if dispatcher.place.file.language != "python":
         return [request, Unknown()]
     return [name, arguments] if slots and "name" in slots[0].name else [Unknown(), request]

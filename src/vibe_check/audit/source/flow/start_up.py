@@ -9,6 +9,7 @@ from vibe_check.audit.source.resolver.interpreter import Interpreter
 from vibe_check.audit.source.resolver.lookup import Lookup
 from vibe_check.audit.source.resolver.modules import Module
 from vibe_check.audit.source.resolver.values import Closure, Scope, Value, entries
+from vibe_check.audit.source.syntax import CLASS_BASED
 from vibe_check.audit.source.syntax import nodes as n
 
 # Each pattern starts with a literal, which `re` finds many times faster than an alternation.
@@ -22,23 +23,27 @@ _OTHER_TRANSPORT = re.compile(
 )
 _STARTS_STDIO = re.compile(
     r"StdioServerTransport|ServeStdio|NewStdioServer|serveStdio|stdio_server|run_stdio_async|stdio"
+    r"|StdioServerTransportProvider|WithStdioServerTransport"
 )
 _REDIRECTS = (
     re.compile(rb"console\.log\s*=[^=]"),
     re.compile(rb"sys\.stdout\s*=[^=]"),
     re.compile(rb"redirect_stdout"),
+    re.compile(rb"System\.setOut"),
+    re.compile(rb"Console\.SetOut"),
     re.compile(rb"os\.Stdout\s*=[^=]"),
 )
-_PRINTS = (b"print", b"console.", b"Print", b"stdout")
+_PRINTS = (b"print", b"console.", b"Print", b"stdout", b"Console.")
 
 
 def stdout_is_protocol(modules: Sequence[Module]) -> bool:
-    """Stdio is every SDK's default, so it is assumed unless only another transport is named."""
+    """Outside Java and C#, stdio is the default, so it is assumed unless only another transport is named."""
 
     def mention(*patterns: re.Pattern[bytes]) -> bool:
         return any(pattern.search(module.file.data) for module in modules for pattern in patterns)
 
-    return (mention(*_STDIO) or not mention(_OTHER_TRANSPORT)) and not mention(*_REDIRECTS)
+    has_default = not any(module.file.language in CLASS_BASED for module in modules)
+    return (mention(*_STDIO) or (has_default and not mention(_OTHER_TRANSPORT))) and not mention(*_REDIRECTS)
 
 
 def _names_stdio(data: bytes, span: n.Span) -> bool:

@@ -51,7 +51,7 @@ def attempts_in(nodes: Sequence[n.Node]) -> Iterator[n.Try]:
 def _is_logging(node: n.Node) -> bool:
     match node:
         case n.Call(n.Member(_, name) | n.Name(name)):
-            return name in (
+            return name.removeprefix("Log").lower() in (
                 "debug",
                 "info",
                 "warn",

@@ -30,6 +30,7 @@ _FILLS_ARGUMENT = frozenset({"BindArguments", "Unmarshal", "Decode"})
 _STDOUT = re.compile(
     r"print|pprint\.pprint|rich\.print|sys\.stdout\.write|console\.(?:log|info|debug|table|dir)"
     r"|process\.stdout\.write|fmt\.Print(?:f|ln)?|os\.Stdout\.Write\w*|println?!|print!"
+    r"|System\.out\.print(?:f|ln)?|Console\.(?:Out\.)?Write(?:Line)?(?:Async)?"
 )
 _SHORT_FUNCTION_BYTES = 500
 _STEPS_PER_TOOL = 1_500

@@ -5,7 +5,7 @@ from functools import reduce
 from typing import Any
 
 from vibe_check.audit.source.resolver import library
-from vibe_check.audit.source.resolver.calls import Calls
+from vibe_check.audit.source.resolver.classes import Classes
 from vibe_check.audit.source.resolver.frames import Exit, Frame, Invocation
 from vibe_check.audit.source.resolver.lookup import Lookup
 from vibe_check.audit.source.resolver.modules import Program
@@ -27,7 +27,7 @@ from vibe_check.audit.source.resolver.values import (
 from vibe_check.audit.source.syntax import nodes as n
 
 
-class Interpreter(Calls):
+class Interpreter(Classes):
     """Subclasses watch by overriding `invoke` and the methods named after nodes."""
 
     def __init__(self, program: Program, loader: Lookup | None = None) -> None:

@@ -80,8 +80,8 @@ class Program:
                 self._by_tail[language, posixpath.basename(key)].append(key)
 
     def declaring(self, module: Module, name: str) -> Sequence[Module]:
-        """The files of the same Go package or Rust crate that declare a name."""
-        if module.file.language not in ("go", "rust"):
+        """The files of the same package, crate or C# solution that declare a name, nearest first."""
+        if module.file.language in ("python", "javascript"):
             return ()
         unit = self._unit(module)
         if unit not in self._declared:
@@ -89,7 +89,10 @@ class Program:
             for sibling in self._siblings[unit]:
                 for declared in filter(sibling.declares, sibling.definitions):
                     self._declared[unit][declared].append(sibling)
-        return self._declared[unit].get(name, ())
+        found = self._declared[unit].get(name, [])
+        if module.file.language == "csharp" and found[1:]:
+            return sorted(found, key=lambda it: -len(posixpath.commonpath([it.folder, module.folder])))
+        return found
 
     def resolve(self, importer: Module, name: str) -> Namespace | None:
         """None if the import is of something outside the audited code."""
@@ -104,7 +107,7 @@ class Program:
         return self._by_stem.get((module.file.language, posixpath.join(module.folder, name)))
 
     def _unit(self, module: Module) -> tuple[str, str]:
-        folder = module.folder
+        folder = "" if module.file.language == "csharp" else module.folder
         while module.file.language == "rust" and folder and folder not in self._package_folders:
             folder = posixpath.dirname(folder)
         return module.file.language, folder
@@ -157,6 +160,16 @@ class Program:
         own = posixpath.splitext(importer.file.path)[0]
         is_child = self._at("rust", importer.folder, first) or self._at("rust", own, first)
         return self._nearest(importer, inside) if is_child and first != "std" else None
+
+    def _find_java(self, importer: Module, name: str) -> Module | None:
+        """A class, or any one file of a package."""
+        tail = name.replace(".", "/")
+        packages = (
+            modules[0]
+            for (language, folder), modules in self._siblings.items()
+            if language == "java" and f"/{folder}".endswith(f"/{tail}")
+        )
+        return self._nearest(importer, self._ending_in("java", tail)) or next(packages, None)
 
     def _at(self, language: str, folder: str, relative: str) -> Module | None:
         stem = posixpath.normpath(posixpath.join(folder, relative))

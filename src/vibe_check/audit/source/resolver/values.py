@@ -111,6 +111,8 @@ class Type:
     constants: dict[str, Value] = field(default_factory=dict)
     specimen: Record | None = None
     """An instance that was made with unknown arguments."""
+    subtypes: "list[Type] | None" = None
+    """None until they have been looked for."""
 
     def lineage(self) -> list["Type"]:
         found = [self]

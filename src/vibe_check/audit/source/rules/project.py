@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from vibe_check.audit.findings import Finding
-from vibe_check.audit.source.files import MANIFESTS, Tree, repository_above
+from vibe_check.audit.source.files import MANIFEST, Tree, repository_above
 from vibe_check.audit.source.projects import Project, Projects
 from vibe_check.audit.source.rules import catalogue
 from vibe_check.audit.source.syntax import SourceFile
@@ -44,7 +44,7 @@ def check(
         or any(map(_TESTS.fullmatch, above))
         or any(source.language == "rust" and b"#[cfg(test)]" in source.data for source in sources)
     )
-    is_packaged = not set(nearby).isdisjoint(MANIFESTS) or any(
+    is_packaged = any(map(MANIFEST.fullmatch, nearby)) or any(
         b"# /// script" in source.data for source in sources
     )
     for is_there, rule, what in (

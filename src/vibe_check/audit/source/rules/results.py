@@ -19,7 +19,7 @@ from vibe_check.failure_text import failure_in, failure_in_json
 # Calls that only wrap what the client will read. Any other may well mark it as an error.
 _WRAPPERS = frozenset(
     {"TextContent", "CallToolResult", "ToolResult", "NewToolResultText", "NewTextContent", "success", "text"}
-    | {"dumps", "stringify", "to_string", "into"}
+    | {"dumps", "stringify", "to_string", "into", "Serialize", "writeValueAsString", "toJson"}
 )
 _ERROR_FLAGS = ("isError", "is_error", "IsError")
 _MAX_DEPTH = 6

@@ -8,21 +8,32 @@ from tree_sitter import Node as Syntax
 from tree_sitter import Tree
 
 from vibe_check.audit.source.syntax import nodes as n
+from vibe_check.audit.source.syntax.csharp_types import CSharpLowering
 from vibe_check.audit.source.syntax.go import GoLowering
 from vibe_check.audit.source.syntax.grammars import is_known_gap, parse
+from vibe_check.audit.source.syntax.java import JavaLowering
 from vibe_check.audit.source.syntax.javascript import JavaScriptLowering
 from vibe_check.audit.source.syntax.lowering import Lowering, children
 from vibe_check.audit.source.syntax.python import PythonLowering
 from vibe_check.audit.source.syntax.rust import RustLowering
 
-Language = Literal["python", "javascript", "go", "rust"]
+Language = Literal["python", "javascript", "go", "rust", "java", "csharp"]
 
-_LANGUAGES: dict[str, Language] = {"python": "python", "go": "go", "rust": "rust"}
+CLASS_BASED = ("java", "csharp")
+_LANGUAGES: dict[str, Language] = {
+    "python": "python",
+    "go": "go",
+    "rust": "rust",
+    "java": "java",
+    "c_sharp": "csharp",
+}
 _LOWERINGS: dict[Language, type[Lowering]] = {
     "python": PythonLowering,
     "javascript": JavaScriptLowering,
     "go": GoLowering,
     "rust": RustLowering,
+    "java": JavaLowering,
+    "csharp": CSharpLowering,
 }
 
 

@@ -17,6 +17,8 @@ GRAMMAR_BY_SUFFIX = {
     ".jsx": "javascript",
     ".go": "go",
     ".rs": "rust",
+    ".java": "java",
+    ".cs": "c_sharp",
 }
 
 

@@ -1,4 +1,4 @@
-"""What the four lowerings share. Each handles a tree-sitter node type in a method `_TYPE`."""
+"""What the lowerings share. Each handles a tree-sitter node type in a method `_TYPE`."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence

@@ -1,4 +1,4 @@
-"""The small language that Python, JavaScript, Go and Rust are all lowered to.
+"""The small language that every language that we read is lowered to.
 
 Everything is an expression. The target of an assignment is a `Name`, `Member`, `Index`, `Items` or `Fields`.
 """
@@ -159,6 +159,8 @@ class Slot:
     tags: Mapping[str, str] = field(default_factory=dict)
     """Go's struct tags, and Rust's attributes."""
     type_span: Span = (0, 0)
+    span: Span = (0, 0)
+    decorators: Sequence[Node] = ()
 
 
 @dataclass(eq=False)
@@ -198,6 +200,10 @@ class Class(Node):
     doc: str = ""
     decorators: Sequence[Node] = ()
     is_enum: bool = False
+    is_abstract: bool = False
+    is_partial: bool = False
+    opened: Sequence[Node] = ()
+    """Other classes, whose static members it uses by their bare names."""
 
 
 NULL = Constant(None)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from vibe_check.audit.source.resolver.frames import Frame, Invocation
 from vibe_check.audit.source.resolver.modules import Program
+from vibe_check.audit.source.resolver.subtypes import implementations
 from vibe_check.audit.source.resolver.values import (
     UNKNOWN,
     Closure,
@@ -17,8 +18,9 @@ from vibe_check.audit.source.resolver.values import (
     entries,
     known_text,
 )
+from vibe_check.audit.source.syntax import CLASS_BASED
 from vibe_check.audit.source.syntax import nodes as n
-from vibe_check.audit.source.tools import shapes
+from vibe_check.audit.source.tools import annotated, shapes
 from vibe_check.audit.source.tools.hints import Hints
 from vibe_check.audit.source.tools.model import Definition, closure_in
 from vibe_check.audit.source.tools.registrations import SDK_METHODS, from_function, read_registration
@@ -38,12 +40,16 @@ class Discovery(Search):
         """Nameless objects that look like tools, by the key that holds them."""
         self.wiring = Wiring()
         self._by_source: dict[int, Definition] = {}
+        self._inherited_by_each: list[Closure] = []
 
     def count_definitions(self) -> int:
         return len(self.definitions)
 
     def run(self) -> None:
         super().run()
+        for method in {it.function: it for it in self._inherited_by_each}.values():
+            for kind in implementations(method.owner, self) if method.owner else ():
+                self.run_guarded(replace(method, receiver=kind))
         for lister in list(dict.fromkeys(self.wiring.listers)):
             self._read_list(lister)
 
@@ -60,6 +66,8 @@ class Discovery(Search):
         if isinstance(kind, Type):
             if frame.scope.parent is None:
                 frame.scope.names.setdefault(node.name, kind)
+            if frame.language in CLASS_BASED:
+                self._read_members(kind, frame)
             for function in node.methods:
                 method = Closure(function, frame.scope, kind, kind)
                 self.decorate(method, function.decorators, frame)
@@ -68,7 +76,29 @@ class Discovery(Search):
                 self._add(shapes.read_class(kind, self), frame, node.line)
         return kind
 
+    def _read_members(self, kind: Type, frame: Frame) -> None:
+        """In Java and C#, all code is in a class, and a class may be in several files."""
+        node, module = kind.node, frame.scope.module
+        for other in self.program.declaring(module, node.name) if node.is_partial else ():
+            part = self.find(node.name, other.scope)
+            if isinstance(part, Type) and part.node.is_partial and other is not module:
+                kind.bases = [*kind.bases, part]
+        for slot in node.fields:
+            if self._sought.in_span(module.file, slot.span):
+                self.member(kind if "static" in slot.tags else self.specimen(kind), slot.name, frame)
+        for function in node.methods:
+            if not self._sought.in_span(module.file, function.span):
+                continue
+            method = Closure(function, frame.scope, kind, kind)
+            if found := annotated.read_method(method, self):
+                self._add(found, frame, function.line)
+                self._handlers.add(function)
+            elif node.is_abstract:
+                self._inherited_by_each.append(method)
+
     def decorate(self, target: Closure | Type, decorators: Sequence[n.Node], frame: Frame) -> None:
+        if frame.language in CLASS_BASED:
+            return
         for node in reversed(decorators):
             written = node.callee if isinstance(node, n.Call) else node
             name = written.name if isinstance(written, n.Name | n.Member) else ""
@@ -105,12 +135,15 @@ class Discovery(Search):
     def fields(self, node: n.Fields, frame: Frame) -> Value:
         record = super().fields(node, frame)
         if isinstance(record, Record):
-            self._add(shapes.read_object(record, frame.place(node.line)), frame, node.line)
-            self._pair(list(record.fields.values()))
-            for key, value in record.fields.items():
-                if isinstance(value, Record) and (found := shapes.read_entry(key, value)):
-                    self.entries[key] = found
+            self._read_record(record, frame, node.line)
         return record
+
+    def _read_record(self, record: Record, frame: Frame, line: int) -> None:
+        self._add(shapes.read_object(record, frame.place(line)), frame, line)
+        self._pair(list(record.fields.values()))
+        for key, value in record.fields.items():
+            if isinstance(value, Record) and (found := shapes.read_entry(key, value)):
+                self.entries[key] = found
 
     def on_assign(self, name: str, value: Value, frame: Frame, line: int) -> None:
         if frame.scope.parent is None and name != "default" and id(value) in self._by_source:
@@ -133,8 +166,16 @@ class Discovery(Search):
             call.direct_to(self._wrappers.get(call.name) or call.callee)
         self._pair(call.args, call)
         self.wiring.see(call)
-        definition = read_registration(call)
+        definition = read_registration(call) or annotated.read_created(call, self)
         result = super().invoke(call)
+        is_from_library = call.frame.language in CLASS_BASED and isinstance(call.callee, Unknown)
+        if (
+            is_from_library
+            and isinstance(result, Record)
+            and result is not call.receiver
+            and id(result) not in self._by_source
+        ):
+            self._read_record(result, call.frame, call.line)
         if definition:
             if not isinstance(definition.source, Record) or definition.source.place is None:
                 definition.source = result
@@ -181,16 +222,11 @@ class Discovery(Search):
             self.definitions.append(replace(definition, server=server, branches=call.frame.branches))
 
     def _read_list(self, lister: Closure) -> None:
-        try:
-            exits = self.run_alone(lister).exits
-        except RecursionError:
-            self.too_deep.add(lister.place.file.path)
-            return
-        for value, place in exits:
-            tools = entries(value).get("tools", value)
+        for value, place in self.run_guarded(lister):
+            tools = entries(value).get("tools", entries(value).get("Tools", value))
             for item in tools.items if isinstance(tools, List) else ():
                 found = self._by_source.get(id(item))
-                if found is None and isinstance(item, Record) and "name" in item.fields:
+                if found is None and isinstance(item, Record) and item.fields.keys() & {"name", "Name"}:
                     found = shapes.from_fields(item, place)
                 if found:
                     server = tools if isinstance(tools, List) and tools.is_complete else None

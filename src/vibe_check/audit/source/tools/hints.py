@@ -26,6 +26,16 @@ _MENTIONS = {
     ),
     "go": (rb"Tool\{", rb"New(?:Server)?Tool[(\[W]", rb"AddTool\(", rb"Tool struct", rb'nputSchema"?:'),
     "rust": (rb"tool[(\]]", rb"Tool(?:::new| \{|;)", rb"inputSchema"),
+    "java": (
+        rb"Tool(?:(?<=@Tool)\b|(?<=@McpTool)\b|\.builder|\((?<=[ .]Tool\()|Specification|Registration)",
+        rb"Tool(?:Base|Handler|Definition)?(?:<.*>)?(?: extends| implements| \{)",
+        rb"\.tool(?:Call)?\(",
+    ),
+    "csharp": (
+        rb"McpServerTool",
+        rb"Tool(?:(?<=new Tool)\b|(?:Base|Handler|Definition)?(?:<.*>)?(?: :|\r?\n| \{)|s?Handler\b)",
+        rb"InputSchema",
+    ),
 }
 
 

@@ -19,7 +19,8 @@ from vibe_check.audit.source.resolver.values import (
     entries,
     known_text,
 )
-from vibe_check.audit.source.syntax import SourceFile
+from vibe_check.audit.source.syntax import CLASS_BASED, SourceFile
+from vibe_check.audit.source.tools import annotated
 from vibe_check.audit.source.tools.discovery import Discovery
 from vibe_check.audit.source.tools.model import Definition, closure_in
 from vibe_check.audit.source.tools.schemas import Schema, description_of, object_schema, read_schema
@@ -168,6 +169,8 @@ def _schema(found: Definition, handler: Closure | None, signatures: Signatures) 
         given = given.base
     if isinstance(given, Type):
         return signatures.of_type(given)
+    if found.style == "signature" and handler and handler.place.file.language in CLASS_BASED:
+        return annotated.schema_of(handler, signatures.lookup)
     if found.style == "signature":
         hidden = found.hidden.items if isinstance(found.hidden, List) else ()
         return (

@@ -34,6 +34,10 @@ class Definition:
     """The top-level name that holds it."""
     site: Place | None = None
     """Where the SDK is called, which for a wrapper is the same for many tools."""
+    may_be_local: bool = False
+    """Spring AI's `@Tool` is served over MCP only by a project that has its server starter."""
+    name_as_written: str | None = None
+    """The name under an early C# SDK, which did not yet put a method's name in snake case."""
 
 
 def closure_in(value: Value) -> Closure | None:

@@ -26,7 +26,7 @@ _ANNOTATION_KEYS = frozenset({"title", "readOnlyHint", "destructiveHint", "idemp
 
 
 def read_registration(call: Invocation) -> Definition | None:
-    if not isinstance(call.callee, Unknown):
+    if not isinstance(call.callee, Unknown) or call.frame.language not in _READERS:
         return None
     return _READERS[call.frame.language](call, call.callee)
 

@@ -8,7 +8,7 @@ import re
 from abc import abstractmethod
 from collections import defaultdict, deque
 
-from vibe_check.audit.source.resolver.frames import Budget, Frame, Invocation
+from vibe_check.audit.source.resolver.frames import Budget, Exit, Frame, Invocation
 from vibe_check.audit.source.resolver.interpreter import Interpreter
 from vibe_check.audit.source.resolver.modules import Module, Program
 from vibe_check.audit.source.resolver.values import (
@@ -75,6 +75,13 @@ class Search(Interpreter):
                     self.run_alone(closure, budget)
         except RecursionError:
             self.too_deep.add(module.file.path)
+
+    def run_guarded(self, closure: Closure) -> list[Exit]:
+        try:
+            return self.run_alone(closure).exits
+        except RecursionError:
+            self.too_deep.add(closure.place.file.path)
+            return []
 
     def _queue(self, closure: Closure) -> None:
         if self._sought.in_span(closure.place.file, closure.function.span):

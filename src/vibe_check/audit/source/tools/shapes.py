@@ -20,9 +20,18 @@ from vibe_check.audit.source.tools.model import Definition, closure_in
 
 _SCHEMA_KEYS = ("inputSchema", "input_schema", "InputSchema", "RawInputSchema", "parameters", "schema")
 _HANDLER_KEYS = ("handler", "execute", "handle", "run", "callback", "cb", "invoke", "call", "Handler", "fn")
-_NAME_MEMBERS = ("name", "toolName", "tool_name", "Name", "NAME", "get_name")
-_SCHEMA_MEMBERS = (*_SCHEMA_KEYS, "argsShape", "args_schema", "get_input_schema")
-_HANDLER_MEMBERS = (*_HANDLER_KEYS, "Execute", "Handle", "Call", "Run", "run_tool", "__call__")
+_NAME_MEMBERS = ("name", "toolName", "tool_name", "Name", "NAME", "get_name", "getName")
+_SCHEMA_MEMBERS = (*_SCHEMA_KEYS, "argsShape", "args_schema", "get_input_schema", "getInputSchema")
+_HANDLER_MEMBERS = (
+    *_HANDLER_KEYS,
+    "Execute",
+    "Handle",
+    "Call",
+    "Run",
+    "run_tool",
+    "__call__",
+    "ExecuteAsync",
+)
 _TOOL_CLASS = re.compile(r"Tool(?:Base|Handler|Definition)?$")
 _OTHER_FRAMEWORKS = re.compile(
     r"langchain|llama_?index|crewai|smolagents|pydantic_ai|autogen|agno|strands|openai|anthropic|genkit"
@@ -119,7 +128,7 @@ def read_class(kind: Type, lookup: Lookup) -> Definition | None:
         ]
 
     names = [each for each in values(*_NAME_MEMBERS) if isinstance(each, str) and each]
-    descriptions = values("description", "Description", "DESCRIPTION", "get_description")
+    descriptions = values("description", "Description", "DESCRIPTION", "get_description", "getDescription")
     handler = next((each for each in members(*_HANDLER_MEMBERS) if isinstance(each, Closure)), None)
     if not names or not descriptions or (handler is None and frame.language != "rust"):
         return None

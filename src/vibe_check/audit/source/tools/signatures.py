@@ -34,10 +34,10 @@ _MAX_DEPTH = 8
 
 class Signatures:
     def __init__(self, lookup: Lookup) -> None:
-        self._lookup = lookup
+        self.lookup = lookup
 
     def value_of(self, node: n.Node | None, scope: Scope) -> Value:
-        return self._lookup.evaluate(node, Frame(scope)) if node else UNKNOWN
+        return self.lookup.evaluate(node, Frame(scope)) if node else UNKNOWN
 
     def is_injected(self, slot: n.Slot, scope: Scope) -> bool:
         if slot.rest or (slot.type is None and slot.name in ("ctx", "context")):

@@ -4,8 +4,8 @@ from vibe_check.audit.source.resolver.frames import Invocation
 from vibe_check.audit.source.resolver.values import Closure, Unknown, Value, known_text
 from vibe_check.audit.source.tools.model import closure_in
 
-_LISTS = ("list_tools", "ListToolsRequestSchema", "tools/list")
-_CALLS = ("call_tool", "CallToolRequestSchema", "tools/call")
+_LISTS = ("list_tools", "ListToolsRequestSchema", "tools/list", "WithListToolsHandler")
+_CALLS = ("call_tool", "CallToolRequestSchema", "tools/call", "WithCallToolHandler")
 
 
 class Wiring:
@@ -20,14 +20,14 @@ class Wiring:
             return
         if call.name in ("mount", "import_server") and call.frame.language == "python":
             self._mount(call)
-        role: Value = call.name if call.callee.args is not None else None
+        role: Value = call.name if call.callee.args is not None or call.frame.language == "csharp" else None
         if call.name in ("setRequestHandler", "add_request_handler"):
             role = request.name if isinstance(request := call.argument(0), Unknown) else request
-        for roles, keyword, found in (
-            (_LISTS, "on_list_tools", self.listers),
-            (_CALLS, "on_call_tool", self.dispatchers),
+        for roles, keywords, found in (
+            (_LISTS, ("on_list_tools", "ListToolsHandler"), self.listers),
+            (_CALLS, ("on_call_tool", "CallToolHandler"), self.dispatchers),
         ):
-            handler = call.args[-1] if role in roles and call.args else call.keywords.get(keyword)
+            handler = call.args[-1] if role in roles and call.args else call.argument(-1, *keywords)
             if closure := closure_in(handler):
                 found.append(closure)
 

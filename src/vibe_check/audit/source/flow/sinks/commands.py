@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
+from vibe_check.audit.source.flow.sinks import command_lines
 from vibe_check.audit.source.flow.sinks.table import Kind, Row, Sink, read_table
 from vibe_check.audit.source.resolver.frames import Invocation
 from vibe_check.audit.source.resolver.values import (
@@ -25,7 +26,7 @@ _SHELL_VARIABLE = re.compile(r"shell|comspec", re.IGNORECASE)
 
 
 def sinks_of(call: Invocation, row: Row) -> Iterator[Sink]:
-    words = _words(call, row)
+    words = command_lines.words_of(call, _SCRIPT_FLAGS) if row.one_line else _words(call, row)
     shell = _options(call).get("shell")
     if shell is True or isinstance(shell, Text) or known_text(shell) or _names_shell(shell):
         # Python hands the shell only the first word of a list.

@@ -47,7 +47,11 @@ def sinks_of(call: Invocation, row: Row) -> Iterator[Sink]:
 def _verb(call: Invocation, row: Row) -> str:
     named = entries(call.argument(len(call.args) - 1)).get("method", call.name)
     method = named if row.mode is None else call.argument(row.mode, "method")
-    return (method.name.removeprefix("Method") if isinstance(method, Unknown) else outline(method)).lower()
+    return (
+        (method.name.removeprefix("Method") if isinstance(method, Unknown) else outline(method))
+        .lower()
+        .removesuffix("async")
+    )
 
 
 def _settings(call: Invocation) -> Iterator[Value]:

@@ -47,6 +47,8 @@ class Row:
     """The program that a wrapper library runs."""
     chain: str = ""
     """The calls of a builder that each add words to a command."""
+    one_line: bool = False
+    """The words may be given as one string."""
     inherits_stdin: bool = False
     """Unless told otherwise, the child reads the server's own stdin."""
 
