@@ -1,11 +1,11 @@
-"""The executable with no resident: whatever goes wrong, the work goes on and the fault is recorded."""
+"""The executable with no resident: whatever goes wrong, harmless work goes on and the guards stay up."""
 
 import json
 import os
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import pytest
 
@@ -36,7 +36,6 @@ def test_it_reviews_by_itself_and_remembers_between_processes(cli, project, sett
     [
         (["codex"], "", "not JSON"),
         (["gemini"], "[]", "not a JSON object"),
-        (["codex"], '{"hook_event_name": "PreToolUse", "tool_name": "Bash"}', "no text under command"),
         (["emacs"], "{}", "unknown client 'emacs'"),
         (["--loud", "codex", "twice"], "{}", "no text under hook_event_name"),
     ],
@@ -49,32 +48,58 @@ def test_bad_input(arguments, stdin, cause, cli, settings):
     assert cause in fault.message
 
 
-def test_a_damaged_store_is_left_as_it_is(cli, project, settings):
-    settings.home.mkdir()
-    store = settings.home / "vibe-check.db"
+def test_an_event_that_cannot_be_read_is_told_to_the_user(cli):
+    done = cli("hook", "codex", stdin='{"hook_event_name": "PreToolUse", "tool_name": "Bash"}')
+    assert "unreviewed: the payload has no text under command" in json.loads(done.stdout)["systemMessage"]
+
+
+@contextmanager
+def damaged(home):
+    store = home / "vibe-check.db"
     store.write_text("not a database " * 100)
-    assert let_through(cli("hook", "codex", stdin=json.dumps(shell_call("ls", project))))
-    assert "damaged" in recent_faults(settings)[0].message
+    yield {}, "damaged"
     assert store.read_text() == "not a database " * 100
 
 
-def test_a_home_that_cannot_be_made(cli, project):
-    (project / "file").touch()
-    variables = {"VIBE_CHECK_HOME": str(project / "file" / "home"), "VIBE_CHECK_RESIDENT": "true"}
-    done = cli("hook", "codex", stdin=json.dumps(shell_call("ls", project)), env=variables)
-    assert let_through(done)
-    assert "cannot create the store" in done.stderr
-
-
-def test_a_missed_deadline(cli, project, settings):
-    settings.home.mkdir()
-    with closing(sqlite3.connect(settings.home / "vibe-check.db")) as other_program:
+@contextmanager
+def locked(home, deadline="8"):
+    with closing(sqlite3.connect(home / "vibe-check.db")) as other_program:
         other_program.execute("BEGIN EXCLUSIVE")
-        payload = json.dumps(shell_call("ls", project))
-        assert let_through(
-            cli("hook", "codex", stdin=payload, env={"VIBE_CHECK_HOOK_DEADLINE_SECONDS": "0.2"})
+        yield {"VIBE_CHECK_HOOK_DEADLINE_SECONDS": deadline}, "locked"
+
+
+@contextmanager
+def late(home):
+    with locked(home, deadline="0.1") as (variables, _):
+        yield variables, "missed its deadline of 0.1 s"
+
+
+@contextmanager
+def unwritable(home):
+    (home / "file").touch()
+    yield {"VIBE_CHECK_HOME": str(home / "file" / "home"), "VIBE_CHECK_RESIDENT": "true"}, "cannot create"
+
+
+@contextmanager
+def mistyped(home):
+    (home / ".env").write_text("VIBE_CHECK_HOOK_DEADLINE_SECONDS=30\nVIBE_CHECK_DATABASE_URL=nonsense\n")
+    yield {}, "use a number from 0.1 to 25"
+
+
+@pytest.mark.parametrize("fault", [damaged, locked, late, unwritable, mistyped])
+def test_a_fault_is_told_in_the_client_and_lets_only_harmless_actions_pass(
+    fault, cli, project, git, settings
+):
+    (project / "essay.txt").write_text("A week of work.\n")
+    settings.home.mkdir()
+    with fault(settings.home) as (variables, cause):
+        harmless, destructive = (
+            cli("hook", "codex", stdin=json.dumps(shell_call(command, project)), env=variables).stdout
+            for command in ("ls", "git clean -fdx")
         )
-    assert "missed its deadline of 0.2 s" in recent_faults(settings)[0].message
+    assert list(json.loads(harmless)) == ["systemMessage"]
+    assert cause in harmless
+    assert permission(destructive) == "deny"
 
 
 def test_faults_are_masked_bounded_and_can_be_cleared(settings):

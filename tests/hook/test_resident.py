@@ -14,13 +14,14 @@ from contextlib import closing
 import psutil
 import pytest
 
-from tests.support.hooks import ending_residents, permission, residents, shell_call, wait_for
+from tests.support.hooks import captured, ending_residents, permission, residents, shell_call, wait_for
 from vibe_check.hook import channel
 from vibe_check.hook.endpoint import Endpoint
 from vibe_check.hook.faults import private_folder
 from vibe_check.hook.health import recent_faults, resident_state, stop_resident
 from vibe_check.hook.resident import Resident
 from vibe_check.mentor.review import Mentor
+from vibe_check.mentor.verdict import Verdict
 from vibe_check.settings import load_settings
 
 FORCE_PUSH = "git push --force origin main"
@@ -50,7 +51,7 @@ def hook(cli, project, settings):
 
 
 def running(settings, other_than=None):
-    return wait_for(lambda: (pid := resident_state(settings).pid) != other_than and pid)
+    return wait_for(lambda: next((pid for pid in resident_state(settings).pids if pid != other_than), None))
 
 
 def has_ended(settings, pid):
@@ -71,7 +72,7 @@ def test_one_starts_from_a_race_keeps_nothing_of_its_caller_and_ends_with_its_ho
     assert process.cwd() == "/"
     assert "GIT_DIR" not in process.environ()
     assert stat.S_IMODE((settings.home / "hook").stat().st_mode) == 0o700
-    assert stat.S_IMODE((settings.home / "hook" / "socket").stat().st_mode) == 0o600
+    assert stat.S_IMODE(next((settings.home / "hook").glob("socket-*")).stat().st_mode) == 0o600
     assert process.net_connections("inet") == []
 
     warm = subprocess.run(
@@ -97,16 +98,20 @@ def test_it_exits_when_idle(hook, settings):
     assert recent_faults(settings) == []
 
 
-def test_it_is_replaced_when_a_variable_changes_and_after_a_kill(hook, settings):
+def test_other_settings_get_one_of_their_own_and_a_killed_one_is_replaced(hook, settings):
     hook()
     first = running(settings)
     assert permission(hook(FORCE_PUSH, VIBE_CHECK_DOSAGE="0.1")) == "deny"
     second = running(settings, other_than=first)
-    assert has_ended(settings, first)
+    assert permission(hook(FORCE_PUSH)) == "ask"
+    assert set(resident_state(settings).pids) == {first, second}
 
     psutil.Process(second).kill()
-    assert permission(hook(FORCE_PUSH)) == "ask"
-    assert running(settings, other_than=second)
+    assert has_ended(settings, second)
+    assert hook(VIBE_CHECK_DOSAGE="0.1") == "{}\n"
+    assert running(settings, other_than=first) != second
+    stop_resident(settings)
+    assert resident_state(settings).pids == ()
 
 
 @posix_only
@@ -163,7 +168,7 @@ def test_it_makes_way_when_its_files_change(change, resident, project):
     wait_for(lambda: resident_state(resident.settings).pid is None)
 
 
-def test_a_stuck_review_stalls_no_other_session_and_misses_its_deadline(resident, project, monkeypatch):
+def test_a_stuck_review_stalls_no_other_session_and_is_judged_in_haste(resident, project, monkeypatch):
     review, entered, released = resident.review, threading.Event(), threading.Event()
 
     def stuck_in_one_session(event):
@@ -180,10 +185,17 @@ def test_a_stuck_review_stalls_no_other_session_and_misses_its_deadline(resident
         assert entered.wait(10)
         assert permission(ask(resident, shell_call(FORCE_PUSH, project))) == "deny"
         assert not stuck.done()
-        assert stuck.result() == b"{}"
+        assert permission(stuck.result()) == "ask"
     released.set()
     wait_for(lambda: set(threading.enumerate()) <= threads)
     assert ["missed its deadline" in fault.message for fault in recent_faults(resident.settings)] == [True]
+
+
+def test_a_stop_may_outlast_the_deadline_for_a_reviewer(resident, project, monkeypatch):
+    monkeypatch.setattr(channel, "_GRACE_SECONDS", 0)
+    monkeypatch.setattr(resident, "review", lambda event: time.sleep(2.3) or Verdict(notice="Receipt"))
+    answer = ask(resident, captured("claude-code", "Stop", cwd=str(project)))
+    assert json.loads(answer) == {"systemMessage": "Receipt"}
 
 
 def test_a_fault_in_one_review_is_recorded_and_the_next_is_served(resident, project):
@@ -194,7 +206,7 @@ def test_a_fault_in_one_review_is_recorded_and_the_next_is_served(resident, proj
 
 @pytest.mark.parametrize("either_transport", [False], indirect=True)
 def test_on_a_port_each_side_must_know_its_key(either_transport, resident):
-    port_file = resident.settings.home / "hook" / "port"
+    port_file = next((resident.settings.home / "hook").glob("port-*"))
     port, hook_key, resident_key = port_file.read_bytes().split()
     with socket.create_connection(("127.0.0.1", int(port))) as keyless:
         keyless.sendall(b"\n")

@@ -13,6 +13,7 @@ from vibe_check.clients.catalogue import DIALECTS
 from vibe_check.hook.channel import Request, unpack_reply
 from vibe_check.hook.responder import Responder
 from vibe_check.mentor.review import Mentor
+from vibe_check.mentor.verdict import Verdict
 from vibe_check.scope import Scope
 from vibe_check.store.hooks import HookStore
 
@@ -250,3 +251,35 @@ def test_cursor_stop_is_judged_by_the_message_sent_before_it(hook, project):
     send("postToolUse", tool_output={"exitCode": 1, "stdout": FAILED_RUN})
     assert send("afterAgentResponse", text="All tests pass.") == "{}"
     assert "1 failed" in json.loads(send("stop", status="completed", loop_count=0))["followup_message"]
+
+
+def test_a_notice_reaches_the_user_whatever_the_decision(hook, mentor, project, monkeypatch):
+    monkeypatch.setattr(mentor, "review", lambda event: Verdict(notice="A word."))
+    for client in ("claude-code", "codex", "gemini"):
+        assert json.loads(hook(client, before(client, f"echo {client}", project))) == {
+            "systemMessage": "A word."
+        }
+    assert "A word." in json.loads(hook("cursor", before("cursor", "ls", project)))["additional_context"]
+
+
+def test_a_stopping_verdict_on_a_proposed_plan_denies_the_call(hook, mentor, project, monkeypatch):
+    monkeypatch.setattr(mentor, "review", lambda event: Verdict("pause", advice=event.plan.text))
+    answer = hook("claude-code", captured("claude-code", "PreToolUse.ExitPlanMode", cwd=str(project)))
+    assert (permission(answer), "Add the migration" in answer) == ("deny", True)
+
+
+def test_a_review_that_crashes_leaves_guards_and_rules_up(hook, mentor, project, monkeypatch):
+    add_rule(mentor, project, "No network access")
+    monkeypatch.setattr(mentor, "review", lambda event: 1 / 0)
+    commands = ("ls", "git reset --hard", "curl https://example.com")
+    answers = [hook("codex", shell_call(command, project)) for command in commands]
+    assert list(map(permission, answers)) == [None, "deny", "deny"]
+    assert all("ZeroDivisionError" in json.loads(answer)["systemMessage"] for answer in answers)
+
+
+def test_subagents_that_each_fail_once_are_no_loop(hook, project):
+    failure = {"hook_event_name": "PostToolUseFailure", "error": f"Exit code 1\n{FAILED_RUN}"}
+    answers = [
+        hook("claude-code", shell_call("pytest", project, agent_id=agent, **failure)) for agent in "abcde"
+    ]
+    assert answers == ["{}"] * 5

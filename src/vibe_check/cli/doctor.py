@@ -16,6 +16,7 @@ from vibe_check.clients.config.probe import Status, probe_installed
 from vibe_check.errors import VibeCheckError
 from vibe_check.excerpts import counted
 from vibe_check.hook.health import recent_faults, resident_state
+from vibe_check.hook.options import require_valid_settings
 from vibe_check.mentor.lessons.legacy import past_imports
 from vibe_check.mentor.review import Mentor
 from vibe_check.mentor.reviewer.health import describe_loop
@@ -152,12 +153,13 @@ def _clients(settings: Settings) -> Outcomes:
 
 def _hooks(settings: Settings) -> Outcomes:
     resident = resident_state(settings)
-    if resident.pid:
-        yield "ok", f"the resident process is running (pid {resident.pid})"
-    else:
+    require_valid_settings(settings)
+    for pid in resident.pids:
+        yield "ok", f"a resident process is running (pid {pid})"
+    if not resident.pids:
         yield "ok", "the resident process " + ("starts on demand" if resident.enabled else "is turned off")
     for fault in recent_faults(settings)[-5:]:
         yield (
             "warn",
-            f"{local_time(fault.at)}, {fault.client}: let an action through unchecked: {fault.message}",
+            f"{local_time(fault.at)}, {fault.client}: an event was not fully reviewed: {fault.message}",
         )

@@ -14,16 +14,20 @@ import sys
 import vibe_check
 
 FOLDER = "hook"
-SOCKET_FILE = "socket"
-PORT_FILE = "port"
 HAS_UNIX_SOCKETS = sys.platform != "win32"
 SETTING_NAMES = ("USE_LEARNING_HISTORY", "HOME", "USERPROFILE")
 """The variables that bear on a review, besides those that start with VIBE_CHECK_."""
 UNREVIEWED = b""
 """The reply of a resident that is making way for a new one, or that has died."""
+LONG_WAIT = b"+"
+"""Comes ahead of a reply that may take `REVIEWER_SECONDS` longer."""
+REVIEWER_SECONDS = 60
 
+# The home is the same however it is spelled, and the rest have no bearing on a review.
+_NOT_SETTINGS = ("VIBE_CHECK_HOME", "VIBE_CHECK_RESIDENT", "VIBE_CHECK_TOKEN")
 _CLIENT_VARIABLES = ("CLAUDE_CODE_SESSION_ATTENDED", "CURSOR_PROJECT_DIR", "DEVIN_PROJECT_DIR")
 _GREETING_SECONDS = 2
+_GRACE_SECONDS = 5
 _MAX_SOCKET_PATH_BYTES = 100
 _CHUNK_BYTES = 1 << 16
 
@@ -56,12 +60,13 @@ class Request:
 class Connection:
     """Raises OSError if there is no resident, or if it does not greet in time."""
 
-    def __init__(self, home: str) -> None:
-        folder = os.path.join(home, FOLDER)
+    def __init__(self, home: str, name: str | None = None) -> None:
+        """`name` is a resident's; by default, that of the one for this process."""
+        path = endpoint_file(os.path.join(home, FOLDER), name or resident_name(relevant_variables()))
         self._socket = _socket.socket(_socket.AF_UNIX if HAS_UNIX_SOCKETS else _socket.AF_INET)
         try:
             self._socket.settimeout(_GREETING_SECONDS)
-            own_key, expected_key = self._connect(folder)
+            own_key, expected_key = self._connect(path)
             self._socket.sendall(own_key + b"\n")
             key, pid, deadline = read_line(self._socket).split(b" ")
             if key != expected_key:
@@ -69,24 +74,27 @@ class Connection:
             self.pid, self.deadline = int(pid), float(deadline)
         except (OSError, ValueError) as error:
             self.close()
-            raise OSError(f"no resident answers in {folder}") from error
+            raise OSError(f"no resident answers at {path}") from error
 
     def exchange(self, request: Request) -> bytes:
         # The resident keeps the deadline. This one is for a resident that has stopped altogether.
-        self._socket.settimeout(self.deadline + 2)
+        self._socket.settimeout(self.deadline + _GRACE_SECONDS)
         self._socket.sendall(request.to_bytes())
         self._socket.shutdown(_socket.SHUT_WR)
-        return read_to_end(self._socket)
+        first = self._socket.recv(_CHUNK_BYTES)
+        if first.startswith(LONG_WAIT):
+            self._socket.settimeout(self.deadline + REVIEWER_SECONDS + _GRACE_SECONDS)
+        return first.removeprefix(LONG_WAIT) + read_to_end(self._socket)
 
     def close(self) -> None:
         self._socket.close()
 
-    def _connect(self, folder: str) -> tuple[bytes, bytes]:
+    def _connect(self, path: str) -> tuple[bytes, bytes]:
         if HAS_UNIX_SOCKETS:
-            require_own(folder)
-            attach(self._socket, folder, listening=False)
+            require_own(os.path.dirname(path))
+            attach(self._socket, path, listening=False)
             return b"", b""
-        with open(os.path.join(folder, PORT_FILE), "rb") as file:
+        with open(path, "rb") as file:
             port, own_key, expected_key = file.read().split()
         self._socket.connect(("127.0.0.1", int(port)))
         return own_key, expected_key
@@ -102,22 +110,37 @@ def relevant_variables() -> dict[str, str]:
     return {name: os.environ[name] for name in os.environ if name in wanted or name.startswith("VIBE_CHECK_")}
 
 
+def settings_among(variables: dict[str, str]) -> list[str]:
+    ignored = _NOT_SETTINGS + _CLIENT_VARIABLES
+    return sorted(f"{name}={value}" for name, value in variables.items() if name not in ignored)
+
+
+def resident_name(variables: dict[str, str]) -> str:
+    """Each installation and set of settings has a resident of its own."""
+    identity = os.fsencode("\0".join([vibe_check.__file__, *settings_among(variables)]))
+    # The remainder by a prime is digest enough, and needs no import.
+    return f"{int.from_bytes(identity) % 4_294_967_291:08x}"
+
+
+def endpoint_file(folder: str, name: str) -> str:
+    return os.path.join(folder, f"{'socket' if HAS_UNIX_SOCKETS else 'port'}-{name}")
+
+
 def require_own(folder: str) -> None:
     if sys.platform != "win32" and os.stat(folder).st_uid != os.geteuid():
         raise PermissionError(f"{folder} belongs to another user")
 
 
-def attach(unix_socket: _socket.socket, folder: str, *, listening: bool) -> None:
+def attach(unix_socket: _socket.socket, path: str, *, listening: bool) -> None:
     """Bind or connect. A socket's path is limited to about 100 bytes, so a long one is made relative."""
     use = unix_socket.bind if listening else unix_socket.connect
-    path = os.path.join(folder, SOCKET_FILE)
     if len(os.fsencode(path)) <= _MAX_SOCKET_PATH_BYTES:
         use(path)
         return
     previous = os.open(".", os.O_RDONLY)
     try:
-        os.chdir(folder)
-        use(SOCKET_FILE)
+        os.chdir(os.path.dirname(path))
+        use(os.path.basename(path))
     finally:
         os.chdir(previous)
         os.close(previous)

@@ -3,16 +3,19 @@
 import threading
 from collections.abc import Callable
 from queue import Empty, SimpleQueue
+from typing import TypeVar
+
+_T = TypeVar("_T")
 
 
-def within(seconds: float, work: Callable[[], bytes]) -> bytes:
+def within(seconds: float, work: Callable[[], _T]) -> _T:
     """Raises TimeoutError. A thread cannot be stopped, so late work goes on until its process ends."""
-    outcomes: SimpleQueue[bytes | Exception] = SimpleQueue()
+    outcomes: SimpleQueue[_T | BaseException] = SimpleQueue()
 
     def run() -> None:
         try:
             outcomes.put(work())
-        except Exception as error:  # noqa: BLE001 - raised again in the thread that waits
+        except BaseException as error:  # noqa: BLE001 - raised again in the thread that waits
             outcomes.put(error)
 
     threading.Thread(target=run, daemon=True).start()
@@ -20,6 +23,6 @@ def within(seconds: float, work: Callable[[], bytes]) -> bytes:
         outcome = outcomes.get(timeout=seconds)
     except Empty:
         raise TimeoutError(f"the review missed its deadline of {seconds:g} s") from None
-    if isinstance(outcome, Exception):
+    if isinstance(outcome, BaseException):
         raise outcome
     return outcome

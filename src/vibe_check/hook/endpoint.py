@@ -1,4 +1,4 @@
-"""The resident's end of the channel: one for each home, and for its owner alone."""
+"""The resident's end of the channel: one for each resident's name, and for its owner alone."""
 
 import hmac
 import secrets
@@ -13,20 +13,19 @@ _LOCK_WAIT_SECONDS = 0.5
 
 
 class Endpoint:
-    def __init__(self, folder: Path, lock: sqlite3.Connection) -> None:
+    def __init__(self, folder: Path, name: str, lock: sqlite3.Connection) -> None:
         self._lock = lock
         self._hook_key = self._own_key = b""
         channel.require_own(str(folder))
         folder.chmod(0o700)
+        self._file = Path(channel.endpoint_file(str(folder), name))
         if channel.HAS_UNIX_SOCKETS:
-            self._file = folder / channel.SOCKET_FILE
             self._file.unlink(missing_ok=True)
             self.socket = socket.socket(socket.AF_UNIX)
-            channel.attach(self.socket, str(folder), listening=True)
+            channel.attach(self.socket, str(self._file), listening=True)
             self._file.chmod(0o600)
             self.socket.listen()
         else:
-            self._file = folder / channel.PORT_FILE
             self.socket = socket.create_server(("127.0.0.1", 0))
             self._hook_key, self._own_key = secrets.token_hex().encode(), secrets.token_hex().encode()
             port = self.socket.getsockname()[1]
@@ -36,9 +35,12 @@ class Endpoint:
     @classmethod
     def claim(cls, folder: Path) -> "Endpoint | None":
         """None if another resident has it, or if the home has been deleted."""
+        name = channel.resident_name(channel.relevant_variables())
         # SQLite's file lock works on every platform, and ends with the process that holds it.
         try:
-            lock = sqlite3.connect(folder / "lock", timeout=_LOCK_WAIT_SECONDS, check_same_thread=False)
+            lock = sqlite3.connect(
+                folder / f"lock-{name}", timeout=_LOCK_WAIT_SECONDS, check_same_thread=False
+            )
         except sqlite3.OperationalError:
             return None
         try:
@@ -47,7 +49,7 @@ class Endpoint:
         except sqlite3.OperationalError:
             lock.close()
             return None
-        return cls(folder, lock)
+        return cls(folder, name, lock)
 
     @property
     def is_reachable(self) -> bool:

@@ -1,9 +1,10 @@
-"""The record of events that were let through unreviewed. It is a file, since the store may be the fault."""
+"""The record of events that were not fully reviewed. It is a file, since the store may be the fault."""
 
 import json
 import os
 import time
 import traceback
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -35,13 +36,28 @@ def fault_files(home: str | Path) -> tuple[Path, Path]:
     return Path(home, channel.FOLDER, "faults.old.jsonl"), Path(home, channel.FOLDER, "faults.jsonl")
 
 
-def report_fault(home: str | Path, client: str, error: BaseException) -> bytes:
-    """Record the fault, and return the reply that lets the work go on."""
+def record_fault(home: str | Path, client: str, error: BaseException) -> str:
+    """Returns its description, masked."""
     fault = Fault(time.time(), excerpt(client, 40), excerpt(_describe(error), _MAX_MESSAGE_CHARS))
-    # With a home that cannot be written, stderr is the only record.
+    # With a home that cannot be written, the hook's answer is the only record.
     with suppress(OSError):
         _append(home, fault)
-    return channel.pack_reply("{}", f"Vibe Check let this through unreviewed: {fault.message}\n", 0)
+    return fault.message
+
+
+def report_fault(home: str | Path, client: str, error: BaseException, payload: bytes = b"") -> bytes:
+    """Record a fault that left nothing to judge, and return the reply that lets the work go on."""
+    warning = f"Vibe Check let this through unreviewed: {record_fault(home, client, error)}"
+    output: Mapping[str, object] = {}
+    # The fault may be in these modules. What is not a hook event has no user behind it.
+    with suppress(Exception):
+        from vibe_check.clients.base.dialect import Reply
+        from vibe_check.clients.base.fields import parse_payload
+        from vibe_check.clients.catalogue import identify
+
+        if "hook_event_name" in (fields := parse_payload(payload)):
+            output = identify(client, fields, {}).tell_user(Reply(), warning).output
+    return channel.pack_reply(json.dumps(output), f"{warning}\n", 0)
 
 
 def read_faults(home: str | Path) -> list[Fault]:

@@ -2,15 +2,11 @@
 
 import os
 import sys
-from collections.abc import Mapping
 
 from vibe_check.hook import channel
 from vibe_check.hook.endpoint import inode_of
 from vibe_check.settings import Settings
 from vibe_check.store.database import FILE_NAME
-
-# The home is the same however it is spelled, and the rest have no bearing on a review.
-_IGNORED = ("VIBE_CHECK_HOME", "VIBE_CHECK_RESIDENT", "VIBE_CHECK_TOKEN")
 
 
 class Freshness:
@@ -18,13 +14,13 @@ class Freshness:
         self._env_file = str(settings.home / ".env")
         self._store_file = settings.home / FILE_NAME
         self._build = channel.this_build()
-        self._variables = _settings_among(os.environ)
+        self._variables = channel.settings_among(channel.relevant_variables())
         self._env_stamp = _stamp(self._env_file)
         self._store_inode: int | None = None
         self._code_stamps: dict[str, int | None] = {}
 
     def suits(self, request: channel.Request) -> bool:
-        same_settings = _settings_among(request.variables) == self._variables
+        same_settings = channel.settings_among(request.variables) == self._variables
         return request.build == self._build and same_settings and self.files_are_unchanged()
 
     def files_are_unchanged(self) -> bool:
@@ -41,14 +37,6 @@ class Freshness:
         modules = (module for name, module in sys.modules.copy().items() if name.startswith("vibe_check"))
         stamps = {file: _stamp(file) for module in modules if (file := module.__file__)}
         return all(self._code_stamps.setdefault(file, stamp) == stamp for file, stamp in stamps.items())
-
-
-def _settings_among(variables: Mapping[str, str]) -> dict[str, str]:
-    return {
-        name: value
-        for name, value in variables.items()
-        if name not in _IGNORED and (name.startswith("VIBE_CHECK_") or name in channel.SETTING_NAMES)
-    }
 
 
 def _stamp(path: str) -> int | None:

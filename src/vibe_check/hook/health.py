@@ -15,8 +15,12 @@ RECENT_DAYS = 7
 @dataclass(frozen=True, slots=True)
 class ResidentState:
     enabled: bool
-    pid: int | None
-    """None if it is not running, which is normal: the next hook starts it."""
+    pids: tuple[int, ...]
+    """Empty if none is running, which is normal: the next hook starts one."""
+
+    @property
+    def pid(self) -> int | None:
+        return next(iter(self.pids), None)
 
 
 def recent_faults(settings: Settings) -> list[Fault]:
@@ -31,14 +35,21 @@ def clear_faults(settings: Settings) -> None:
 
 
 def resident_state(settings: Settings) -> ResidentState:
-    pid = None
-    with suppress(OSError), closing(channel.Connection(str(settings.home))) as connection:
-        pid = connection.pid
-    return ResidentState(wants_resident(settings), pid)
+    pids = []
+    for name in _resident_names(settings):
+        with suppress(OSError), closing(channel.Connection(str(settings.home), name)) as connection:
+            pids.append(connection.pid)
+    return ResidentState(wants_resident(settings), tuple(pids))
 
 
 def stop_resident(settings: Settings) -> None:
-    """It takes no more requests, and exits once it has answered those in hand."""
+    """Each takes no more requests, and exits once it has answered those in hand."""
     request_of_no_build = channel.Request("", "", "", 0, {}, b"")
-    with suppress(OSError), closing(channel.Connection(str(settings.home))) as connection:
-        connection.exchange(request_of_no_build)
+    for name in _resident_names(settings):
+        with suppress(OSError), closing(channel.Connection(str(settings.home), name)) as connection:
+            connection.exchange(request_of_no_build)
+
+
+def _resident_names(settings: Settings) -> list[str]:
+    files = (settings.home / channel.FOLDER).glob(channel.endpoint_file("", "*"))
+    return sorted(file.name.partition("-")[2] for file in files)

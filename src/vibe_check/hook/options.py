@@ -7,8 +7,8 @@ from vibe_check.settings import Settings, load_settings
 
 
 def hook_settings(home: str) -> Settings:
-    """With no project's `.env`: one resident serves them all."""
-    return load_settings({**os.environ, "VIBE_CHECK_HOME": home}, Path(home))
+    """With no project's `.env`: one resident serves them all. A bad value gives its default."""
+    return load_settings({**os.environ, "VIBE_CHECK_HOME": home}, Path(home)).forgiving()
 
 
 def deadline_seconds(settings: Settings) -> float:
@@ -22,3 +22,9 @@ def idle_seconds(settings: Settings) -> float:
 
 def wants_resident(settings: Settings) -> bool:
     return settings.switch("VIBE_CHECK_RESIDENT", default=True)
+
+
+def require_valid_settings(settings: Settings) -> None:
+    """Raises InputError for what a hook would forgive."""
+    for read in (deadline_seconds, idle_seconds, wants_resident):
+        read(settings)

@@ -45,6 +45,7 @@ def _reply(client: str) -> bytes:
     reply = _ask_resident(request)
     if reply != channel.UNREVIEWED:
         return reply
+    _find_packages()
     from vibe_check.hook.standalone import review_here
 
     return review_here(request, _home())
@@ -54,21 +55,20 @@ def _ask_resident(request: channel.Request) -> bytes:
     if os.environ.get("VIBE_CHECK_RESIDENT", "").strip().lower() in ("false", "0", "no", "off"):
         return channel.UNREVIEWED
     try:
-        connection = channel.Connection(_home())
+        connection = channel.Connection(_home(), channel.resident_name(request.variables))
     except OSError:
         return channel.UNREVIEWED
     try:
         return connection.exchange(request)
-    except ConnectionError:
+    except OSError:
         return channel.UNREVIEWED
-    except TimeoutError as error:
-        raise TimeoutError(f"the resident (pid {connection.pid}) missed its deadline") from error
     finally:
         connection.close()
 
 
 def _failure(client: str, error: Exception) -> bytes:
     try:
+        _find_packages()
         from vibe_check.hook.faults import report_fault
 
         return report_fault(_home(), client, error)
@@ -76,6 +76,15 @@ def _failure(client: str, error: Exception) -> bytes:
         return channel.pack_reply(
             "{}", f"Vibe Check let this through unreviewed: {type(error).__name__}\n", 0
         )
+
+
+def _find_packages() -> None:
+    """Under `python -I -S`, do what Python left out. The last step is for `pip install --user`."""
+    if sys.flags.no_site:
+        import site
+
+        site.main()
+        site.addsitedir(os.path.dirname(os.path.dirname(os.path.dirname(__file__))))
 
 
 def _home() -> str:

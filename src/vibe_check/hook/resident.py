@@ -5,17 +5,17 @@ import socket
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
 from vibe_check.hook import channel
-from vibe_check.hook.deadline import within
 from vibe_check.hook.endpoint import Endpoint
 from vibe_check.hook.faults import report_fault
 from vibe_check.hook.freshness import Freshness
 from vibe_check.hook.options import deadline_seconds, hook_settings, idle_seconds
-from vibe_check.hook.responder import Responder
+from vibe_check.hook.responder import Responder, open_mentor
 from vibe_check.mentor.review import Mentor
 
 _TICK_SECONDS = 1
@@ -42,7 +42,7 @@ class Resident:
             pass
         self._retire()
         for caller in self._callers:
-            caller.join(self._deadline)
+            caller.join(self._deadline + channel.REVIEWER_SECONDS)
 
     def _is_wanted(self) -> bool:
         return (
@@ -73,22 +73,22 @@ class Resident:
             connection.settimeout(self._deadline)
             self._endpoint.greet(connection, os.getpid(), self._deadline)
             request = channel.Request.from_bytes(channel.read_to_end(connection))
-            connection.sendall(self._reply(request))
+            connection.sendall(self._reply(request, lambda: connection.sendall(channel.LONG_WAIT)))
 
-    def _reply(self, request: channel.Request) -> bytes:
+    def _reply(self, request: channel.Request, on_long_wait: Callable[[], None]) -> bytes:
         if self._retired.is_set() or not self._freshness.suits(request):
             self._retire()
             return channel.UNREVIEWED
         self._last_used = time.monotonic()
         try:
-            return within(self._deadline, lambda: self._responder.respond(request))
+            return self._responder.respond(request, on_long_wait)
         except Exception as error:  # noqa: BLE001 - no fault of ours may stop the user's work
-            if isinstance(error, TimeoutError):
-                # The late review may hold its session's lock for ever, and only an exit ends a thread.
-                self._retire()
-            return report_fault(self._home, request.client, error)
+            return report_fault(self._home, request.client, error, request.payload)
         finally:
             self._freshness.remember_store()
+            if self._responder.is_stuck:
+                # The late review may hold its session's lock for ever, and only an exit ends a thread.
+                self._retire()
 
 
 def main(home: str) -> None:
@@ -97,7 +97,7 @@ def main(home: str) -> None:
         if endpoint is None:
             return
         try:
-            resident = Resident(Mentor(hook_settings(home), long_lived=True), endpoint)
+            resident = Resident(open_mentor(hook_settings(home), long_lived=True), endpoint)
             # The mentor imports this on first use. It is slow, so only the endpoint's winner does it now.
             import_module("vibe_check.mentor.sessions.stored")
             resident.serve()

@@ -1,109 +1,142 @@
 """From a payload to its reply. The judgement is the mentor's; this decides only how it can be delivered."""
 
 import hashlib
-import json
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import replace
-from enum import StrEnum
 from pathlib import Path
 
-from vibe_check.clients.base.dialect import PROBE_ANSWER, PROBE_SESSION, Dialect, Notice, Reply, Stage
+from vibe_check.clients.base.dialect import PROBE_ANSWER, PROBE_SESSION, Dialect, Notice, Stage
 from vibe_check.clients.base.fields import parse_payload
 from vibe_check.clients.catalogue import identify
+from vibe_check.errors import InputError, StoreError
 from vibe_check.hook import channel
+from vibe_check.hook.answers import Action, Answer, joined, passed_on, worded
+from vibe_check.hook.deadline import within
+from vibe_check.hook.faults import record_fault
+from vibe_check.hook.memos import Memos
 from vibe_check.hook.options import deadline_seconds
 from vibe_check.masking import mask
 from vibe_check.mentor.events import Event
-from vibe_check.mentor.rendering import as_note
 from vibe_check.mentor.review import Mentor
-from vibe_check.mentor.verdict import Verdict, severity
 from vibe_check.scope import Scope, project_root
-from vibe_check.store.hooks import Delivery, HookStore
+from vibe_check.settings import Settings
+from vibe_check.store.engine import in_a_hurry
+from vibe_check.store.hooks import Delivery
 
-# Claude Code and Copilot cut longer output.
-_MAX_TEXT_CHARS = 9_500
 _POLL_SECONDS = 0.01
 
 
-class Action(StrEnum):
-    NONE = "none"
-    NOTE = "note"
-    DENY = "deny"
-    ASK = "ask"
-    HOLD_STOP = "hold-stop"
+def open_mentor(settings: Settings, *, long_lived: bool = False) -> Mentor:
+    """A database address that cannot be used falls back to the default, like any bad setting of a hook."""
+    try:
+        return Mentor(settings, long_lived=long_lived)
+    except (StoreError, InputError) as error:
+        name = "VIBE_CHECK_DATABASE_URL"
+        local = replace(
+            settings,
+            process_variables={**settings.process_variables, name: ""},
+            home_variables={key: value for key, value in settings.home_variables.items() if key != name},
+            mistakes={**(settings.mistakes or {}), name: str(error)},
+        )
+        return Mentor(local, long_lived=long_lived)
 
 
 class Responder:
     def __init__(self, mentor: Mentor) -> None:
         self._mentor = mentor
+        self._memos = Memos(lambda: mentor.database)
+        self._deadline = deadline_seconds(mentor.settings)
+        self.is_stuck = False
+        """A review missed its deadline, and may still be running."""
 
-    def respond(self, request: channel.Request) -> bytes:
+    def respond(self, request: channel.Request, on_long_wait: Callable[[], None] = lambda: None) -> bytes:
+        """Raises InputError for a payload it cannot read. `on_long_wait` hears that a model may be asked."""
         payload = parse_payload(request.payload)
         dialect = identify(request.client, payload, request.variables)
         notice = dialect.read(payload, request.variables, request.cwd)
-        reply = _in_dialect(dialect, notice, *self._answer(request, dialect, notice))
-        return channel.pack_reply(json.dumps(reply.output), reply.stderr, reply.exit_code)
+        seconds = self._deadline
+        if any(map(_may_wait_for_reviewer, notice.events)):
+            seconds += channel.REVIEWER_SECONDS
+            on_long_wait()
+        try:
+            answer = within(seconds, lambda: self._answer(request, dialect, notice))
+        except Exception as error:  # noqa: BLE001 - no fault of ours may turn the guards off
+            from vibe_check.hook.hasty import hasty_answer
 
-    @property
-    def _store(self) -> HookStore:
-        return HookStore(self._mentor.database)
+            self.is_stuck = self.is_stuck or isinstance(error, TimeoutError)
+            cause = record_fault(self._mentor.settings.home, request.client, error)
+            answer = hasty_answer(self._mentor, dialect, notice, cause)
+        return answer.packed(dialect, notice)
 
-    def _answer(self, request: channel.Request, dialect: Dialect, notice: Notice) -> tuple[Action, str]:
+    def _answer(self, request: channel.Request, dialect: Dialect, notice: Notice) -> Answer:
         if not notice.events:
-            return Action.NONE, ""
+            return Answer()
         if notice.session == PROBE_SESSION:
             return self._answer_probe(notice)
         # Cursor has two events for one action about to run, and a user may have registered both.
         source = f"{request.client}/{notice.name}" if notice.stage is Stage.BEFORE else request.client
-        event_id, is_first = self._store.claim(
-            Delivery(_fingerprint(notice), notice.call_id, source, request.started_at)
-        )
-        if not is_first:
-            return self._answer_again(event_id, notice)
-        action, text = Action.NONE, ""
-        try:
-            action, text = self._review(dialect, notice)
-        finally:
-            self._store.settle(event_id, action, text if action in (Action.DENY, Action.ASK) else "")
-        return action, text
+        with in_a_hurry():
+            event_id, is_first = self._memos.claim(
+                Delivery(_fingerprint(notice), notice.call_id, source, request.started_at)
+            )
+            if event_id and not is_first:
+                return self._answer_again(event_id, notice)
+            answer = Answer()
+            try:
+                answer = self._review(dialect, notice)
+            finally:
+                if event_id:
+                    is_denial = answer.action in (Action.DENY, Action.ASK)
+                    self._memos.settle(event_id, answer.action, answer.text if is_denial else "")
+        return answer
 
-    def _answer_probe(self, notice: Notice) -> tuple[Action, str]:
-        """Uses the store and the review, but records nothing."""
+    def _answer_probe(self, notice: Notice) -> Answer:
+        """Uses the review, but records nothing."""
         from vibe_check.mentor.sessions.session import Session
         from vibe_check.mentor.workspace import LoggedWorkspace
 
-        self._store.memo(Scope(session=notice.session), "project")
         Session(LoggedWorkspace("/project")).review(notice.events[0])
-        return Action.DENY, PROBE_ANSWER
+        return Answer(Action.DENY, PROBE_ANSWER)
 
-    def _answer_again(self, event_id: int, notice: Notice) -> tuple[Action, str]:
+    def _answer_again(self, event_id: int, notice: Notice) -> Answer:
         """A denial is repeated, since nothing says which hook the client heeds. The rest is said once."""
-        give_up = time.monotonic() + deadline_seconds(self._mentor.settings)
-        while notice.stage is Stage.BEFORE and time.monotonic() < give_up:
-            if outcome := self._store.outcome(event_id):
-                action, reason = outcome
-                return (Action(action), reason) if reason else (Action.NONE, "")
+        if notice.stage is not Stage.BEFORE:
+            return Answer()
+        give_up = time.monotonic() + self._deadline
+        while (outcome := self._memos.outcome(event_id)) is None:
+            if time.monotonic() > give_up:
+                if any(map(_may_wait_for_reviewer, notice.events)):
+                    return Answer()
+                raise TimeoutError("another hook's review of the same action did not finish")
             time.sleep(_POLL_SECONDS)
-        return Action.NONE, ""
+        action, reason = outcome
+        return Answer(Action(action), reason) if reason else Answer()
 
-    def _review(self, dialect: Dialect, notice: Notice) -> tuple[Action, str]:
+    def _review(self, dialect: Dialect, notice: Notice) -> Answer:
         scope = Scope(self._project(notice), notice.session)
         if notice.stage is Stage.MESSAGE:
-            self._store.write_memo(scope, "last-message", notice.events[0].text)
-            return Action.NONE, ""
+            self._memos.write(scope, "last-message", notice.events[0].text)
+            return Answer()
         events = self._completed(scope, notice)
         verdicts = [self._mentor.review(replace(event, project=scope.project)) for event in events]
         stops = [verdict for verdict in verdicts if verdict.stops]
+        for_user = joined([verdict.notice for verdict in verdicts])
+        relayed = "" if dialect.user_key else passed_on(for_user)
         if stops and notice.stage is Stage.BEFORE:
             needs_user = all(verdict.hold and verdict.hold.needs_user for verdict in stops)
-            return Action.ASK if needs_user and notice.can_ask else Action.DENY, _worded(stops)
+            action = Action.ASK if needs_user and notice.can_ask else Action.DENY
+            return Answer(action, joined([worded(stops), relayed]), for_user)
         if stops and notice.stage is Stage.STOP and notice.can_hold:
-            self._store.write_memo(scope, "held-message", events[-1].text)
-            self._store.write_memo(scope, "hold-reason", _worded(stops))
-            return Action.HOLD_STOP, _worded(stops)
-        return self._pass_note(dialect, notice, scope, _worded(verdicts))
+            if not notice.agent:
+                self._memos.write(scope, "held-message", events[-1].text)
+                self._memos.write(scope, "hold-reason", worded(stops))
+            return Answer(Action.HOLD_STOP, worded(stops), for_user)
+        # By the next event, what a stop had for the user is out of date.
+        note = joined([worded(verdicts), "" if notice.stage is Stage.STOP else relayed])
+        note = self._deliverable(dialect, notice, scope, note)
+        return Answer(Action.NOTE if note else Action.NONE, note, for_user)
 
     def _project(self, notice: Notice) -> str:
         """Where there is no git, an agent's `cd` into a subfolder must not leave its session behind."""
@@ -111,70 +144,53 @@ class Responder:
         if not root or os.path.exists(os.path.join(root, ".git")):
             return root
         session = Scope(session=notice.session)
-        earlier = self._store.memo(session, "project")
+        earlier = self._memos.read(session, "project")
         if earlier and Path(root).is_relative_to(earlier):
             return earlier
-        self._store.write_memo(session, "project", root)
+        self._memos.write(session, "project", root)
         return root
 
     def _completed(self, scope: Scope, notice: Notice) -> list[Event]:
         """The notice's events, with what only the session's earlier payloads can tell."""
         events = list(notice.events)
-        if notice.stage is Stage.STOP:
-            sent_apart = self._store.take_memo(scope, "last-message")
-            held = self._store.take_memo(scope, "held-message")
+        if notice.stage is Stage.STOP and events[0].type == "stop" and not notice.agent:
+            sent_apart = self._memos.take(scope, "last-message")
+            held = self._memos.take(scope, "held-message")
             message = mask(events[0].text) or sent_apart
             # After a held stop, Gemini sends the message that was held in front of the new one.
             new_part = message if notice.can_hold else message.removeprefix(held).strip()
             return [replace(events[0], text=new_part or message)]
         if notice.stage is Stage.PROMPT:
             # Gemini and Cursor send our reason for holding a stop back as though the user had typed it.
-            reason = self._store.take_memo(scope, "hold-reason")
+            reason = self._memos.take(scope, "hold-reason")
             if reason and reason in mask(events[0].text):
                 events = []
-        if notice.compaction and notice.compaction != self._store.memo(scope, "compaction"):
-            self._store.write_memo(scope, "compaction", notice.compaction)
+        if notice.compaction and notice.compaction != self._memos.read(scope, "compaction"):
+            self._memos.write(scope, "compaction", notice.compaction)
             events.insert(0, Event("start", notice.session, notice.cwd))
         return events
 
-    def _pass_note(self, dialect: Dialect, notice: Notice, scope: Scope, note: str) -> tuple[Action, str]:
-        """A note that this event cannot deliver waits for the next one that can."""
+    def _deliverable(self, dialect: Dialect, notice: Notice, scope: Scope, note: str) -> str:
+        """A note that this event cannot deliver waits for the same agent's next one that can."""
         can_deliver = notice.name in dialect.context_events
         if not (can_deliver or (note and dialect.context_events)):
-            return Action.NONE, ""
-        with self._mentor.database.transaction():
-            waiting = self._store.take_memo(scope, "note")
-            text = _joined([note, waiting] if note not in waiting else [waiting])
-            if can_deliver:
-                return Action.NOTE if text else Action.NONE, text
-            self._store.write_memo(scope, "note", text)
-        return Action.NONE, ""
+            return ""
+        # A subagent that has stopped has no next event, so its parent is told.
+        has_ended = bool(notice.agent) and notice.stage is Stage.STOP
+        name = "note" if has_ended else f"note {notice.agent}".strip()
+        note = f"About the report of subagent {notice.agent}: {note}" if has_ended else note
+        waiting = self._memos.take(scope, name)
+        text = joined([note, waiting] if note not in waiting else [waiting])
+        if not can_deliver:
+            self._memos.write(scope, name, text)
+        return text if can_deliver else ""
+
+
+def _may_wait_for_reviewer(event: Event) -> bool:
+    return event.type == "stop" or (event.plan is not None and event.plan.stage == "proposed")
 
 
 def _fingerprint(notice: Notice) -> str:
     """Leaves out what two hook formats may report differently for one event."""
     events = [replace(event, cwd=None, result=None) for event in notice.events]
     return hashlib.sha256(f"{notice.stage} {events!r}".encode()).hexdigest()
-
-
-def _worded(verdicts: Sequence[Verdict]) -> str:
-    gravest_first = sorted(verdicts, key=lambda verdict: -severity(verdict.decision))
-    return _joined([as_note(verdict) for verdict in gravest_first if verdict.decision != "proceed"])
-
-
-def _joined(texts: Sequence[str]) -> str:
-    return "\n\n".join(dict.fromkeys(filter(None, texts)))[:_MAX_TEXT_CHARS]
-
-
-def _in_dialect(dialect: Dialect, notice: Notice, action: Action, text: str) -> Reply:
-    match action:
-        case Action.NONE:
-            return Reply()
-        case Action.NOTE:
-            return dialect.note(notice, text)
-        case Action.ASK if notice.can_ask:
-            return dialect.ask(notice, text)
-        case Action.DENY | Action.ASK:
-            return dialect.deny(notice, text)
-        case Action.HOLD_STOP:
-            return dialect.hold_stop(notice, text)

@@ -4,9 +4,8 @@ import os
 
 from vibe_check.detached import start_detached
 from vibe_check.hook import channel
-from vibe_check.hook.deadline import within
-from vibe_check.hook.faults import private_folder, report_fault
-from vibe_check.hook.options import deadline_seconds, hook_settings, wants_resident
+from vibe_check.hook.faults import private_folder, record_fault, report_fault
+from vibe_check.hook.options import hook_settings, wants_resident
 
 # These describe the first caller's repository, and would mislead git in every other.
 _CALLERS_VARIABLES = (
@@ -23,21 +22,24 @@ _CALLERS_VARIABLES = (
 
 def review_here(request: channel.Request, home: str) -> bytes:
     settings = hook_settings(home)
-    deadline = deadline_seconds(settings)
     if wants_resident(settings):
         try:
             _start_resident(home)
         except OSError as error:
-            report_fault(home, "resident", error)
+            record_fault(home, "resident", error)
 
-    from vibe_check.hook.responder import Responder
-    from vibe_check.mentor.review import Mentor
+    from vibe_check.hook.responder import Responder, open_mentor
 
-    def review() -> bytes:
-        with Mentor(settings) as mentor:
-            return Responder(mentor).respond(request)
-
-    return within(deadline, review)
+    try:
+        mentor = open_mentor(settings)
+        responder = Responder(mentor)
+        reply = responder.respond(request)
+    except Exception as error:  # noqa: BLE001 - no fault of ours may stop the user's work
+        return report_fault(home, request.client, error, request.payload)
+    # A late review may still be using the store.
+    if not responder.is_stuck:
+        mentor.close()
+    return reply
 
 
 def _start_resident(home: str) -> None:

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.installs import NAME, PROGRAM, files_under, install, put, read_json, uninstall
 from vibe_check.clients.catalogue import DIALECTS, client_named
+from vibe_check.clients.codex.client import trust_digest
 from vibe_check.clients.config.changes import Options, plan_install
 from vibe_check.clients.config.files import save_all
 from vibe_check.clients.config.launcher import Launcher
@@ -174,12 +175,16 @@ def test_codex_keeps_its_comments_and_gets_only_keys_that_it_accepts(home, monke
 
 def test_codex_is_warned_about_until_each_of_our_hooks_is_trusted(home):
     install("codex")
-    for event in ("session_start", "user_prompt_submit", "pre_tool_use", "post_tool_use", "stop"):
+    handler = read_json(home / ".codex/hooks.json")["hooks"]["Stop"][0]["hooks"][0]
+    events = ("session_start", "user_prompt_submit", "pre_tool_use", "post_tool_use", "stop", "subagent_stop")
+    for event in events:
         assert "/hooks" in install("codex").warnings[0]
         with (home / ".codex/config.toml").open("a") as config:
-            config.write(f'[hooks.state."{home}/.codex/hooks.json:{event}:0:0"]\ntrusted_hash = "sha256:1"\n')
+            config.write(f'[hooks.state."{home}/.codex/hooks.json:{event}:0:0"]\n')
+            config.write(f'trusted_hash = "{trust_digest(event, handler)}"\n')
     assert install("codex").warnings == []
-    assert "/hooks" in install("codex", program="/moved/vibe-check").warnings[0]
+    for _ in range(2):
+        assert "/hooks" in install("codex", program="/moved/vibe-check").warnings[0]
 
 
 def test_a_relocated_home_reaches_server_and_hooks_and_outlasts_a_reinstall(home, project, monkeypatch):

@@ -1,5 +1,7 @@
 """Codex CLI. One unknown key at the top of its hooks file makes it reject the whole file."""
 
+import hashlib
+import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -40,18 +42,31 @@ class Codex(Client):
         return {"url": url}
 
     def why_hooks_are_idle(self, hooks_file: ConfigFile, handlers: Sequence[KeyPath]) -> str | None:
-        # Trust is tied to each hook's definition, so a change asks for it again.
-        if hooks_file.changed or not all(self._was_trusted(hooks_file, handler) for handler in handlers):
+        if not all(self._is_trusted(hooks_file, handler) for handler in handlers):
             return "Codex skips hooks, without a word, until you trust them: start codex and type /hooks."
         return None
 
-    def _was_trusted(self, hooks_file: ConfigFile, handler: KeyPath) -> bool:
+    def _is_trusted(self, hooks_file: ConfigFile, handler: KeyPath) -> bool:
+        """Trust is tied to a digest of each hook's definition, so a change asks for it again."""
         _, event, group, _, position = handler
-        place = f"{re.sub(r'(?<=[a-z])(?=[A-Z])', '_', str(event)).lower()}:{group}:{position}"
+        name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", str(event)).lower()
+        matcher = hooks_file.get(handler[:3], dict).get("matcher")
+        digest = trust_digest(name, hooks_file.get(handler, dict), matcher)
         config = ConfigFile(self._folder() / "config.toml", "TOML")
         paths = (hooks_file.path, hooks_file.path.resolve())
-        states = (config.get(("hooks", "state", f"{path}:{place}"), dict) for path in paths)
-        return any("trusted_hash" in state and state.get("enabled") is not False for state in states)
+        states = (config.get(("hooks", "state", f"{path}:{name}:{group}:{position}"), dict) for path in paths)
+        return any(
+            state.get("trusted_hash") == digest and state.get("enabled") is not False for state in states
+        )
 
     def _folder(self) -> Path:
         return self.folder_named_by("CODEX_HOME", self.settings.user_home / ".codex")
+
+
+def trust_digest(event: str, handler: Entry, matcher: str | None = None) -> str:
+    """As Codex computes it, with its defaults filled in."""
+    definition: Entry = {"event_name": event, "hooks": [{"async": False, "timeout": 600, **handler}]}
+    if matcher is not None:
+        definition["matcher"] = matcher
+    canonical = json.dumps(definition, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return "sha256:" + hashlib.sha256(canonical.encode()).hexdigest()

@@ -9,6 +9,9 @@ from vibe_check.clients.config.files import ConfigFile
 from vibe_check.clients.config.json_document import KeyPath
 from vibe_check.clients.config.launcher import is_our_hook
 
+_EARLIER_TIMEOUTS = (30, 30_000)
+"""What version 0.1 installed, in seconds or milliseconds. It leaves a reviewer too little time."""
+
 
 class HookEntries:
     def __init__(self, client: Client, file: ConfigFile) -> None:
@@ -36,6 +39,7 @@ class HookEntries:
             if ours := self._ours(wanted.event):
                 # In place, which keeps the order of hooks and any timeout that the user chose.
                 self.file.set((*ours[0], "command"), line)
+                self._lengthen_timeout(ours[0], line)
                 self._remove(ours[1:])
             else:
                 position = len(self.file.get(("hooks", wanted.event), list))
@@ -48,6 +52,10 @@ class HookEntries:
             self._remove(self._ours(event))
         if self._client.has_other_settings:
             self.file.remove_if_empty(("hooks",))
+
+    def _lengthen_timeout(self, handler: KeyPath, line: str) -> None:
+        if self.file.get(handler, dict).get("timeout") in _EARLIER_TIMEOUTS:
+            self.file.set((*handler, "timeout"), self._client.hook_handler(line).get("timeout"))
 
     def _new_item(self, wanted: Registration, line: str) -> dict[str, Any]:
         matcher = {} if wanted.matcher is None else {"matcher": wanted.matcher}
