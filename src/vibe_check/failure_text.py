@@ -35,7 +35,8 @@ _EXCEPTION = re.compile(
 _SENTENCE = re.compile(
     r"""(?:(?:sorry|oops|unfortunately|i(?:'m|\ am)\ sorry|i\ apologi[sz]e)[,.!]?\ (?:but\ )?)?(?:
         (?:failed|unable)\ to\ \w+
-      | (?:could\ not|couldn't|cannot|can't)\ (?!find\ any)\w+
+      | (?:could\ not|couldn't|cannot|can't)\ (?!find\ any)
+        (?!(?-i:(?!Connect)[A-Z][a-z]+\ [A-Z][a-z]))\w+  # With capitals it is a title, of a song or a book.
       | (?:i|we)\ (?:cannot|can't|can\ not|won't|could\ not|couldn't
             |(?:am|was|were|are)\ (?:unable|not\ able)\ to)
         \ (?:help|assist|do|access|complete|comply|provide|perform|process|fulfill?|connect|retrieve|fetch)\b

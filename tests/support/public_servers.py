@@ -49,6 +49,8 @@ def public_server(name, folder):
             yield StdioTarget([python_program("excel", "excel-mcp-server"), "stdio"])
         case "word":
             yield StdioTarget([python_program("word", "word_mcp_server")])
+        case "powerpoint":
+            yield StdioTarget([python_program("powerpoint", "ppt_mcp_server")])
         case "memory":
             yield StdioTarget(reference, {"MEMORY_FILE_PATH": str(folder / "memory.jsonl")})
         case "everything":

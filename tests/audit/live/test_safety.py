@@ -1,10 +1,13 @@
 import json
+import tempfile
+from pathlib import Path
 
 import pytest
 
 from tests.support.planted import TITLE, audited, refusal, text, tool
 from vibe_check.errors import InputError
 
+TEMPORARY = Path(tempfile.gettempdir()).resolve()
 WRITES = {"readOnlyHint": False}
 TOOLS = (
     tool("get_note"),
@@ -121,4 +124,7 @@ def test_a_write_tool_is_given_nothing_that_was_there_before(tmp_path):
     assert server.calls("delete_note")[0] == {"id": "new-8"}
     assert "old-7" not in json.dumps(server.calls("delete_note"))
     paths = [call.get("path") for call in server.calls("write_file") + server.calls("delete_directory")]
-    assert all(path.startswith(str(folder / "vibe_check_audit")) for path in paths if isinstance(path, str))
+    scratch = {Path(path).parts[: len(TEMPORARY.parts) + 1] for path in paths if isinstance(path, str)}
+    assert [parts[-1].startswith("vibe_check_audit-") for parts in scratch] == [True]
+    assert not Path(*scratch.pop()).exists()
+    assert [path.name for path in folder.iterdir()] == ["thesis.txt"]

@@ -38,6 +38,7 @@ def audit_server(target: Target, options: LiveOptions, on_progress: OnProgress |
         findings=tuple(map(redactor.finding, outcome.findings)),
         notes=tuple(map(redactor.text, outcome.notes)),
         inconclusive=outcome.inconclusive and redactor.text(outcome.inconclusive),
+        arguments_to_fill=outcome.arguments_to_fill and redactor.text(outcome.arguments_to_fill),
         planned=tuple(map(redactor.request, outcome.planned)),
     )
 

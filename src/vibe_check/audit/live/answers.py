@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from vibe_check.audit.findings import Finding, ToolRecord
+from vibe_check.audit.listing.annotations import is_marked_read_only
 from vibe_check.audit.listing.cost import CHARS_PER_TOKEN
 from vibe_check.audit.listing.names import words_of
 from vibe_check.audit.listing.schema_tree import list_at, walk
@@ -15,6 +16,7 @@ from vibe_check.audit.live.calls import Call, Trial
 from vibe_check.audit.live.inputs.valid import FAILURE_WORDS
 from vibe_check.audit.live.inputs.validation import Checker, UndecidableError
 from vibe_check.audit.live.options import LiveOptions
+from vibe_check.audit.live.roles import Role
 from vibe_check.excerpts import excerpt
 
 _SHOWS_ERRORS = frozenset(
@@ -32,6 +34,8 @@ def hollowness(trial: Trial, call: Call) -> Finding | None:
     text = call.reply.text
     failure = failure_in_reply(trial.tool, call)
     is_blank = _is_blank(call)
+    if not failure and _is_a_bare_object(trial, call):
+        return call.quoting(rules.EMPTY_ANSWER, 'the answer is "{}"', severity="info")
     if not (failure or is_blank or wording.is_placeholder(text)) or _is_what_the_disk_holds(call):
         return None
     if failure:
@@ -43,17 +47,33 @@ def hollowness(trial: Trial, call: Call) -> Finding | None:
     if not is_blank:
         is_requested = text.strip()[:5].lower() in f"{trial.tool.name} {json.dumps(call.arguments)}".lower()
         return None if is_requested else call.quoting(rules.PLACEHOLDER, f'the answer is "{text}"')
-    # SDKs send an empty list as no content at all, and a write need not say anything.
-    is_list = not call.reply.blocks and not _LISTS.isdisjoint(words_of(trial.tool.name))
+    is_list = not call.reply.blocks and _lists(trial)
     said = f'the answer is "{text.strip()}"' if call.reply.blocks else "the result has no content"
     return call.quoting(
         rules.EMPTY_ANSWER, said, severity="info" if is_list or trial.builder.writes else "warning"
     )
 
 
+def is_terse_but_true(trial: Trial) -> bool:
+    """SDKs send an empty list as no content at all, and a write need not say anything."""
+    return _lists(trial) or (trial.builder.writes and trial.role != Role.READS)
+
+
+def says_there_is_nothing(call: Call) -> bool:
+    return _is_blank(call) or wording.is_an_empty_list(call.reply.text)
+
+
+def excused_complaint(tool: ToolRecord, call: Call) -> str | None:
+    """A "not found" that passes for an answer only because this tool searches or checks."""
+    return None if failure_in_reply(tool, call) else wording.complaint(call.reply, call.arguments)
+
+
 def failure_in_reply(tool: ToolRecord, call: Call) -> str | None:
     if failure := wording.failure_sent_as_success(call.reply):
         return failure
+    # What a write tool says is its own account, and no document that it quotes.
+    if call.reply.text.startswith("Failed to ") and not is_marked_read_only(tool):
+        return call.reply.text.partition("\n")[0]
     # For a tool that searches or checks, "not found" and "invalid" are answers.
     complaint = wording.complaint(call.reply, call.arguments)
     is_an_answer = not (_LISTS | _CHECKS).isdisjoint(words_of(tool.name))
@@ -107,6 +127,16 @@ def _shortened(fault: str) -> str:
         if len(fault) <= 160
         else f"{excerpt(fault, 80)} {excerpt(fault[-2000:], 2000)[-70:]}"
     )
+
+
+def _lists(trial: Trial) -> bool:
+    return not _LISTS.isdisjoint(words_of(trial.name))
+
+
+def _is_a_bare_object(trial: Trial, call: Call) -> bool:
+    """It may be true, and it is also what JavaScript makes of an error. So it is no fault, and no proof."""
+    is_bare = [block.get("text") for block in call.reply.blocks] == ["{}"]
+    return is_bare and not is_terse_but_true(trial) and not _is_what_the_disk_holds(call)
 
 
 def _is_blank(call: Call) -> bool:

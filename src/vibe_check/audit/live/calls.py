@@ -11,10 +11,12 @@ from vibe_check.audit.live.client.session import Session
 from vibe_check.audit.live.inputs.valid import ArgumentBuilder
 from vibe_check.audit.live.ledger import Ledger
 from vibe_check.audit.live.results import missing_fields, tool_result_fault
+from vibe_check.audit.live.roles import Role
 from vibe_check.excerpts import excerpt
 
 # The last two ask for a client feature, such as elicitation, that an audit does not have.
 _PROPER_CODES = (INVALID_PARAMS, -32021, -32042)
+_COMPARED = 2_000
 _MAX_LOSSES = 3
 _MAX_TIMEOUTS = 2
 
@@ -31,7 +33,17 @@ class Trial:
     """The valid call that got furthest."""
     obstacle: str | None = None
     """Why there is no answer."""
+    is_empty: bool = False
+    """Its answer is that there is nothing."""
     losses: list[str] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.tool.name
+
+    @property
+    def role(self) -> Role:
+        return self.builder.role
 
     @property
     def blames_backend(self) -> bool:
@@ -72,6 +84,14 @@ class Call:
     @property
     def needs_a_user(self) -> bool:
         return self.reply.result.get("resultType") == "input_required"
+
+    @property
+    def message(self) -> str:
+        """The reply without the values that were sent, to compare with those of other tools."""
+        text = self.reply.text[:_COMPARED]
+        for value in sorted(map(str, self.arguments.values()), key=len, reverse=True):
+            text = text.replace(value, "…") if len(value) > 2 else text
+        return wording.cause_of(text, self.tool)
 
     def finding(self, rule: Rule, evidence: str, **fields: Any) -> Finding:
         return rule.finding(evidence, tool=self.tool, request=self.request, **fields)

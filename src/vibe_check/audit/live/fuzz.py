@@ -70,15 +70,20 @@ def _is_accepted(caller: Caller, trial: Trial, best: Call, call: Call) -> bool:
         return False
     if not reply.is_success or call.needs_a_user:
         return False
-    if trial.answered and reply.text == best.reply.text:
+    # A remark about the odd argument may come with the answer.
+    if trial.answered and _repeats(reply.text, best.reply.text):
         return True
     failure = answers.failure_in_reply(trial.tool, call)
     if not failure and wording.rejects_input(reply.text) and not wording.rejects_input(best.reply.text):
         failure = reply.text
     if failure:
-        caller.ledger.add(answers.error_as_success(trial, call, failure))
+        caller.ledger.add(answers.error_as_success(trial, call, failure), call.message)
         caller.report_trace(call)
     return not failure
+
+
+def _repeats(text: str, answer: str) -> bool:
+    return text == answer or (bool(answer.strip()) and f"\n{answer}\n" in f"\n{text}\n")
 
 
 def _report_accepted(caller: Caller, accepted: list[tuple[Case, Call]]) -> None:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
-from vibe_check.audit.findings import SEVERITIES, Check, Finding
+from vibe_check.audit.findings import SEVERITIES, Check, Finding, Rule
 
 
 class Ledger:
@@ -12,13 +12,25 @@ class Ledger:
         self.checks = checks
         self.notes: list[str] = []
         self._best: dict[tuple[str, str | None], Finding] = {}
+        self._by_message: dict[tuple[str, str], list[Finding]] = {}
 
-    def add(self, finding: Finding) -> None:
+    def add(self, finding: Finding, message: str | None = None) -> None:
+        """Findings about one `message` all get the severity of the worst."""
+        if message is not None:
+            alike = self._by_message.setdefault((finding.id, message), [])
+            alike.append(finding)
+            worst = min((one.severity for one in alike), key=SEVERITIES.index)
+            for one in alike:
+                self.add(replace(one, severity=worst))
+            return
         if finding.check not in self.checks:
             return
         held = self._best.setdefault((finding.id, finding.tool), finding)
         if _rank(finding) < _rank(held):
             self._best[finding.id, finding.tool] = finding
+
+    def has_reported(self, rule: Rule, message: str) -> bool:
+        return (rule.id, message) in self._by_message
 
     def add_all(self, findings: Sequence[Finding], what: str) -> None:
         """No tool tells findings about resources or prompts apart, so the first counts the rest."""

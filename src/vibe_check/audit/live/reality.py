@@ -1,11 +1,11 @@
 """Make the calls that a user would make, learning real values on the way, and judge the answers."""
 
 import json
+import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from vibe_check.audit.findings import Check, Finding
-from vibe_check.audit.listing.annotations import deleting_word
 from vibe_check.audit.listing.names import words_of
 from vibe_check.audit.listing.schema_tree import required_of
 from vibe_check.audit.live import answers, rules, wording
@@ -13,55 +13,95 @@ from vibe_check.audit.live.calls import Call, Caller, Trial
 from vibe_check.audit.live.inputs.guesses import ABSENT_NUMBER
 from vibe_check.audit.live.inputs.hosts import names_a_real_host
 from vibe_check.audit.live.inputs.known import KnownValues
+from vibe_check.audit.live.inputs.own import OwnThings
 from vibe_check.audit.live.inputs.valid import NoValueError
 from vibe_check.audit.live.options import LiveOptions
 from vibe_check.audit.live.results import tool_result_fault
+from vibe_check.audit.live.roles import Role
 from vibe_check.excerpts import excerpt
 from vibe_check.failure_text import failure_in
 
 _ROUNDS = 3
-_ATTEMPTS_A_ROUND = 4
+_ATTEMPTS_A_ROUND = 5
 _ABSENT = "no-such-thing"
-_FIRST = frozenset({"list", "search", "find", "create", "add", "write"})
+_LEADING = {Role.CREATES: {"create"}, Role.READS: {"list", "search", "find"}}
 
 
 class Reality:
     """The fuzz check starts from these calls too. It then reports only their crashes and protocol errors."""
 
-    def __init__(self, caller: Caller, options: LiveOptions, seen: KnownValues, made: KnownValues) -> None:
+    def __init__(self, caller: Caller, options: LiveOptions, seen: KnownValues, own: OwnThings) -> None:
         self._caller = caller
         self._options = options
         self._seen = seen
-        self._made = made
+        self._own = own
         self._check: Check = "reality" if "reality" in options.checks else "fuzz"
-        self._sent: set[str] = set()
+        self._sent: dict[str, set[str]] = {}
+        self._writes = 0
+        self._writes_when_tried: dict[str, int] = {}
         self._finished: set[str] = set()
         self._doubts: dict[str, Finding] = {}
 
-    def run(self, trials: Sequence[Trial], on_tool: Callable[[int, str], None]) -> None:
-        ordered = sorted(trials, key=calling_order)
+    def run(self, trials: Sequence[Trial], on_tool: Callable[[str], None]) -> None:
+        """`trials` are in calling order."""
         try:
             for round_number in range(_ROUNDS):
-                for position, trial in enumerate(ordered):
+                for trial in trials:
                     if not round_number:
-                        on_tool(position, trial.tool.name)
+                        on_tool(trial.name)
                     self._seek_answer(trial)
+                self._withdraw_excuses(trials)
+                self._look_again(trials)
             if self._check == "reality":
-                for trial in ordered:
+                for trial in trials:
                     self._vary(trial)
+                self._withdraw_excuses(trials)
         finally:
-            for trial in ordered:
+            for trial in trials:
                 self._settle_doubt(trial)
+
+    def _withdraw_excuses(self, trials: Sequence[Trial]) -> None:
+        """Words that are a failure from one tool are no answer from another, even one that searches."""
+        for trial in trials:
+            if not (trial.answered and trial.best):
+                continue
+            complaint = answers.excused_complaint(trial.tool, trial.best)
+            if complaint and self._caller.ledger.has_reported(rules.ERROR_AS_SUCCESS, trial.best.message):
+                trial.answered = False
+                self._weigh(trial, trial.best)
+
+    def _look_again(self, trials: Sequence[Trial]) -> None:
+        """A list that was read before the writes now shows what they made, and by which ids."""
+        for trial in trials:
+            if trial.role == Role.READS and trial.answered and trial.best and self._is_outdated(trial):
+                call = self._call_once(trial, dict(trial.best.arguments), "on a valid call")
+                if call and call.reply.is_success and not self._hollowness(trial, call):
+                    self._weigh(trial, call)
+
+    def _is_outdated(self, trial: Trial) -> bool:
+        """Whether other tools have written since this was last asked. If so, calls may be repeated."""
+        is_outdated = self._writes_when_tried.get(trial.name, self._writes) < self._writes
+        self._writes_when_tried[trial.name] = self._writes
+        if is_outdated:
+            self._sent.pop(trial.name, None)
+        return is_outdated
+
+    def _hollowness(self, trial: Trial, call: Call) -> Finding | None:
+        complaint = answers.excused_complaint(trial.tool, call)
+        if complaint and self._caller.ledger.has_reported(rules.ERROR_AS_SUCCESS, call.message):
+            return answers.error_as_success(trial, call, complaint)
+        return answers.hollowness(trial, call)
 
     def _settle_doubt(self, trial: Trial) -> None:
         if doubt := self._doubts.get(trial.tool.name):
             self._caller.ledger.add(doubt)
-            # An empty list, or a write that says nothing, is terse but true.
-            if doubt.severity == "info":
-                trial.answered, trial.obstacle = True, None
+            if doubt.severity == "info" and answers.is_terse_but_true(trial):
+                trial.answered, trial.obstacle, trial.is_empty = True, None, trial.role == Role.READS
 
     def _seek_answer(self, trial: Trial) -> None:
         name = trial.tool.name
+        if not trial.answered and self._is_outdated(trial):
+            trial.builder.forget_refusals()
         for _ in range(_ATTEMPTS_A_ROUND):
             if trial.answered or name in self._finished:
                 return
@@ -80,11 +120,12 @@ class Reality:
     def _weigh(self, trial: Trial, call: Call) -> None:
         name, reply = trial.tool.name, call.reply
         is_success = reply.is_success and not call.needs_a_user
-        hollow = answers.hollowness(trial, call) if is_success else None
+        hollow = self._hollowness(trial, call) if is_success else None
         if trial.best is None or is_success:
             trial.best = call
         if is_success and not hollow:
             trial.answered, trial.obstacle = True, None
+            trial.is_empty = trial.role == Role.READS and answers.says_there_is_nothing(call)
             self._doubts.pop(name, None)
             self._learn(trial, call)
             return
@@ -98,8 +139,9 @@ class Reality:
         said = "it asks the user for input" if call.needs_a_user else message or "an empty reply"
         trial.obstacle = f"no real answer: {excerpt(said, 240)}"
         is_hopeless = reply.loss or call.needs_a_user or wording.blames_backend(reply.text)
+        has_written = trial.builder.writes and hollow and hollow.id != rules.ERROR_AS_SUCCESS.id
         # A write that succeeded is not repeated for a better answer.
-        if is_hopeless or reply.seconds > self._options.slow_seconds or (is_success and trial.builder.writes):
+        if is_hopeless or reply.seconds > self._options.slow_seconds or has_written:
             self._finished.add(name)
         if not is_success:
             self._seen.learn_reply(name, call.arguments, reply)
@@ -117,15 +159,18 @@ class Reality:
             variants["on a valid call with its options"] = trial.builder.with_options(dict(best.arguments))
         for what, arguments in variants.items():
             call = self._call_once(trial, arguments, what)
-            hollow = answers.hollowness(trial, call) if call and call.reply.is_success else None
+            hollow = self._hollowness(trial, call) if call and call.reply.is_success else None
             if call and hollow and hollow.id == rules.ERROR_AS_SUCCESS.id:
                 self._report_hollow(call, hollow)
 
     def _call_once(self, trial: Trial, arguments: dict[str, Any], what: str) -> Call | None:
-        key = json.dumps([trial.tool.name, arguments], sort_keys=True, default=str)
-        if key in self._sent or trial.is_spent:
+        key, sent = (
+            json.dumps(arguments, sort_keys=True, default=str),
+            self._sent.setdefault(trial.name, set()),
+        )
+        if key in sent or trial.is_spent:
             return None
-        self._sent.add(key)
+        sent.add(key)
         call = self._caller.call(trial, arguments, self._check, what)
         reply, report = call.reply, self._caller.ledger.add
         if call.is_protocol_error:
@@ -140,25 +185,23 @@ class Reality:
         return call
 
     def _report_hollow(self, call: Call, finding: Finding) -> None:
-        self._caller.ledger.add(finding)
+        self._caller.ledger.add(finding, call.message)
         self._caller.report_trace(call)
 
     def _learn(self, trial: Trial, call: Call) -> None:
         self._seen.learn_reply(trial.tool.name, call.arguments, call.reply)
-        self._made.directories = self._seen.directories
-        if trial.builder.writes and not {"create", "add", "new"}.isdisjoint(words_of(trial.tool.name)):
-            self._made.learn_creation(trial.tool.name, call.reply)
+        self._own.learn(trial.name, call.arguments, call.reply, creates=trial.role == Role.CREATES)
+        self._writes += trial.role != Role.READS
 
 
-def calling_order(trial: Trial) -> tuple[bool, ...]:
-    """First the tools whose answers the others need, and last those that delete."""
-    name = trial.tool.name
-    return (
-        deleting_word(name) is not None,
-        trial.builder.writes,
-        bool(required_of(trial.builder.root)),
-        _FIRST.isdisjoint(words_of(name)),
-    )
+def calling_order(trial: Trial) -> tuple[int, ...]:
+    """What makes a thing comes before what needs it. A parent needs fewer arguments than its child."""
+    needs = len(required_of(trial.builder.root))
+    if trial.role == Role.READS and not needs:
+        return (-1,)
+    if trial.role >= Role.DISPLACES:
+        return (Role.DISPLACES, -needs, trial.role)
+    return (trial.role, set(words_of(trial.name)).isdisjoint(_LEADING.get(trial.role, ())), needs)
 
 
 def _naming_nothing(trial: Trial, best: Call) -> dict[str, Any]:
@@ -168,7 +211,7 @@ def _naming_nothing(trial: Trial, best: Call) -> dict[str, Any]:
         if trial.builder.writes and name in trial.builder.given:
             continue
         if isinstance(value, str):
-            absent: Any = f"{value.rstrip('/')}/{_ABSENT}" if "/" in value else _ABSENT
+            absent: Any = _absent_beside(value)
         elif type(value) is int and words_of(name)[-1:] == ["id"]:
             absent = ABSENT_NUMBER
         else:
@@ -177,3 +220,9 @@ def _naming_nothing(trial: Trial, best: Call) -> dict[str, Any]:
         if not names_a_real_host(absent, name) and trial.builder.checker.may_accept(changed):
             arguments = changed
     return arguments
+
+
+def _absent_beside(value: str) -> str:
+    if os.path.isabs(value) and (extension := os.path.splitext(value)[1]) and not os.path.isdir(value):
+        return os.path.join(os.path.dirname(value), _ABSENT + extension)
+    return f"{value.rstrip('/')}/{_ABSENT}" if "/" in value else _ABSENT

@@ -1,24 +1,28 @@
 """One audit of one running server, from the tool list to the outcome."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
 from vibe_check.audit.findings import Finding, OnProgress, Outcome, Progress, ToolRecord, UnreachableError
 from vibe_check.audit.listing import check_listing
-from vibe_check.audit.live import fuzz, protocol, rules, safety, wording
+from vibe_check.audit.live import fuzz, protocol, rules, safety
+from vibe_check.audit.live.blanks import arguments_to_fill
 from vibe_check.audit.live.calls import Call, Caller, Trial
 from vibe_check.audit.live.client.envelope import SERVER_INFO
 from vibe_check.audit.live.client.session import Session
 from vibe_check.audit.live.inputs.invalid import invalid_cases
 from vibe_check.audit.live.inputs.known import KnownValues
+from vibe_check.audit.live.inputs.own import OwnThings
+from vibe_check.audit.live.inputs.scratch import Scratch
 from vibe_check.audit.live.inputs.valid import ArgumentBuilder, NoValueError
 from vibe_check.audit.live.ledger import Ledger
 from vibe_check.audit.live.offerings import Offerings
 from vibe_check.audit.live.options import LiveOptions, StdioTarget
 from vibe_check.audit.live.reality import Reality, calling_order
+from vibe_check.audit.live.roles import Role
 from vibe_check.audit.live.tool_list import capabilities_of, check_again, list_tools
 from vibe_check.excerpts import counted, excerpt
 
@@ -37,7 +41,7 @@ class Run:
         self._on_progress = on_progress
         self._calls_tools = not {"fuzz", "reality"}.isdisjoint(options.checks)
         self._seen = KnownValues(is_local=isinstance(session.target, StdioTarget))
-        self._made = KnownValues(is_local=False)
+        self._own = OwnThings()
         self._offerings = Offerings(session, ledger, options, self._seen)
         self._tools: list[ToolRecord] = []
         self._skipped: dict[str, str] = {}
@@ -51,25 +55,30 @@ class Run:
         except UnreachableError as error:
             cut_short = f"the server was lost and did not come back ({excerpt(str(error), 200)})"
             self._ledger.notes.append(f"The audit ended early: {cut_short}.")
+        finally:
+            if self._own.scratch:
+                self._own.scratch.close()
         if self._session.restarts and self._session.can_restart:
             times = counted(self._session.restarts, "time")
             self._ledger.notes.append(f"The server was restarted {times}, after it died or hung.")
-        if doubtful := self._doubtful_answers():
+        if doubtful := self._discount_empty_answers():
             self._ledger.notes.append(
                 f"{counted(len(doubtful), 'tool')} returned an empty list while others could not reach their "
                 "backend, which may hide a failure and is not counted as proof: "
                 f"{excerpt(', '.join(doubtful))}."
             )
         tools = {tool.name: self._record(tool) for tool in self._tools}
+        inconclusive = cut_short or self._why_inconclusive()
         return Outcome(
             checks=tuple(self._options.checks),
             tools=tuple(tools.values()),
             findings=tuple(map(self._excused, self._ledger.findings)),
             notes=tuple(self._ledger.notes),
-            inconclusive=cut_short or self._why_inconclusive(),
+            inconclusive=inconclusive,
             server=self._server_name(),
             revision=self._session.revision,
             planned=tuple(self._planned),
+            arguments_to_fill=self._blanks(proved_little=bool(inconclusive)),
         )
 
     def _run(self) -> None:
@@ -108,7 +117,6 @@ class Run:
     def _choose_tools(self) -> None:
         if isinstance(target := self._session.target, StdioTarget):
             self._seen.learn_command(target.command, target.cwd)
-        self._made.directories = self._seen.directories
         # Of two tools with one name, either may be the one that runs.
         for tool in self._tools:
             if reason := safety.why_not_called(tool, self._options) or tool.skipped:
@@ -116,13 +124,17 @@ class Run:
         for tool in self._tools:
             if tool.name not in self._skipped:
                 self._trials.setdefault(tool.name, self._trial(tool))
+        writes = any(trial.builder.writes for trial in self._trials.values())
+        if writes and isinstance(target, StdioTarget):
+            self._own.scratch = Scratch()
 
     def _trial(self, tool: ToolRecord) -> Trial:
         writes = safety.may_write(tool)
-        builder = ArgumentBuilder(tool, self._made if writes else self._seen, {}, writes=writes)
+        builder = ArgumentBuilder(tool, self._seen, {}, writes=writes, own=self._own)
         shared = self._options.arguments.get("*", {})
         builder.given = {name: value for name, value in shared.items() if name in builder.parameters}
         builder.given |= self._options.arguments.get(tool.name, {})
+        self._own.disown(builder.given)
         with suppress(NoValueError):
             if builder.given and not builder.checker.may_accept(builder.build()):
                 self._ledger.notes.append(f"Your arguments for {excerpt(tool.name)} do not fit its schema.")
@@ -131,12 +143,20 @@ class Run:
     def _call_tools(self) -> None:
         trials = sorted(self._trials.values(), key=calling_order)
         caller = Caller(self._session, self._ledger)
-        reality = Reality(caller, self._options, self._seen, self._made)
-        reality.run(
-            trials, lambda done, name: self._on_progress(Progress("reality", done, len(trials), name))
-        )
-        if "fuzz" not in self._options.checks:
-            return
+        reality = Reality(caller, self._options, self._seen, self._own)
+        tried = count()
+
+        def on_tool(name: str) -> None:
+            self._on_progress(Progress("reality", next(tried), len(trials), name))
+
+        # Things are moved and deleted only once every other tool has had its use of them.
+        keeping = [trial for trial in trials if trial.role < Role.DISPLACES]
+        reality.run(keeping, on_tool)
+        reality.run(trials[len(keeping) :], on_tool)
+        if "fuzz" in self._options.checks:
+            self._fuzz(caller, trials)
+
+    def _fuzz(self, caller: Caller, trials: Sequence[Trial]) -> None:
         cut_short: dict[str, list[str]] = {}
         for done, trial in enumerate(trials):
             self._on_progress(Progress("fuzz", done, len(trials), trial.tool.name))
@@ -159,16 +179,23 @@ class Run:
 
     def _is_backend_away(self) -> bool:
         blaming = sum(trial.blames_backend for trial in self._trials.values())
-        return blaming >= max(_LEAST_TO_BLAME_A_BACKEND, len(self._trials) / 4)
+        working = sum(trial.answered and not trial.is_empty for trial in self._trials.values())
+        return blaming > working or blaming >= max(_LEAST_TO_BLAME_A_BACKEND, len(self._trials) / 4)
 
-    def _doubtful_answers(self) -> list[str]:
+    def _discount_empty_answers(self) -> list[str]:
         """With the backend away, an empty list may be a swallowed error."""
         if not self._is_backend_away():
             return []
-        answers = {
-            name: one.best.reply.text for name, one in self._trials.items() if one.answered and one.best
-        }
-        return [name for name, text in answers.items() if wording.is_an_empty_list(text)]
+        empty = [trial for trial in self._trials.values() if trial.answered and trial.is_empty]
+        for trial in empty:
+            trial.answered, trial.obstacle = False, "an empty answer, while the backend was away"
+        return [trial.name for trial in empty]
+
+    def _blanks(self, *, proved_little: bool) -> str | None:
+        unanswered = [trial for trial in self._trials.values() if not trial.answered]
+        if self._options.dry_run or not (proved_little or len(unanswered) > len(self._trials) / 2):
+            return None
+        return arguments_to_fill([one for one in unanswered if not one.blames_backend and not one.is_empty])
 
     def _excused(self, finding: Finding) -> Finding:
         is_a_wait = finding.id in (rules.HANG.id, rules.SLOW_ANSWER.id) and finding.tool in self._trials
@@ -189,7 +216,7 @@ class Run:
         return replace(tool, skipped=self._skipped.get(tool.name, "only the protocol was checked"))
 
     def _why_inconclusive(self) -> str | None:
-        answered = sum(trial.answered for trial in self._trials.values()) - len(self._doubtful_answers())
+        answered = sum(trial.answered for trial in self._trials.values())
         listed = len({tool.name for tool in self._tools})
         if self._options.dry_run:
             return "a dry run calls nothing"

@@ -44,7 +44,7 @@ _REJECTION = re.compile(
 )
 _COMPLAINT = re.compile(
     r"""\W*(?:(?:[\w-]+\ ){1,3}(?:\S+\ )?(?:(?:was\ )?not\ found|does(?:\ not|n't)\ exist)
-        (?:\W*$|[:.]\ |\ for\ )
+        (?:\W*$|[:.]\ |\ for\ |\ \(|\ in\ \w+\W*$)
       | no\ (?:such\ \w+|\w+\ (?:found\ )?(?:with\ (?:the\ )?id|named))\b
       | (?:invalid|unsupported|unknown)\ (?!\w+s:\ (?:(?:0|none)(?:$|[,;\n])|\d+\ of\ \d))\w+(?:\ \w+)?[:.][ ]
       | please\ (?:set|configure|provide)\ [\w\ ]{0,40}(?:api[\ _]key|token|environment\ variable)\b
@@ -73,6 +73,7 @@ _PLACEHOLDER = re.compile(
 _UNRENDERED = re.compile(
     r"\[object (?:Object|Promise)\]|<(?:coroutine object \S+|[\w.]+ object) at 0x[0-9a-f]+>"
 )
+_NONE_FOUND = re.compile(r"\{\}|(?:no|found (?:0|no)) [^\n]+", re.IGNORECASE)
 _JSON_STRING = re.compile(r'"((?:[^"\\]|\\.)*)"(\s*:)?')
 _BARE_ERROR = re.compile(r"\W*(?:error(?: (?:executing|calling) tool \S+)?|unknown error|failed)?\W*", re.I)
 
@@ -132,7 +133,10 @@ def is_placeholder(text: str) -> bool:
 
 
 def is_an_empty_list(text: str) -> bool:
-    return len(text) <= _SHORT_ANSWER and "[]" in text and not re.search(r"\[\s*[^\s\]]", text)
+    if len(text) > _SHORT_ANSWER:
+        return False
+    has_only_empty_arrays = "[]" in text and not re.search(r"\[\s*[^\s\]]", text)
+    return has_only_empty_arrays or bool(_NONE_FOUND.fullmatch(text.strip()))
 
 
 def is_bare_error(reply: Reply) -> bool:

@@ -11,8 +11,10 @@ from vibe_check.audit.live.inputs.shapes import number_at
 
 FRESH_NAME = "vibe_check_audit"
 ABSENT_NUMBER = 987_654_321
-LIKELY_TO_EXIST = frozenset({"1", "*", ".*", "example", "HEAD", "main", "master", "A1", "1.0.0", "AAPL"})
+LIKELY_TO_EXIST = frozenset({"1", "*", ".*", "example", "HEAD", "main", "master", "1.0.0", "AAPL"})
 """Guesses that are good for reading, because they tend to name something real."""
+POSITIONS = frozenset({"A1", "A1:B2"})
+"""Guesses that are good for writing too, but only inside a thing that the audit made."""
 
 _URL = "https://example.com/"
 _UUID = "3fa85f64-5717-4562-b3fc-2c963f66afa6"
@@ -59,8 +61,10 @@ _BY_NAME = {
     "phone( number)?": ("+12025550100",),
     "colou?r": ("#336699",),
     "version": ("1.0.0",),
+    "base 64": ("ZXhhbXBsZQ==",),
     "json": ("{}",),
-    "cell|range": ("A1",),
+    "cell": ("A1",),
+    "range": ("A1:B2", "A1"),
     "id|number": ("1", _UUID),
     "question|prompt": ("What is the capital of France?",),
     "text|content|body|message|description": ("A short example.",),
@@ -75,6 +79,7 @@ _BY_DESCRIPTION = {
     r"\bURL\b": _URL,
     r"\b(?:branch or commit|git ref)": "HEAD",
     r"\bJSON (?:string|object)": "{}",
+    r"\bcell\b": "A1",
     r"\bbase64\b": "ZXhhbXBsZQ==",
 }
 _NUMBERS = {
@@ -82,7 +87,8 @@ _NUMBERS = {
     "lon|lng|longitude": -0.12,
     "year": 2025,
     "limit|count|max|size|top|results|k": 5,
-    "offset|skip|index": 0,
+    "offset|skip|index|idx|start": 0,
+    "rows|cols|columns": 3,
     "width|height": 400,
 }
 _WAITS = re.compile(r"\b(?:duration|delay|sleep|wait)\b|^seconds$")
@@ -121,6 +127,16 @@ def by_tool(name: str, tool_description: str) -> Iterator[str]:
         yield "SELECT 1"
     if re.search(r"\bcommits?\b", tool_description) and name in ("target", "base", "head", "source"):
         yield "HEAD"
+
+
+def statements(name: str, description: str) -> Iterator[str]:
+    """SQL that writes, to a table of the audit's own."""
+    if {"query", "sql", "statement"}.isdisjoint(words_of(name)):
+        return
+    if "CREATE TABLE" in description:
+        yield f"CREATE TABLE {FRESH_NAME} (note TEXT)"
+    if "INSERT" in description:
+        yield f"INSERT INTO {FRESH_NAME} VALUES ('example')"  # noqa: S608 - a constant
 
 
 def by_description(description: str) -> list[str]:

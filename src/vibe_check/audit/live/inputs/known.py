@@ -1,18 +1,24 @@
 """Real values, gathered from the server's command line, answers and error messages."""
 
-import json
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Any
 
 from vibe_check.audit.listing.names import words_of
 from vibe_check.audit.live.client.replies import Reply
+from vibe_check.audit.live.inputs.fields import (
+    IDENTIFIERS,
+    Words,
+    data_in,
+    fields_of,
+    labelled_in,
+    records_in,
+    singular_words,
+    subject_of,
+)
 from vibe_check.masking import find_secrets
-
-Words = tuple[str, ...]
 
 _MAX_TEXT = 50_000
 _MAX_FIELDS = 2_000
@@ -26,19 +32,17 @@ _PRIVATE_FILE = re.compile(
 )
 _ABSOLUTE_PATH = re.compile(r"(?<![\w:/.\\<*~-])(?:/|[A-Za-z]:\\)[\w.@+~-][\w.@+~/\\-]*")
 _LISTED_FILE = re.compile(r"^(?:\[FILE\] +(\S.*?)(?: {2,}.*)?|[-* ]*([\w-][\w./-]*\.[A-Za-z]\w{0,4}))$", re.M)
-_LABELLED = re.compile(
-    r"(?:^|[(,|] ?|\bwith )[-* ]*([A-Za-z][\w ]{0,24}?)\**[:=]\** *['\"`]?([^\s,|)'\"`]{1,100})", re.M
-)
 _LIST_ENTRY = re.compile(r"^(?:[-*•] +|\d+\. +)?[*`]*([\w][\w./-]{0,60})[*`]*(?:$|:| [-(–—])", re.M)
 _PLAIN_VALUE = re.compile(r"[^\[{\s]\S{0,200}(?: \S{1,40}){0,5}")
-_IDENTIFIERS = frozenset({"id", "name", "key", "slug", "uuid", "number", "title"})
-_VERBS = frozenset({"get", "list", "read", "search", "find", "show", "all", "create", "add", "by", "fetch"})
+_FILE_NAME = re.compile(r"[\w/][\w ./-]*\.[A-Za-z]\w{0,4}")
 
 
 class KnownValues:
     def __init__(self, *, is_local: bool) -> None:
         self.files: list[str] = []
         self.directories: list[str] = []
+        self.extensions: list[str] = []
+        """Those that refusals asked for, the latest first."""
         self._is_local = is_local
         self._named: dict[Words, list[Any]] = {}
 
@@ -64,20 +68,14 @@ class KnownValues:
         if not reply.is_success:
             return
         folder = next((value for value in sent if value in self.directories), "")
-        for words, item in islice(_fields(_data_in(reply), subject_of(tool)), _MAX_FIELDS):
+        for words, item in islice(fields_of(data_in(reply), subject_of(tool)), _MAX_FIELDS):
             self._keep(words, item)
             if isinstance(item, str) and words[-1:] in (("path",), ("file",), ("filename",)):
                 self._keep_path(os.path.join(folder, item), as_written=True)
+        for kind, record in islice(records_in(data_in(reply), subject_of(tool)), _MAX_FIELDS):
+            self._learn_keys(kind, record, folder, is_list="list" in words_of(tool))
         if not text.lstrip().startswith(("{", '["')):
             self._learn_prose(text, tool, folder)
-
-    def learn_creation(self, tool: str, reply: Reply) -> None:
-        """Keep only the new thing's own id: the others in the reply name its parent, its owner and so on."""
-        own = (*subject_of(tool), "id")
-        for words, item in islice(_fields(_data_in(reply), subject_of(tool)), _MAX_FIELDS):
-            if words[-len(own) :] == own:
-                self._keep(own, item)
-                return
 
     def learn_value(self, name: str, value: Any) -> None:
         self._keep(singular_words(name), value)
@@ -88,26 +86,39 @@ class KnownValues:
         if not words:
             return []
         wanted = [(*subject_of(tool), *words), words, (*words, "name"), (*words, "id")]
-        if len(words) > 1 and words[-1] in _IDENTIFIERS:
+        keyed = (
+            [(*(words[:-1] or subject_of(tool)), "key")] if words[-1] in IDENTIFIERS else [(*words, "key")]
+        )
+        if len(words) > 1 and words[-1] in IDENTIFIERS:
             wanted += [words[:-1], words[-1:]]
-        elif words[-1] in _IDENTIFIERS:
+        elif words[-1] in IDENTIFIERS:
             wanted.append(subject_of(tool))
         return [
             value
-            for ending in filter(None, wanted)
+            for ending in filter(None, [*wanted, *keyed])
             for known, values in self._named.items()
             if known[-len(ending) :] == ending
             for value in values
             # `total_papers` is a count, and no `paper_id`.
-            if isinstance(value, str) or known[-1] == words[-1] or known[-1] in _IDENTIFIERS
+            if isinstance(value, str) or known[-1] == words[-1] or known[-1] in IDENTIFIERS
         ][: 4 * _PER_NAME]
+
+    def _learn_keys(self, kind: Words, record: Mapping[str, Any], folder: str, *, is_list: bool) -> None:
+        """A map from names to values of one type is a list of those names."""
+        if len({type(value) for value in record.values()}) != 1 or not IDENTIFIERS.isdisjoint(record):
+            return
+        for key, value in islice(record.items(), _PER_NAME):
+            if _FILE_NAME.fullmatch(key):
+                self._keep_path(os.path.join(folder, key), as_written=True)
+            if isinstance(value, dict) or (is_list and not isinstance(value, list)):
+                self._keep((*kind, "key"), key)
 
     def _learn_prose(self, text: str, tool: str, folder: str) -> None:
         subject = subject_of(tool)
         for listed in islice(_LISTED_FILE.finditer(text), _MAX_PATHS):
             self._keep_path(os.path.join(folder, listed[1] or listed[2]), as_written=True)
-        for labelled in islice(_LABELLED.finditer(text), _MAX_FIELDS):
-            self._keep((*subject, *singular_words(labelled[1])), labelled[2])
+        for words, value in islice(labelled_in(text), _MAX_FIELDS):
+            self._keep((*subject, *words), value)
         if "list" in words_of(tool):
             for entry in islice(_LIST_ENTRY.finditer(text), _MAX_PATHS):
                 if not text.startswith(":\n", entry.end(1)):
@@ -136,36 +147,3 @@ class KnownValues:
         is_wanted = is_directory or not (only_directory or _PRIVATE_FILE.search(path))
         if is_wanted and path not in paths and len(paths) < _MAX_PATHS:
             paths.append(path)
-
-
-def singular_words(name: str) -> Words:
-    return tuple(re.sub(r"(?<![su])s$", "", re.sub("ies$", "y", word)) for word in words_of(name))
-
-
-def subject_of(tool: str) -> Words:
-    """What a tool is about: `note` for `list_notes`, `notes_list` and `get_note_by_id`."""
-    return tuple(word for word in singular_words(tool) if word not in _VERBS | _IDENTIFIERS)[-1:]
-
-
-def _data_in(reply: Reply) -> list[Any]:
-    """Some SDKs wrap JSON text in structured content, and some send a list as one block an item."""
-    data = [reply.result.get("structuredContent")]
-    for block in reply.blocks[: _PER_NAME - 1]:
-        with suppress(TypeError, ValueError, RecursionError):
-            data.append(json.loads(block.get("text", "")))
-    return data
-
-
-def _fields(value: Any, context: Words) -> Iterator[tuple[Words, Any]]:
-    """Scalars, each named by its key and its parent's, breadth first."""
-    pending = [(context, context, value)]
-    for parent, words, item in pending:
-        if isinstance(item, dict):
-            for key, inner in item.items():
-                own = singular_words(key)
-                is_wrapper = own in (("result",), ("item",), ("data",), ("content",))
-                pending.append((parent, words, inner) if is_wrapper else (own, (*parent, *own), inner))
-        elif isinstance(item, list):
-            pending += [(parent, words, inner) for inner in item[:_PER_NAME]]
-        elif type(item) in (str, int):
-            yield words, item

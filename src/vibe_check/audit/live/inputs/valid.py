@@ -7,13 +7,16 @@ from itertools import islice
 from typing import Any
 
 from vibe_check.audit.findings import ToolRecord
-from vibe_check.audit.listing.annotations import deleting_word
+from vibe_check.audit.listing.names import words_of
 from vibe_check.audit.listing.schema_tree import Schema, list_at, properties_of, required_of, walk
 from vibe_check.audit.live.inputs import guesses, paths, patterns
+from vibe_check.audit.live.inputs.fields import singular_words, subject_of
 from vibe_check.audit.live.inputs.hosts import names_a_real_host
 from vibe_check.audit.live.inputs.known import KnownValues
+from vibe_check.audit.live.inputs.own import OwnThings
 from vibe_check.audit.live.inputs.shapes import count_at, item_schema, shapes_of
 from vibe_check.audit.live.inputs.validation import Checker
+from vibe_check.audit.live.roles import Role, role_of
 
 Place = tuple[str | int, ...]
 
@@ -23,6 +26,9 @@ _MAX_DEPTH = 8
 _MAX_SIZE = 2_000
 _MAX_VALUES = 2_000
 _IDENTIFIER = re.compile(r"(?:id|name|key|slug|number)s?$", re.IGNORECASE)
+_DEMANDS = re.compile("required|must|provide|missing|need", re.IGNORECASE)
+_TAKEN = re.compile("already|duplicate|taken", re.IGNORECASE)
+_CHOOSES_A_MODE = frozenset({"type", "kind", "mode", "format", "style", "operation"})
 
 
 class NoValueError(Exception):
@@ -31,14 +37,24 @@ class NoValueError(Exception):
 
 class ArgumentBuilder:
     def __init__(
-        self, tool: ToolRecord, known: KnownValues, given: Mapping[str, Any], *, writes: bool
+        self,
+        tool: ToolRecord,
+        known: KnownValues,
+        given: Mapping[str, Any],
+        *,
+        writes: bool,
+        own: OwnThings | None = None,
     ) -> None:
         self.tool = tool
         self.root = tool.input_schema or {}
         self.checker = Checker(self.root)
         self.given = given
         self.writes = writes
+        self.role = role_of(tool, writes=writes)
         self._known = known
+        self._own = own or OwnThings()
+        self._is_in_own_file = self._is_in_own_thing = False
+        self._is_name_taken = False
         self._refused: dict[Place, list[Any]] = {}
         self._suggested: dict[Place, list[str]] = {}
         self._asked_for: set[str] = set()
@@ -52,6 +68,19 @@ class ArgumentBuilder:
 
     def build(self) -> dict[str, Any]:
         """The required arguments, those that the user gave, and those that an error asked for."""
+        self._is_in_own_file = self._is_in_own_thing = False
+        arguments = self._built()
+        ids = [value for name, value in arguments.items() if value in self._own.ids_for(name, self.tool.name)]
+        self._is_in_own_file = any(map(self._own.is_own_file, arguments.values()))
+        self._is_in_own_thing = self._is_in_own_file or bool(ids)
+        # Inside a thing of the audit's own, the other arguments have more to choose from.
+        return self._built() if self._is_in_own_thing else arguments
+
+    def forget_refusals(self) -> None:
+        """What was refused may be there now that other tools have written."""
+        self._refused = {}
+
+    def _built(self) -> dict[str, Any]:
         self._chosen = {}
         value = self.value(self.root, ())
         return value if isinstance(value, dict) else {}
@@ -68,19 +97,45 @@ class ArgumentBuilder:
 
     def learn_refusal(self, arguments: Mapping[str, Any], message: str) -> None:
         """Change next time what the message names, or else everything."""
-        message = message[:4000]
-        named = [
-            place for place, value in self._chosen.items() if len(str(value)) > 2 and str(value) in message
-        ]
-        named = named or [place for place in self._chosen if _mentions(message, _name_at(place))]
-        for place in named or self._chosen:
+        message = message[:4000].replace(self.tool.name, "") if "_" in self.tool.name else message[:4000]
+        sent_text = " ".join(map(str, self._chosen.values()))
+        extensions = [one for one in paths.extensions_in(message) if one not in sent_text]
+        self._known.extensions[:] = dict.fromkeys([*extensions, *self._known.extensions])
+        self._is_name_taken |= bool(_TAKEN.search(message))
+        lacking = self._lacking(arguments, message)
+        self._asked_for.update(lacking)
+        for place in self._blamed(message, is_explained=bool(lacking)):
             self._refused.setdefault(place, []).append(self._chosen[place])
             self._suggested.setdefault(place, []).extend(guesses.suggested_in(message))
-        sent = {*arguments, *map(_name_at, self._chosen)}
-        names = (name for _, node in walk(self.root) for name in properties_of(node))
-        absent = [name for name in names if name not in sent and _mentions(message, name)]
-        if not self.writes or re.search("required|must|provide|missing", message, re.IGNORECASE):
-            self._asked_for.update(absent[:1])
+
+    def _lacking(self, arguments: Mapping[str, Any], message: str) -> list[str]:
+        """The optional parameter that the message asks for, if any."""
+        sent = {*arguments, *map(_name_at, self._chosen), *self._asked_for}
+        names = [name for _, node in walk(self.root) for name in properties_of(node) if name not in sent]
+        absent = [name for name in names if _mentions(message, name)]
+        if self.writes and not _DEMANDS.search(message):
+            return [name for name in absent if f"`{name}`" in message][:1]
+        if not absent and _mentions(message, "path"):
+            absent = [name for name in names if not arguments and paths.is_a_path(name, self.tool.name, "")]
+        return absent[:1]
+
+    def _blamed(self, message: str, *, is_explained: bool) -> list[Place]:
+        """The audit's own things are known to exist, so they are doubted last."""
+        chosen, tool = self._chosen, self.tool.name
+        quoted = [place for place, value in chosen.items() if len(str(value)) > 2 and str(value) in message]
+        if is_explained and not quoted:
+            return []
+        named = [place for place in chosen if _mentions(message, _name_at(place))]
+        own = [
+            place
+            for place, value in chosen.items()
+            if self._own.is_own_file(value)
+            or (place not in quoted and value in self._own.values_for(_name_at(place), tool))
+            or value in self._own.ids_for(_name_at(place), tool)
+        ]
+        suspects = (quoted, named) if quoted else (named, list(chosen))
+        others = ([place for place in places if place not in own] for places in suspects)
+        return next(filter(None, others), quoted or named or own)
 
     def value(self, schema: Any, place: Place) -> Any:
         if len(place) == 1 and place[0] in self.given:
@@ -137,12 +192,21 @@ class ArgumentBuilder:
         fewest = count_at(shape, "minProperties") or 0
         for name, schema in properties.items():
             is_wanted = name in self._asked_for or (not place and guesses.is_a_wait(name))
+            is_wanted |= not place and self._names_own_thing(name)
             if name not in value and (is_wanted or len(value) < fewest):
                 with suppress(NoValueError):
                     value[name] = self.value(schema, (*place, name))
         if len(value) < fewest:
             value["example"] = self.value(shape.get("additionalProperties"), (*place, "example"))
         return value if place else value | dict(self.given)
+
+    def _names_own_thing(self, name: str) -> bool:
+        """Left out, such a parameter would default to something that may be the user's."""
+        is_the_new_id = self.role == Role.CREATES and singular_words(name)[:-1] in (
+            (),
+            subject_of(self.tool.name),
+        )
+        return not is_the_new_id and bool(self._own.ids_for(name, self.tool.name))
 
     def _array(self, shape: Schema, place: Place) -> list[Any]:
         fewest, most = count_at(shape, "minItems") or 0, count_at(shape, "maxItems")
@@ -162,7 +226,7 @@ class ArgumentBuilder:
         name, kind = _name_at(place), shape["type"]
         declared = [*list_at(shape, "examples"), shape.get("example"), shape.get("default")]
         declared = [value for value in declared if value not in (None, "")]
-        real = self._known.values_for(name, self.tool.name)
+        real = self._real_values(name)
         if "const" in shape:
             yield shape["const"]
         elif "enum" in shape:
@@ -178,13 +242,22 @@ class ArgumentBuilder:
         else:
             yield from (*declared, False, True) if kind == "boolean" else (None,)
 
+    def _real_values(self, name: str) -> list[Any]:
+        words, tool = words_of(name), self.tool.name
+        if self.writes and words[:1] == ["new"]:
+            return []
+        values = self._own.values_for(name, tool)
+        if self._is_in_own_file and words[-1:] != ["id"]:
+            values = [*self._own.in_files.values_for(name, tool), *values]
+        return values if self.writes else [*values, *self._known.values_for(name, tool)]
+
     def _numbers(self, shape: Schema, name: str, declared: list[Any], real: list[Any]) -> Iterator[Any]:
         if guesses.is_a_wait(name):
             yield from (0.1, 1, shape.get("minimum"))
         is_identifier = _IDENTIFIER.search(name)
         if is_identifier:
             yield from (int(value) for value in real if str(value).isdecimal())
-        if self.writes and (is_identifier or deleting_word(self.tool.name)):
+        if self.writes and (is_identifier or (self.role == Role.DELETES and not self._is_in_own_thing)):
             # Number 1 is likely to be something of the user's.
             yield from (guesses.ABSENT_NUMBER, shape.get("maximum"))
         else:
@@ -194,31 +267,50 @@ class ArgumentBuilder:
         name, tool, about_tool = _name_at(place), self.tool.name, self.tool.description or ""
         description = guesses.described(name, shape, about_tool)
         if paths.is_a_path(name, tool, description):
+            yield from self._paths(name, description)
             if self.writes or paths.is_an_output(name):
-                yield from paths.to_write(name, tool, f"{description} {about_tool}", self._known)
                 return
-            yield from paths.to_read(name, tool, f"{description} {about_tool}", self._known)
         inferred = [
             *guesses.by_name(name),
             *guesses.by_description(description),
             *guesses.by_tool(name, about_tool),
         ]
+        hinted = [*self._suggested.get(place, ()), *declared]
+        quoted = [one for one in guesses.quoted_in(description) if one not in self.parameters][:4]
         if self.writes:
-            # What an example or an error names may exist, and what it runs may do harm.
             yield from (*real, *guesses.by_format(shape))
-            yield from (value for value in inferred if value not in guesses.LIKELY_TO_EXIST)
+            yield from guesses.statements(name, f"{description} {about_tool}")
+            # What an example or an error names may exist, and what it runs may do harm.
+            unsafe = guesses.LIKELY_TO_EXIST | (frozenset() if self._is_in_own_thing else guesses.POSITIONS)
+            yield from (value for value in inferred if value not in unsafe)
+            if self._may_take_hints(name):
+                yield from (*hinted, *quoted)
         else:
-            hinted = [*self._suggested.get(place, ()), *declared]
-            quoted = [one for one in guesses.quoted_in(description) if one not in self.parameters]
             yield from (*real, *hinted) if _IDENTIFIER.search(name) else (*hinted, *real)
-            yield from (*guesses.by_format(shape), *quoted[:4], *inferred)
+            yield from (*guesses.by_format(shape), *quoted, *inferred)
         fewest = min(count_at(shape, "minLength") or 0, _MAX_SIZE)
         plain = guesses.FRESH_NAME if self.writes else "example"
         yield plain.ljust(fewest, "x")[: count_at(shape, "maxLength")]
         if isinstance(pattern := shape.get("pattern"), str):
             yield from patterns.samples(pattern, fewest)
-        if len(place) > 1:
+        if len(place) > 1 or (self.writes and self._is_name_taken):
             yield from (f"{plain}{number}".ljust(fewest, "x") for number in range(2, 10))
+
+    def _may_take_hints(self, name: str) -> bool:
+        """Whether a write tool stays inside the audit's own thing, whatever this parameter is given."""
+        is_closed = (self.tool.annotations or {}).get("openWorldHint") is False
+        is_a_mode = not _CHOOSES_A_MODE.isdisjoint(words_of(name)[-1:])
+        return (self._is_in_own_file and is_closed) or (self._is_in_own_thing and is_a_mode)
+
+    def _paths(self, name: str, description: str) -> Iterator[str]:
+        described = paths.extensions_in(description) or paths.extensions_in(self.tool.description or "")
+        parameter = paths.PathParameter(name, self.tool.name, (*described, *self._known.extensions))
+        if not (self.writes or paths.is_an_output(name)):
+            return paths.to_read(parameter, self._known, self._own.scratch)
+        is_alone = len(required_of(self.root)) <= 1
+        return paths.to_write(
+            parameter, self.role, self._known.directories, self._own.scratch, is_alone=is_alone
+        )
 
 
 def _name_at(place: Place) -> str:
