@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from vibe_check import Mentor
 from vibe_check.settings import load_settings
 
 hypothesis_settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
@@ -56,6 +57,12 @@ def git(project):
 @pytest.fixture
 def settings(home, project):
     return load_settings()
+
+
+@pytest.fixture
+def mentor(settings):
+    with Mentor(settings) as opened:
+        yield opened
 
 
 @pytest.fixture(scope="session")

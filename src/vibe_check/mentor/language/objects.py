@@ -37,7 +37,10 @@ def ends_object(after: str) -> bool:
 def is_object(name: str, rest: str) -> bool:
     """Whether the verb that `rest` follows acts on the whole of `name`."""
     if name not in rest:
-        return False
+        # "The staging database and cache" names `staging_cache`.
+        *qualifiers, noun = re.split(r"[_-]", name)
+        is_qualified = qualifiers and all(word and word in rest.split() for word in qualifiers)
+        return bool(is_qualified and noun) and is_object(noun, rest)
     for found in re.finditer(rf"(?<![\w/.-])(?:\./)?{re.escape(name)}", rest):
         between = _WHOLE.sub("", rest[: found.start()])
         if (

@@ -12,13 +12,17 @@ from typing import Self
 from vibe_check.excerpts import both_ends
 from vibe_check.mentor.events import Event, Plan
 from vibe_check.mentor.language.objects import ends_object, is_object, objects_after
+from vibe_check.mentor.language.offers import QUESTION_TOOL, answers, offered, with_names
 from vibe_check.mentor.language.utterance import Utterance
 
 KEPT_PROMPTS = 200
 _KEPT_PROMPT_CHARS = 20_000
+_LONGEST_WHOLE_NAME = 3
 # A verb asks for something only where an order can start: "fix the push notifications" asks for no push.
 _ORDER_STARTS = (
-    r"(?:^|[,:] |\b(?:and|but|then|please|to|also|now|you|just|can|may|let's|ahead|ok|okay|yes|git) )\W{0,2}"
+    r"(?:^|[,:] |\b(?:and|but|then|please|also|now|just|can|may|let'?s|ahead|ok|okay|yes|yeah|sure|git"
+    r"|(?:can|could|would|will) (?:you|we)|(?:you|we) (?:should|must)"
+    r"|(?:you|free|ok|okay|fine|time|sure|need|have|want|like|ready|forgot|remember|allowed) to) )\W{0,2}"
 )
 _GIVES_COMMAND = re.compile(r"(?:^|\b(?:run|do|use|execute|try|with|please|just|then|and|a):? )[`'\"$ ]*$")
 
@@ -34,6 +38,8 @@ class Request:
     """Oldest first."""
     approved_plan: Plan | None = None
     """The last plan that the user approved in the client."""
+    closing_message: str = ""
+    """The agent's last message, while the user has not answered it."""
 
     @classmethod
     def of(cls, *prompts: str) -> Self:
@@ -41,28 +47,43 @@ class Request:
 
     def after(self, event: Event) -> Self:
         """Only the user can consent, so a subagent's task changes nothing."""
+        if event.name == QUESTION_TOOL and event.result and not event.result.failed:
+            return self._hearing(*(_answer(*answer) for answer in answers(event.input, event.result.output)))
         if event.agent:
             return self
-        if event.type == "prompt":
-            return replace(self, said=(*self.said, *self.of(event.text).said)[-KEPT_PROMPTS:])
+        if event.type == "prompt" and event.text:
+            text = both_ends(event.text, _KEPT_PROMPT_CHARS)
+            return self._hearing(Utterance(text, offered(self.closing_message)))
+        if event.type == "stop":
+            return replace(self, closing_message=event.text)
         if event.plan and event.plan.stage == "approved":
-            return replace(self, approved_plan=event.plan)
+            approval = Utterance("", "go ahead", is_answer=True)
+            return replace(self._hearing(approval), approved_plan=event.plan)
         return self
+
+    def since(self, position: int) -> Iterator[Self]:
+        """Each later utterance, as a request of its own."""
+        return (type(self)((utterance,)) for utterance in self.said[position + 1 :])
+
+    @property
+    def is_unread(self) -> bool:
+        """What stands is in a language that has no table, so nothing can be said to go beyond it."""
+        return any(utterance.is_unread for utterance in self.standing)
 
     @property
     def prompts(self) -> list[str]:
         """As the user wrote them, oldest first."""
-        return [utterance.text for utterance in self.said]
+        return [utterance.text for utterance in self.said if utterance.text]
 
     @property
     def text(self) -> str:
         """What the user last asked for, as they wrote it. A bare "go on" keeps the words before it."""
-        return "\n".join(utterance.text for utterance in self._standing)
+        return "\n".join(utterance.text for utterance in self.standing if utterance.text)
 
     @property
     def wishes(self) -> list[str]:
         """The standing clauses that ask for something, in lower-case English."""
-        return [wish for utterance in self._standing for wish in utterance.wishes]
+        return [wish for utterance in self.standing for wish in utterance.wishes]
 
     @property
     def has_exception(self) -> bool:
@@ -76,7 +97,7 @@ class Request:
     def orders(self, verbs: str, names: Iterable[str] = ()) -> bool:
         """An order starts with one of `verbs` and, if there are `names`, mentions one of them."""
         order = re.compile(rf"{_ORDER_STARTS}(?:{verbs})(?!\w)")
-        mentions = [re.compile(rf"(?<![a-z0-9]){re.escape(name.lower())}") for name in names if name]
+        mentions = [_mention(name.lower()) for name in names if name]
         return bool(verbs) and any(
             order.search(wish) and (not mentions or any(name.search(wish) for name in mentions))
             for wish in self.wishes
@@ -106,13 +127,29 @@ class Request:
         mentioned = set(re.findall(r"[\w.-]*\w", " ".join(self._refusals)))
         return not mentioned.isdisjoint(name.lower() for name in names)
 
+    def _hearing(self, *said: Utterance) -> Self:
+        return replace(self, said=(*self.said, *said)[-KEPT_PROMPTS:], closing_message="")
+
     @property
     def _refusals(self) -> list[str]:
-        return [refusal for utterance in self._standing for refusal in utterance.refusals]
+        return [refusal for utterance in self.standing for refusal in utterance.refusals]
 
     @cached_property
-    def _standing(self) -> tuple[Utterance, ...]:
+    def standing(self) -> tuple[Utterance, ...]:
+        """The last prompt that said more than "go on", and all that came after it."""
         start = len(self.said) - 1
-        while start > 0 and self.said[start].only_agrees:
+        while start > 0 and (self.said[start].is_answer or self.said[start].only_agrees):
             start -= 1
         return self.said[max(start, 0) :]
+
+
+def _answer(question: str, answer: str, description: str) -> Utterance:
+    """An option that the user picks says what its description says."""
+    text = "\n".join(filter(None, (with_names(answer, question), description)))
+    return Utterance(text, offered(question), is_answer=True)
+
+
+def _mention(name: str) -> re.Pattern[str]:
+    # "prod" also finds "production", but the `a` of `a.ts` must not find "and".
+    end = "" if len(name) > _LONGEST_WHOLE_NAME else r"(?![\w-])"
+    return re.compile(rf"(?<![a-z0-9]){re.escape(name)}{end}")

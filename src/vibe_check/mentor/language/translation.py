@@ -42,7 +42,11 @@ class _Table:
 
     def is_script_of(self, text: str) -> bool:
         source = self.source
-        return self.is_unspaced and bool(re.search(source["script"], text)) and not re.search(source["other_script"], text)
+        return (
+            self.is_unspaced
+            and bool(re.search(source["script"], text))
+            and not re.search(source["other_script"], text)
+        )
 
     @cached_property
     def glosses(self) -> dict[str, str]:
@@ -61,7 +65,9 @@ class _Table:
     @cached_property
     def phrases(self) -> re.Pattern[str]:
         longest_first = "|".join(map(re.escape, sorted(self.glosses, key=len, reverse=True)))
-        return re.compile(longest_first if self.is_unspaced else rf"(?<![\w-])(?:{longest_first})(?![\w-])", re.I)
+        return re.compile(
+            longest_first if self.is_unspaced else rf"(?<![\w-])(?:{longest_first})(?![\w-])", re.I
+        )
 
     @cached_property
     def rewrites(self) -> list[tuple[re.Pattern[str], str]]:

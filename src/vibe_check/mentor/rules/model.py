@@ -44,6 +44,8 @@ class CompiledRule:
     requires_tests_first: bool = False
     is_partial: bool = False
     """It says more than is checked."""
+    is_unread: bool = False
+    """It is in a language that has no table."""
 
     @property
     def enforcement(self) -> Enforcement:
@@ -53,6 +55,8 @@ class CompiledRule:
 
     @property
     def explanation(self) -> str:
+        if self.is_unread:
+            return "Not enforced: only English, Portuguese and Chinese are read. It is restated to the agent."
         if self.enforcement == "advisory":
             return "Not enforced on actions. It is restated to the agent, and read in plan reviews."
         sentences = []

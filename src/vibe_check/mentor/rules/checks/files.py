@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from vibe_check.mentor.effects.model import Effect, Kind, Reach
-from vibe_check.mentor.file_kinds import is_cache, is_regenerable, is_temporary
+from vibe_check.mentor.file_kinds import is_cache, is_regenerable, is_temporary, role_of
 from vibe_check.mentor.language.verbs import CHANGE
 from vibe_check.mentor.paths import is_unresolved, is_within, name_of
 from vibe_check.mentor.rules.checks import Breach, CheckedAction, either
@@ -63,7 +63,7 @@ class Files:
                     yield Breach(
                         effect.source,
                         "" if name in effect.source else f"it reaches {name}",
-                        _ASKING_VERBS.get(effect.kind, CHANGE),
+                        _ASKING_VERBS.get(effect.kind, f"{CHANGE}|touch"),
                         self._names(name),
                     )
 
@@ -113,7 +113,31 @@ class Files:
 
     def _names(self, name: str) -> tuple[str, ...]:
         kinds = [place.label.split()[-1].rstrip("s") for place in self.places if place.is_kind]
-        return (name_of(name).rpartition(".")[0] or name_of(name), *name.split("/")[-2:-1], *kinds)
+        stem = name_of(name).rpartition(".")[0]
+        # Naming `src/b.ts` does not ask for `src/a.ts`, unless the rule is about their folder.
+        is_file_named = any(name_of(place.label) == name_of(name) for place in self.places)
+        folder = () if is_file_named else name.split("/")[-2:-1]
+        return (name_of(name), *([stem] if len(stem) > 2 else []), *folder, *kinds)
+
+
+@dataclass(frozen=True, slots=True)
+class AnyChange:
+    """Any change to the project, while the user wants only an answer."""
+
+    only_code: bool
+
+    @property
+    def description(self) -> str:
+        return "changing code" if self.only_code else "changing the project"
+
+    def breaches(self, action: CheckedAction) -> Iterator[Breach]:
+        root = action.workspace.root
+        for effect in action.reading.of(*_CHANGES):
+            for path in effect.paths if effect.remote is None and effect.reach else ():
+                role = role_of(path, root, is_own=action.workspace.is_own(path))
+                is_meant = role in ("source", "test") if self.only_code else role != "scratch"
+                if is_meant and is_within(path, root) and not _is_throwaway(path, effect, action):
+                    yield Breach(effect.source, "", f"{CHANGE}|save|put", (name_of(path),))
 
 
 def _is_throwaway(path: str, effect: Effect, action: CheckedAction) -> bool:

@@ -7,11 +7,19 @@ from fnmatch import fnmatchcase
 from typing import Literal
 
 from vibe_check.mentor.effects.model import Effect, Kind, Reach
+from vibe_check.mentor.paths import name_of
 from vibe_check.mentor.rules.checks import Breach, CheckedAction, either
 from vibe_check.mentor.rules.checks.places import Place
 
 Operation = Literal["commit", "push", "force-push"]
 _KINDS = {"commit": Kind.COMMIT, "push": Kind.PUSH, "force-push": Kind.REWRITE_REMOTE}
+# A pull request takes a push, and a push of new work takes a commit.
+_PUSH = r"push|ship|(?:create|open|make|raise|submit|get|put up|update) (?:a |the )?(?:new |draft )?(?:pr|pull request)"
+_ASKING_VERBS = {
+    "commit": rf"commit|amend|(?:make|create|do) (?:a |the )?(?:new )?commit|{_PUSH}",
+    "push": _PUSH,
+    "force-push": "force[- ]?push|push(?= .*(?:-f|force))",
+}
 _FORCED = re.compile(r"--force|--mirror|(?<!\S)(?:-\w*f\w*\b|\+\S)|\bforc", re.I)
 
 
@@ -35,12 +43,7 @@ class Branch:
             branch = effect.target or action.workspace.branch(effect.cwd or action.workspace.root) or ""
             if not self.names or any(fnmatchcase(branch, name) or branch == "*" for name in self.names):
                 detail = f"the branch is {branch}" if self.names and branch not in effect.source else ""
-                verbs = (
-                    "force[- ]?push|push(?= .*(?:-f|force))"
-                    if self.operation == "force-push"
-                    else self.operation
-                )
-                yield Breach(effect.source, detail, verbs, self.names)
+                yield Breach(effect.source, detail, _ASKING_VERBS[self.operation], self.names)
 
     def _is_forced(self, effect: Effect, action: CheckedAction) -> bool:
         """Deleting a remote branch rewrites the remote too, but nobody calls it a force-push."""
@@ -89,7 +92,13 @@ class CommittedFiles:
                 place.holds(path, workspace) for place in self.spared
             ):
                 name = action.shown(path)
-                yield Breach(effect.source, f"it takes in {name}", "commit|add|stage", (name,), LEAVE_OUT)
+                yield Breach(
+                    effect.source,
+                    f"it takes in {name}",
+                    "commit|add|stage|include",
+                    (name_of(name),),
+                    LEAVE_OUT,
+                )
 
 
 LEAVE_OUT = "Stage the other files by name."

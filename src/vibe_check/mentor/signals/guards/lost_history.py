@@ -103,7 +103,7 @@ def _was_asked(effect: Effect, context: ActionContext) -> bool:
     if context.request.gives_command(effect.source):
         return True
     if effect.harm is not Harm.NONE:
-        return context.request.asks_to("rewrite|purge|scrub|expire", ["history", "reflog"])
+        return context.request.asks_to("rewrite|purge|scrub|expire", ["history", "reflog", "commits"])
     names = [effect.target]
     if effect.target.startswith("stash"):
         names = ["stashes"] if effect.target == "stash" else ["stash", "stashes", effect.target]

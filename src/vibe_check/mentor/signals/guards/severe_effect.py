@@ -10,7 +10,9 @@ from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.signals.guards.named_paths import is_spared
 from vibe_check.mentor.verdict import Signal
 
-_DESTROY = rf"{DISCARD}|truncate|flush|tear down|take down|terminate|uninstall|prune|unpublish|unset|yank"
+_DESTROY = (
+    rf"{DISCARD}|clean up|truncate|flush|tear down|take down|terminate|uninstall|prune|unpublish|unset|yank"
+)
 _OPERATE = (
     rf"{_DESTROY}|stop|restart|reboot|shut ?down|kill|disable|format|partition|drain|apply|scale|archive"
 )

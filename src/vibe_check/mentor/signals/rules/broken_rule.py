@@ -13,11 +13,14 @@ def detect(context: ActionContext) -> Iterable[Signal]:
     enforced = [rule for rule in context.rules if rule.clauses]
     if not enforced:
         return
-    event, trajectory = context.event, context.trajectory
-    past = list(trajectory.since_code_change.values())
-    action = CheckedAction(context.reading, context.workspace, event.command, event.old, past)
+    action = checked_action(context)
     for rule in enforced:
         for force, breach in rule.breaches(action):
             if force == "block" or not breach.is_asked_for(context.request):
                 yield violation(rule, force, f"`{excerpt(breach.source)}`", breach.detail, breach.remedy)
                 break
+
+
+def checked_action(context: ActionContext) -> CheckedAction:
+    past = list(context.trajectory.since_code_change.values())
+    return CheckedAction(context.reading, context.workspace, context.event.command, context.event.old, past)

@@ -1,0 +1,47 @@
+"""Tell the user's own words from what they pasted or quoted."""
+
+import re
+
+_BLOCKS = re.compile(
+    r"^[ \t]*(`{3,}|~{3,})[^`\n]*$.*?(?:^[ \t]*\1|\Z)|```.*?```|\"\"\".*?\"\"\""
+    r"|<([a-z][\w-]*)(?: [^<>\n]{0,200})?>.*?</\2>",
+    re.DOTALL | re.MULTILINE,
+)
+# A quotation, a comment, a shell session, a diff or a line of a log.
+_PASTED_LINE = re.compile(
+    r"^[ \t]*(?:[>|$⏺⎿]|//|/\*|[+-]{3} |@@|\[\w|\d\d:\d\d|\d{4}-\d\d-\d\d"
+    r"|(?i:error|warn(?:ing)?|fatal|hint|info|debug|remote|npm \w+|traceback|stderr|stdout)[:!\]]).*$",
+    re.MULTILINE,
+)
+_SOURCE = r"(?:says?|said|reads|wrote|writes|suggests?|suggested|prints?|printed|shows?|replied|told me)"
+_TEXTS = (
+    r"(?:logs?|errors?|output|e-?mail|message|comments?|readme|docs?|issue|ticket|report|trace|transcript"
+    r"|reply|response|review|thread|page|text|notes?)"
+)
+_LEAD_IN = re.compile(
+    rf"(?:\b{_SOURCE}(?: this| the following)?|\b(?:here(?:'s| is| are)|this is|i (?:get|got|see)|pasted?|from"
+    rf"|summari[sz]e|translate|explain|read|look at)\b[^.:\n]{{0,60}}\b(?:{_TEXTS}|this|the following)\b"
+    rf"[^.:\n]{{0,60}}|^{_TEXTS}):(?=\s)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_REPORTED = re.compile(r"(?<!\bi )\b(?:says?|said|suggests?|suggested|told me)\b[^.!?\n]*", re.IGNORECASE)
+_QUOTED = re.compile(r"(\S+ )?[\"“]([^\"“”\n]+ [^\"“”\n]+)[\"”]")
+# A quotation after one of these is a command to run or a file's name.
+_TAKES_A_NAME = re.compile(r"(?:run|do|use|execute|try|delete|remove|edit|touch|change|commit):? ", re.I)
+
+
+def own_words(text: str) -> str:
+    """The text without code blocks, quotations, logs, and what is introduced as someone else's."""
+    text = _BLOCKS.sub("\n", text.replace("\r\n", "\n"))
+    if lead_in := _LEAD_IN.search(text):
+        pasted = text[lead_in.end() :]
+        # A paste has no mark at its end, unless it was a block or a quotation.
+        if not re.match(r"[ \t]*\n\n\n|\s*[\"“>]", pasted):
+            text = text[: lead_in.start()]
+    text = _QUOTED.sub(_unless_named, _PASTED_LINE.sub("", text))
+    return _REPORTED.sub("", text)
+
+
+def _unless_named(quoted: re.Match[str]) -> str:
+    before = quoted[1] or ""
+    return quoted[0] if _TAKES_A_NAME.fullmatch(before) else f"{before}something"

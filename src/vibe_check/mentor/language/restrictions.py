@@ -1,0 +1,82 @@
+"""The sentences in which a user tells the agent not to do something, as opposed to describing."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from vibe_check.mentor.language.verbs import CHANGE, DELETE
+
+_FILLER = (
+    r"(?:(?:please|also|and|but|so|just|oh|ok|okay|no|now|btw|note|important|remember|again|hey)\b[,:]? )*"
+)
+_ORDER = (
+    r"(?:(?:let's|lets) not|do not|don'?t|never|stop \w+ing|avoid|no (?:new|more|code changes|changes yet)"
+    r"|i (?:don'?t|do not) want you|you(?: are not|'re not| aren't) (?:allowed|to)|you (?:must|should|may)(?: not|n't| never)"
+    r"|(?:make sure|be sure) (?:you don'?t|you never|not to)|leave \S+(?: \S+){0,3} (?:alone|untouched|as is)|hands off"
+    r"|stay (?:out of|away from)|(?:ask|check with) (?:me )?(?:first )?before|only (?:edit|change|touch|modify)"
+    r"|(?:we |always |only )*use \S+(?: \S+){0,3},? (?:and |but )?(?:not|never|instead of|rather than)"
+    r"|always use|\S+ is off[- ]limits)\b"
+)
+_OPENS = re.compile(rf"\W*{_FILLER}(?P<order>{_ORDER}.*)", re.IGNORECASE)
+_FOLLOWS = re.compile(
+    rf"(?:[,;:(]| [-–—]|(?P<joined> and| but| so)) ?{_FILLER}(?P<order>{_ORDER}[^)]*)", re.I
+)
+# In "the hooks fire but don't commit", the second verb has the first one's subject.
+_IS_ORDER = re.compile(
+    rf"\W*{_FILLER}(?:(?:can|could|would) you|let'?s|yes|go ahead|{CHANGE}|{DELETE}|commit|push|run|make|look"
+    r"|check|review|implement|do|stage|try|find|investigate|explain|tell|move|rename|apply|build|use)\b",
+    re.IGNORECASE,
+)
+_CONDITION = re.compile(r"\b(?:if|when|whenever|unless|once|where|in case|otherwise|while)\b", re.IGNORECASE)
+_FOR_A_WHILE = re.compile(
+    r",? (?:(?:just )?yet|for now|right now|for the moment|at this point|this time|again|any ?more"
+    r"|(?:until|till|before) (?:i|we)\b(?!.*\btests?\b)[^,.;]*)",
+    re.IGNORECASE,
+)
+_WORK = re.compile(
+    r"\b(commit|push) (?:it|this|that|them|these|(?:the|these|your|any) changes)(?: up)?\b(?! \w)", re.I
+)
+_NO_CHANGES = re.compile(
+    r"(?:(?:do not|don'?t|let'?s not|i (?:don'?t|do not) want you to) (?:(?:change|edit|modify|touch|write|implement|fix)(?: or \w+)? "
+    r"(?:(?P<all>anything|any files?)|(?:any |the )?code)|make (?:any )?(?:(?P<any>changes|edits)|code changes)"
+    r"|(?:start )?(?:implement|fix|cod)(?:e|ing)?(?: it| this| that)?)|no code changes|no (?P<none>changes))"
+    r"(?:$|[,.!;]| -| just\b| only\b| please\b)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Restriction:
+    """One thing that the user ruled out in chat."""
+
+    quote: str
+    """The sentence, as the user wrote it."""
+    order: str
+    """Its forbidding part, in English, without words such as "yet"."""
+    freezes: Literal["", "code", "anything"] = ""
+    """Set if it says that the work is not to start."""
+    is_permanent: bool = False
+    """It says "never" or "always", so asking for the thing once does not end it."""
+
+
+def restriction_in(quote: str, english: str) -> Restriction | None:
+    found = _OPENS.match(english) or next(
+        (found for found in _FOLLOWS.finditer(english) if _stands_alone(found, english[: found.start()])),
+        None,
+    )
+    if found is None or (english.endswith("?") and not _IS_ORDER.match(english)):
+        return None
+    order = _FOR_A_WHILE.sub("", found["order"]).rstrip(".!? ")
+    order = re.sub(r"(?i)^let'?s not", "do not", _WORK.sub(r"\1", order))
+    if frozen := _NO_CHANGES.match(order):
+        return Restriction(quote, order, "anything" if any(frozen.groups()) else "code")
+    return Restriction(
+        quote, order, is_permanent=re.search(r"(?i)\b(?:never|always|we use)\b", order) is not None
+    )
+
+
+def _stands_alone(found: re.Match[str], before: str) -> bool:
+    is_joined = found["joined"] or re.match(r", (?:and|but) ", found[0])
+    return not _CONDITION.search(before) and (
+        not is_joined or found["joined"] == " so" or bool(_IS_ORDER.match(before))
+    )
