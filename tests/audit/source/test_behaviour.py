@@ -48,6 +48,7 @@ def rs(body):
     """)
 
 
+SH = 'def sh(line):\n    subprocess.run(line, shell=True, input="")'
 READ_ONLY = 'annotations={"readOnlyHint": True}'
 FAULTS = {
     "shell-injection": [
@@ -123,11 +124,11 @@ FAULTS = {
     ],
 }
 HEALTHY = [
-    py('subprocess.run(["ping", text])'),
-    py('os.system(f"ping {shlex.quote(text)}")'),
-    py('os.system(f"ping -c {count} localhost")'),
-    py('text = "localhost"\nos.system(f"ping {text}")'),
-    py('if text not in ("a", "b"):\n    raise ValueError\nos.system(text)'),
+    py('subprocess.run(["ping", text], stdin=subprocess.DEVNULL)'),
+    py('sh(f"ping {shlex.quote(text)}")', SH),
+    py('sh(f"ping -c {count} localhost")', SH),
+    py('text = "localhost"\nsh(f"ping {text}")', SH),
+    py('if text not in ("a", "b"):\n    raise ValueError\nsh(text)', SH),
     py("eval(text)", "def eval(text): ..."),
     py('db.execute("SELECT * FROM t WHERE a = ?", (text,))'),
     py(

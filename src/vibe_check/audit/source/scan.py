@@ -138,6 +138,7 @@ class Scan:
         # Here a name may be used twice without harm, by two servers.
         yield from (finding for finding in listed if finding.id != DUPLICATE_NAME.id)
         is_stdio = start_up.stdout_is_protocol(modules)
+        shares_stdin = start_up.stdin_is_protocol(modules)
         for done, tool in enumerate(tools):
             self._on_progress(Progress("source", done, len(tools), tool.record.name))
             yield from _duplicated(tool)
@@ -146,8 +147,8 @@ class Scan:
             if seen is None:
                 continue
             self.prints += seen.prints if is_stdio else ()
-            yield from behaviour.check(tool, seen, is_stdio=is_stdio)
-        for act in self._banners(modules) if is_stdio else ():
+            yield from behaviour.check(tool, seen, is_stdio=is_stdio, shares_stdin=shares_stdin)
+        for act in start_up.banners(modules, self.discovery, self.discovery.too_deep) if is_stdio else ():
             self.prints.append(act)
             evidence = f"{act.what} writes to stdout as the server starts"
             yield catalogue.WRITES_TO_STDOUT.finding(evidence, file=act.place.file.path, line=act.place.line)
@@ -182,13 +183,6 @@ class Scan:
     def _is_broken(self, handler: Closure) -> bool:
         start, end = handler.function.span
         return any(start <= last and first <= end for first, last in self._errors.get(handler.place.file, ()))
-
-    def _banners(self, modules: Sequence[Module]) -> Iterator[Act]:
-        for module in modules:
-            try:
-                yield from start_up.banners(module, self.discovery)
-            except RecursionError:
-                self.discovery.too_deep.add(module.file.path)
 
 
 def collect_rarely() -> None:

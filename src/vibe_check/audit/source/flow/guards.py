@@ -1,63 +1,267 @@
-"""Which arguments the code has checked. A check is trusted without being judged."""
+"""Which checks are in force. One counts only where a value that fails it is refused or replaced."""
 
-import re
-from collections import defaultdict
-from functools import lru_cache
-from typing import get_args
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from vibe_check.audit.source.flow.sinks import Kind, Sink
-from vibe_check.audit.source.resolver.frames import Invocation
-from vibe_check.audit.source.resolver.values import Text, Unknown, Value, origins
-
-_GUARD = re.compile(
-    r"valid(?:ate|_|[A-Z]|$)|[sS]aniti[sz]e|Valid|[eE]scape|^(?:check|ensure|assert|verify|guard|confine)(?:_|[A-Z])"
-    r"|[sS]afe_?(?!_?(?:[pP]arse|load|json|Json|get|Get|str|Str))|[aA]llowed|[wW]ithin|[iI]nside"
-    r"|^(?:(?:is_)?relative_to|relative|Rel|commonpath|[sS]tarts_?[wW]ith|HasPrefix|IsLocal|strip_prefix"
-    r"|(?:full|is_)?match|MatchString|test|is(?:alnum|alpha|digit|identifier))$"
+from vibe_check.audit.source.flow import checks
+from vibe_check.audit.source.flow.checks import comparisons
+from vibe_check.audit.source.flow.checks.model import Check
+from vibe_check.audit.source.resolver.frames import Frame, Invocation
+from vibe_check.audit.source.resolver.interpreter import Interpreter
+from vibe_check.audit.source.resolver.lookup import Lookup
+from vibe_check.audit.source.resolver.operators import operate
+from vibe_check.audit.source.resolver.values import (
+    CONSTANTS,
+    UNKNOWN,
+    Closure,
+    Scope,
+    Text,
+    Value,
+    is_tainted,
+    origins,
+    truth,
 )
-_NOT_A_GUARD = re.compile(
-    r"model_validate|check_(?:output|call)|[uU]nsafe|[iI]nvalidate|[uU]nescape|[eE]xists|[_a-z][dD]ir$"
-)
-# A path that is inside its folder may still hold `; rm`.
-_ONLY_OF_PLACES = re.compile(r"path|url|uri|file|relative|within|inside|starts_?with|prefix", re.IGNORECASE)
-_MEMBERSHIP = frozenset({"includes", "has", "contains", "Contains"})
-_TRAVERSALS = ("..", "../", "/")
-_PLACES: tuple[Kind, ...] = ("path", "url")
-_ALL_KINDS: tuple[Kind, ...] = get_args(Kind)
+from vibe_check.audit.source.syntax import nodes as n
+
+Checks = frozenset[Check]
 
 
-class Guards:
-    def __init__(self) -> None:
-        self._checked: dict[str, set[Kind]] = defaultdict(set)
-
-    def see_call(self, call: Invocation) -> None:
-        name = call.name
-        if name in _MEMBERSHIP and call.args:
-            self.see_membership(call.args[-1], call.args[0] if call.args[1:] else call.receiver)
-        elif kinds := _checked_by(name):
-            receiver = call.receiver if isinstance(call.receiver, Unknown | Text) else None
-            for value in (receiver, *call.args, *call.keywords.values()):
-                self._mark(value, kinds)
-
-    def see_membership(self, item: Value, holder: Value) -> None:
-        if item in _TRAVERSALS:
-            self._mark(holder, _PLACES)
-        else:
-            self._mark(item, _ALL_KINDS)
-
-    def covers(self, parameter: str | None, sink: Sink) -> bool:
-        kinds = self._checked.get(parameter or "", set())
-        # A tool that takes a whole query can do little more than look at how it starts.
-        return sink.kind in kinds or (bool(kinds) and sink.kind == "sql" and isinstance(sink.value, Unknown))
-
-    def _mark(self, value: Value, kinds: tuple[Kind, ...]) -> None:
-        for origin in origins(value, 0):
-            if origin.parameter:
-                self._checked[origin.parameter].update(kinds)
+class InForce(NamedTuple):
+    lasting: Checks = frozenset()
+    """A value that fails these raises, so they hold for the callers too."""
+    local: Checks = frozenset()
+    """These hold until the branch or the function ends."""
 
 
-@lru_cache(maxsize=4096)
-def _checked_by(name: str) -> tuple[Kind, ...]:
-    if not _GUARD.search(name) or _NOT_A_GUARD.search(name):
-        return ()
-    return _PLACES if _ONLY_OF_PLACES.search(name) else _ALL_KINDS
+@dataclass(slots=True)
+class _Fork:
+    before: InForce
+    tested: Checks
+    after: InForce
+    is_first_side: bool = True
+    values: list[Value] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class _Outcome:
+    """What the returns of one call add up to."""
+
+    lasting: set[Check] = field(default_factory=set)
+    local: set[Check] = field(default_factory=set)
+    told: set[Check] = field(default_factory=set)
+    """Checks whose outcome the result tells to the caller."""
+
+
+class Guarded(Interpreter):
+    """It errs towards trust: a check that is made on one way through a function counts for all."""
+
+    def __init__(self, loader: Lookup) -> None:
+        super().__init__(loader.program, loader)
+        self.in_force = InForce()
+        self.evaluated: list[Check] = []
+        """Each check as it is made, or as a name that holds its outcome is read."""
+        self._reader = checks.Reader()
+        self._held: dict[tuple[Scope, str], Checks] = {}
+        self._forks: list[_Fork] = []
+        self._outcomes = [_Outcome()]
+        self._raises = 0
+
+    def checks_on(self, parameter: str | None) -> list[Check]:
+        return [check for held in self.in_force for check in held if check.parameter == parameter]
+
+    def invoke(self, call: Invocation) -> Value:
+        if not any(map(is_tainted, (*call.args, *call.keywords.values(), call.receiver))):
+            return super().invoke(call)
+        if isinstance(call.callee, Closure):
+            result = super().invoke(call)
+            self._see(checks.by_name(call))
+            return result
+        self._see(self._reader.checks_in(call))
+        return checks.replaced(call) or super().invoke(call)
+
+    def operation(self, node: n.Operation, frame: Frame) -> Value:
+        start = len(self.evaluated)
+        values = [self.evaluate(operand, frame) for operand in node.operands]
+        is_negated = node.operator == "not"
+        match node.operator, values:
+            case "in", [item, holder]:
+                self._see(comparisons.of_membership(item, holder))
+            case "==" | "!=", [left, right]:
+                self._see((*comparisons.of_equality(left, right), *comparisons.of_equality(right, left)))
+                is_negated = (node.operator == "!=") != (right is None or right is False)
+                # An object here may stand for a choice between it and null.
+                if right is None and not isinstance(left, CONSTANTS):
+                    values = [UNKNOWN, None]
+        if is_negated and len(self.evaluated) > start:
+            self.evaluated[start:] = [check.negated() for check in self.evaluated[start:]]
+        return operate(node.operator, values)
+
+    def find(self, name: str, scope: Scope) -> Value:
+        if self._held and (scope, name) in self._held:
+            self.evaluated += self._held[scope, name]
+        return super().find(name, scope)
+
+    def assign(self, node: n.Assign, frame: Frame) -> Value:
+        start = len(self.evaluated)
+        value = self.evaluate(node.value, frame)
+        self._hold(node.target, self.evaluated[start:], frame)
+        self.bind(node.target, value, frame, node.line)
+        return value
+
+    def choose(self, node: n.If, frame: Frame) -> Value:
+        start = len(self.evaluated)
+        settled = self.settle(node, frame)
+        tested = frozenset(self.evaluated[start:])
+        del self.evaluated[start:]
+        if settled is not None:
+            return self.evaluate(node.then if settled else node.otherwise, frame)
+        return self.fork(node, [node.then, node.otherwise], frame, tested)
+
+    def fork(
+        self, where: n.Node, sides: Sequence[n.Node], frame: Frame, tested: Checks = frozenset()
+    ) -> Value:
+        fork = _Fork(self.in_force, tested, self.in_force)
+        self._forks.append(fork)
+        value = super().fork(where, sides, frame)
+        self._forks.pop()
+        self.in_force = fork.after
+        if tested and len(fork.values) == 2:
+            # As in `name if is_plain(name) else "default"`.
+            self._enforce(lasting=(each for each in tested if _is_left_out(each, *fork.values)))
+        return value
+
+    def take_side(self, side: n.Node, position: int, frame: Frame) -> Value:
+        fork = self._forks[-1]
+        self.in_force, fork.is_first_side = fork.before, position == 0
+        passed = frozenset(each for each in fork.tested if each.passes_when in (None, position == 0))
+        self._enforce(local=passed)
+        raises = self._raises
+        value = self.evaluate(side, frame)
+        reached, self.in_force = self.in_force, fork.after
+        if not frame.ended_by and reached is not fork.before:
+            self._enforce(reached.lasting, reached.local - passed)
+        if fork.tested:
+            fork.values.append(value)
+            self._judge_side(fork, frame, has_raised=self._raises > raises)
+        fork.after = self.in_force
+        return value
+
+    def _judge_side(self, fork: _Fork, frame: Frame, *, has_raised: bool) -> None:
+        failed = [each for each in fork.tested if each.passes_when is not fork.is_first_side]
+        if isinstance(frame.ended_by, n.Raise):
+            self._enforce(lasting=failed)
+        elif frame.ended_by:
+            self._enforce(local=failed)
+        if has_raised:
+            self._enforce(lasting=(each for each in failed if not each.passes_when))
+        for name, old in (frame.overwritten or {}).items():
+            new = frame.scope.names[name]
+            self._enforce(
+                lasting=(each for each in failed if _carries(old, each) and not _carries(new, each))
+            )
+            if not is_tainted(new):
+                self._hold(n.Name(name), self._told_by(new, [fork]), frame)
+
+    def loop(self, node: n.Loop, frame: Frame) -> Value:
+        start, before = len(self.evaluated), self.in_force.local
+        over = self.evaluate(node.over, frame)
+        self._hold(node.target, self.evaluated[start:], frame)
+        result = self.loop_over(node, over, frame)
+        if self.in_force.local is not before and _only_skips(node.body):
+            # Skipping an item refuses an argument only if the items are that argument.
+            kept = before.union(each for each in self.in_force.local if _carries(over, each))
+            self.in_force = self.in_force._replace(local=kept)
+        return result
+
+    def leave(self, node: n.Return, frame: Frame) -> Value:
+        start = len(self.evaluated)
+        super().leave(node, frame)
+        value, outcome = frame.exits[-1].value if frame.exits else None, self._outcomes[-1]
+        inside = len(frame.branches) - len(frame.caller.branches if frame.caller else ())
+        outcome.told.update(
+            self.evaluated[start:], self._told_by(value, self._forks[-inside:] if inside else ())
+        )
+        outcome.lasting.update(
+            self.in_force.lasting, (each for each in self.in_force.local if _carries(value, each))
+        )
+        outcome.local |= self.in_force.local
+        return UNKNOWN
+
+    def abandon(self, node: n.Raise | n.Continue, frame: Frame) -> Value:
+        self._raises += isinstance(node, n.Raise)
+        return super().abandon(node, frame)
+
+    def run_body(self, body: n.Node, frame: Frame) -> None:
+        before, start, outcome = self.in_force, len(self.evaluated), _Outcome()
+        self._outcomes.append(outcome)
+        super().run_body(body, frame)
+        self._outcomes.pop()
+        # A function that ends by raising lets a value out only by its earlier returns.
+        outcome.lasting |= outcome.local if isinstance(frame.ended_by, n.Raise) else self.in_force.lasting
+        self.in_force = before
+        self._enforce(lasting=outcome.lasting - before.local)
+        self.evaluated[start:] = outcome.told
+
+    def _see(self, found: Iterable[Check]) -> None:
+        for check in found:
+            if check.raises:
+                self._enforce(lasting=[check])
+            else:
+                self.evaluated.append(check)
+
+    def _enforce(self, lasting: Iterable[Check] = (), local: Iterable[Check] = ()) -> None:
+        both = InForce(self.in_force.lasting.union(lasting), self.in_force.local.union(local))
+        if both != self.in_force:
+            self.in_force = both
+
+    def _hold(self, target: n.Node, found: Iterable[Check], frame: Frame) -> None:
+        if held := frozenset(found):
+            for name in _names_in(target):
+                key = frame.scope, name
+                self._held[key] = held.union(self._held.get(key, ()))
+
+    def _told_by(self, value: Value, forks: Iterable[_Fork]) -> Iterator[Check]:
+        """The checks that chose a value, as a test of that value would see them."""
+        is_true = True if isinstance(value, Text) else truth(value)
+        for fork in forks:
+            for check in fork.tested:
+                if is_true is None or check.passes_when is None:
+                    yield check.turned(None)
+                else:
+                    yield check.turned(is_true == (check.passes_when is fork.is_first_side))
+
+
+def _carries(value: Value, check: Check) -> bool:
+    return any(
+        each.parameter == check.parameter and not check.fits & each.harmless for each in origins(value)
+    )
+
+
+def _is_left_out(check: Check, first: Value, second: Value) -> bool:
+    kept = _carries(first, check), _carries(second, check)
+    return kept[0] != kept[1] and check.passes_when in (None, kept[0])
+
+
+def _names_in(target: n.Node) -> Iterator[str]:
+    match target:
+        case n.Name(name):
+            yield name
+        case n.Items(items):
+            for item in items:
+                yield from _names_in(item)
+        case n.Fields(entries):
+            for _, item in entries:
+                yield from _names_in(item)
+
+
+def _only_skips(node: n.Node) -> bool:
+    """False if a loop's body may return."""
+    match node:
+        case n.Block(body):
+            return all(map(_only_skips, body))
+        case n.If(_, then, otherwise):
+            return _only_skips(then) and _only_skips(otherwise)
+        case n.Loop(body=inner) | n.Try(body=inner):
+            return _only_skips(inner)
+    return not isinstance(node, n.Return)

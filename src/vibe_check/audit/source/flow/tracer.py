@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from typing import NamedTuple
 
-from vibe_check.audit.source.flow.guards import Guards
-from vibe_check.audit.source.flow.sinks import Kind, Sink, row_for, sinks_of
+from vibe_check.audit.source.flow.checks.model import Check
+from vibe_check.audit.source.flow.guards import Guarded, InForce
+from vibe_check.audit.source.flow.methods import methods_named
+from vibe_check.audit.source.flow.results import either_result
+from vibe_check.audit.source.flow.sinks import Kind, Sink, commands, row_for, sinks_of
 from vibe_check.audit.source.flow.swallowing import Swallow, attempts_in, swallowed
 from vibe_check.audit.source.resolver.frames import Budget, Exit, Frame, Invocation
-from vibe_check.audit.source.resolver.interpreter import Interpreter
 from vibe_check.audit.source.resolver.lookup import Lookup
-from vibe_check.audit.source.resolver.operators import operate
 from vibe_check.audit.source.resolver.values import (
     CONSTANTS,
     UNKNOWN,
@@ -35,6 +38,7 @@ _STDOUT = re.compile(
 _SHORT_FUNCTION_BYTES = 500
 _STEPS_PER_TOOL = 1_500
 _MAX_UNMARKED_DEPTH = 2
+_MAX_NAMESAKES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +51,9 @@ class Reach:
     """Each call and variable on the way, and last the sink."""
     is_whole: bool
     """The argument is the whole value, not spliced into one."""
+    remark: str = ""
+    is_first_word_checked: bool = False
+    """Of a whole query: how it starts was checked, and no more."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,20 +68,27 @@ class Behaviour:
     reaches: list[Reach] = field(default_factory=list)
     changes: list[Act] = field(default_factory=list)
     prints: list[Act] = field(default_factory=list)
+    shares_stdin: list[Act] = field(default_factory=list)
     swallows: list[tuple[Swallow, Place]] = field(default_factory=list)
     exits: list[Exit] = field(default_factory=list)
     lost: list[Act] = field(default_factory=list)
 
 
-class Tracer(Interpreter):
+class _Result(NamedTuple):
+    value: Value
+    exits: list[Exit]
+    in_force: InForce
+    told: list[Check]
+
+
+class Tracer(Guarded):
     """One for each tool. It is also the mark on that tool's arguments."""
 
     def __init__(self, loader: Lookup) -> None:
-        super().__init__(loader.program, loader)
+        super().__init__(loader)
         self.behaviour = Behaviour()
-        self._guards = Guards()
         self._variables: dict[int, tuple[Value, str, Place]] = {}
-        self._results: dict[Hashable, tuple[Value, list[Exit]]] = {}
+        self._results: dict[Hashable, _Result] = {}
         self._incidental: set[int] = set()
         self._own_depth = 1
 
@@ -101,20 +115,28 @@ class Tracer(Interpreter):
             return super().enter(closure, call)
         given = (*call.args, *call.keywords.values(), closure.receiver)
         key = closure.function, id(closure.scope), *call.keywords, *map(_shape, given)
+        is_marked = any(map(is_tainted, given)) or closure.scope.parent is not None
+        key, start = (key, self.in_force if is_marked else None), len(self.evaluated)
         if key not in self._results:
-            self._results[key] = super().enter(closure, call), list(call.frame.callee_exits)
-        result, call.frame.callee_exits = self._results[key]
-        return result
+            value = super().enter(closure, call)
+            self._results[key] = _Result(
+                value, list(call.frame.callee_exits), self.in_force, self.evaluated[start:]
+            )
+        result = self._results[key]
+        call.frame.callee_exits = result.exits
+        if is_marked:
+            self.in_force, self.evaluated[start:] = result.in_force, result.told
+        return result.value
+
+    def either_result(self, first: Value, second: Value) -> Value:
+        return either_result(first, second)
+
+    def on_limit(self, call: Invocation) -> None:
+        self._lose(call, f"{call.name or 'a function'}() is too deep in the handler")
 
     def on_assign(self, name: str, value: Value, frame: Frame, line: int) -> None:
         if line and isinstance(value, Text) and name.isidentifier():
             self._variables.setdefault(id(value), (value, name, frame.place(line)))
-
-    def operation(self, node: n.Operation, frame: Frame) -> Value:
-        values = [self.evaluate(operand, frame) for operand in node.operands]
-        if node.operator == "in" and values:
-            self._guards.see_membership(values[0], values[-1])
-        return operate(node.operator, values)
 
     def attempt(self, node: n.Try, frame: Frame) -> Value:
         # What is tried while tidying up or handling another failure must not hide the result.
@@ -126,9 +148,10 @@ class Tracer(Interpreter):
         return super().attempt(node, frame)
 
     def invoke(self, call: Invocation) -> Value:
-        self._guards.see_call(call)
         if not isinstance(call.callee, Unknown):
             return super().invoke(call)
+        if methods := self._namesakes(call):
+            return reduce(either_result, [self.invoke(replace(call, callee=each)) for each in methods])
         self._watch(call)
         result = super().invoke(call)
         if isinstance(result, Unknown) and result.args is call.args:
@@ -141,6 +164,20 @@ class Tracer(Interpreter):
             source = derived(result, result.args[0])
             self.bind(node.args[-1], source, frame)
         return result
+
+    def _namesakes(self, call: Invocation) -> list[Closure]:
+        """The methods that an argument may be handed to, where the object's type is not known."""
+        if not call.path.startswith("?") or is_tainted(call.receiver) or not _is_given_argument(call):
+            return []
+        methods = methods_named(call.name, call.frame.scope.module, self.loader)
+        if len(methods) > _MAX_NAMESAKES:
+            self._lose(call, f"{len(methods)} classes have a method {call.name}()")
+            return []
+        return methods
+
+    def _lose(self, call: Invocation, why: str) -> None:
+        if _is_given_argument(call):
+            self.behaviour.lost.append(Act(why, call.place))
 
     def _run_callbacks(self, call: Invocation) -> None:
         """A library is taken to call a function that it is given, as `new Promise` and `to_thread` do."""
@@ -159,18 +196,30 @@ class Tracer(Interpreter):
                 self.behaviour.prints.append(Act(call.path, call.place, call.span))
             return
         row = row_for(frame.language, call.path)
-        for sink in sinks_of(call, row) if row else ():
+        if row is None:
+            return
+        if row.kind in ("shell", "spawn", "start") and commands.inherits_stdin(call, row):
+            self.behaviour.shares_stdin.append(Act(_label(call), call.place))
+        for sink in sinks_of(call, row):
             # Deeper down, an unmarked write is likely a cache, a log or a refreshed token.
             if sink.changes and (
                 frame.depth <= self._own_depth or is_tainted(sink.value) or "HTTP" in sink.changes
             ):
                 self.behaviour.changes.append(Act(sink.changes, call.place))
             for origin in origins(sink.value):
-                if origin.tool is self and not self._guards.covers(origin.parameter, sink):
-                    is_whole = isinstance(sink.value, Unknown)
-                    self.behaviour.reaches.append(
-                        Reach(sink.kind, origin.parameter, self._route(call, sink), is_whole)
-                    )
+                if origin.tool is self and sink.kind not in origin.harmless:
+                    self._reach(call, sink, origin.parameter)
+
+    def _reach(self, call: Invocation, sink: Sink, parameter: str | None) -> None:
+        checks, is_whole = self.checks_on(parameter), isinstance(sink.value, Unknown)
+        fits = {fit for check in checks for fit in check.fits}
+        if ("statement" if sink.kind == "sql" and is_whole else sink.kind) in fits:
+            return
+        flaws = sorted(check.flaw for check in checks if check.flaw and sink.kind == "path")
+        remark, route = flaws[0] if flaws else sink.remark, self._route(call, sink)
+        self.behaviour.reaches.append(
+            Reach(sink.kind, parameter, route, is_whole, remark, "first-word" in fits)
+        )
 
     def _route(self, call: Invocation, sink: Sink) -> tuple[tuple[str, Place], ...]:
         route = [
@@ -186,8 +235,16 @@ class Tracer(Interpreter):
                 if step.file is place.file and 0 <= step.line - place.line < 50
             ]
             route.insert(later[0] if later else len(route), (name, place))
-        is_plain = "(" not in call.path and not call.path.startswith("?")
-        return (*route, (f"{call.path if is_plain else call.name}()", call.place))
+        return (*route, (_label(call), call.place))
+
+
+def _label(call: Invocation) -> str:
+    is_plain = "(" not in call.path and not call.path.startswith("?")
+    return f"{call.path if is_plain else call.name}()"
+
+
+def _is_given_argument(call: Invocation) -> bool:
+    return any(map(is_tainted, (*call.args, *call.keywords.values())))
 
 
 def writes_to_stdout(call: Invocation) -> bool:

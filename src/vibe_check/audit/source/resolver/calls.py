@@ -32,6 +32,9 @@ class Calls(Lookup):
     def on_assign(self, name: str, value: Value, frame: Frame, line: int) -> None:
         """For subclasses to watch."""
 
+    def on_limit(self, call: Invocation) -> None:
+        """For subclasses to watch: a call is not gone into, for its depth or for the work done so far."""
+
     def invoke(self, call: Invocation) -> Value:
         callee = call.callee
         if isinstance(callee, Closure):
@@ -49,6 +52,7 @@ class Calls(Lookup):
     def _may_enter(self, closure: Closure, call: Invocation) -> bool:
         call.frame.budget.steps -= 1
         if call.frame.budget.steps < 0 or call.frame.depth >= _MAX_DEPTH:
+            self.on_limit(call)
             return False
         frame: Frame | None = call.frame
         while frame and not (frame.closure and frame.closure.function is closure.function):
@@ -62,9 +66,15 @@ class Calls(Lookup):
         frame.depth, frame.branches = caller.depth + 1, caller.branches
         frame.given = [*call.args, *call.keywords.values()]
         self._bind_arguments(closure.function.parameters, call, frame)
-        self.evaluate(closure.function.body, frame)
+        self.run_body(closure.function.body, frame)
         caller.callee_exits = frame.exits
-        return reduce(either, [exit.value for exit in frame.exits]) if frame.exits else UNKNOWN
+        return reduce(self.either_result, [exit.value for exit in frame.exits]) if frame.exits else UNKNOWN
+
+    def run_body(self, body: n.Node, frame: Frame) -> None:
+        self.evaluate(body, frame)
+
+    def either_result(self, first: Value, second: Value) -> Value:
+        return either(first, second)
 
     def frame_for(self, closure: Closure) -> Frame:
         scope, function = Scope(closure.scope.module, closure.scope, {}, closure.function), closure.function

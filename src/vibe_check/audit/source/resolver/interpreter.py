@@ -144,7 +144,7 @@ class Interpreter(Classes):
                 continue
             overwritten: dict[str, Value] = {}
             frame.overwritten, frame.branches = overwritten, (*branches, (id(where), position))
-            value = self.evaluate(side, frame)
+            value = self.take_side(side, position, frame)
             if not frame.ended_by:
                 survivors.append((value, {name: names[name] for name in overwritten}))
             ended_by, frame.ended_by = frame.ended_by, None
@@ -157,6 +157,9 @@ class Interpreter(Classes):
             frame.ended_by = ended_by
             return UNKNOWN
         return self._merge(survivors, frame)
+
+    def take_side(self, side: n.Node, position: int, frame: Frame) -> Value:
+        return self.evaluate(side, frame)
 
     def _merge(self, sides: Sequence[tuple[Value, dict[str, Value]]], frame: Frame) -> Value:
         """Each side is its value, and what it has assigned."""
@@ -172,7 +175,9 @@ class Interpreter(Classes):
         return reduce(either, results)
 
     def loop(self, node: n.Loop, frame: Frame) -> Value:
-        over = self.evaluate(node.over, frame)
+        return self.loop_over(node, self.evaluate(node.over, frame), frame)
+
+    def loop_over(self, node: n.Loop, over: Value, frame: Frame) -> Value:
         items = (
             List(list(over.fields), over.is_complete) if isinstance(over, Record) else library.as_list(over)
         )

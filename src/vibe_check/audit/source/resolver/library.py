@@ -31,7 +31,10 @@ _SAME_AS_ARGUMENT = re.compile(
       | Array\.from|Object\.freeze|Promise\.(?:resolve|all)|Buffer\.from|copy\.(?:deep)?copy
       | (?:.*\.)?(?:dedent|cleandoc|gettext|promisify|Ptr|RawMessage|Path|TrimSpace|ToLower|b64decode|unquote)
       | (?:.*\.)?(?:String|PathBuf|Cow|Box|Arc|Path)\.(?:new|from|Borrowed|Owned)
-      | (?:.*[./])?(?:path|filepath)\.(?:abspath|realpath|normpath|expanduser|normalize|dirname|Abs|Clean|Dir)
+      | (?:.*[./])?path\.(?:abspath|realpath|normpath|expanduser|normalize|dirname)
+      | (?:.*[./])?(?:path|filepath)\.(?:Abs|Clean|Dir|EvalSymlinks)
+      | fs(?:[/.]promises)?\.realpath(?:Sync)?|(?:std|tokio)\.fs\.canonicalize
+      | urllib\.parse\.url(?:parse|split)|httpx\.URL|(?:\w+\.)?Url\.parse
       | io\.(?:Bytes|String)IO|URL|url\.URL|net/url\.Parse
       | sqlalchemy\.(?:sql\.)?text|urllib\.request\.Request""",
     re.VERBOSE,
@@ -52,8 +55,10 @@ _ON_STRINGS: dict[str, Callable[[str], str]] = {
 }
 _NOT_THE_ARGUMENT = re.compile(
     r"len|count|find|index(?:Of)?|is_?[A-Za-z_]+|exists|read_\w+|open|stat|toFixed|hex\w*|\w*(?:Int|Float|Bool)"
-    r"|as_(?:[iuf]64|bool)|file_name|replace(?:All)?"
+    r"|as_(?:[iuf]64|bool)|file_name|match|test|(?:starts|ends)_?[wW]ith|includes"
 )
+_TESTS_ITEMS = frozenset({"some", "every", "any", "all"})
+_ITEMS_TESTED = 20
 _PERCENT_FIELD = re.compile(r"%(?:\((\w+)\))?[-+#.\d]*[a-zA-Z]")
 _BRACE_FIELD = re.compile(r"(?<!\{)\{(\w*)(?:[!:][^{}]*)?\}")
 _MESSAGE_KEY = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
@@ -135,6 +140,8 @@ def _function(call: Invocation, lookup: Lookup) -> Value:
     if call.args and _keeps_argument(path):
         return first
     match path:
+        case "path.relative" | "path/filepath.Rel" | "os.path.relpath":
+            return derived(first if call.frame.language == "python" else second)
         case "fmt.Sprintf" if isinstance(first, str):
             return formatted(first, call.args[1:])
         case "strings.Join":
@@ -148,7 +155,7 @@ def _function(call: Invocation, lookup: Lookup) -> Value:
         case "getattr" if isinstance(second, str):
             return lookup.member(first, second, call.frame)
         case "os.getenv" | "os.environ.get":
-            return Unknown(fallback=second)
+            return Unknown(name=outline(first), fallback=second)
         case "?" | "?()" if isinstance(second, str | Text) and _MESSAGE_KEY.fullmatch(outline(first, "X")):
             # A translation helper: a key, and the text to use if nothing overrides it.
             return second
@@ -213,6 +220,11 @@ def _method(call: Invocation, lookup: Lookup) -> Value:
         return _of_record(receiver, call, lookup)
     if name in ("join", "joinpath") and call.frame.language in ("rust", "python") and len(call.args) == 1:
         return concatenate([receiver, "/", call.args[0]])
+    if name in ("map", "and_then") and isinstance(function := call.argument(0), Unknown) and function.name:
+        return derived(lookup.invoke(call.of(function, derived(receiver))))
+    if name in _TESTS_ITEMS and isinstance(call.argument(0), Closure):
+        lookup.invoke(call.of(call.args[0], derived(receiver), UNKNOWN))
+        return UNKNOWN
     if name in ("map", "forEach", "then", "flatMap", "and_then") and isinstance(call.argument(0), Closure):
         result = lookup.invoke(call.of(call.args[0], derived(receiver), UNKNOWN))
         return (
@@ -262,6 +274,10 @@ def _of_list(items: List, call: Invocation, lookup: Lookup) -> Value:
             return next(
                 (item for item in items.items if lookup.invoke(call.of(first, item)) is True), UNKNOWN
             )
+        case "some" | "every" if isinstance(first, Closure):
+            for item in items.items[:_ITEMS_TESTED] or [UNKNOWN]:
+                lookup.invoke(call.of(first, item, UNKNOWN))
+            return UNKNOWN
         case "includes" | "has" | "contains":
             return contains(items, first)
     return None

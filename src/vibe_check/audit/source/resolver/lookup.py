@@ -24,7 +24,9 @@ from vibe_check.audit.source.syntax import nodes as n
 # The way from a request to its arguments, which names no parameter yet.
 _ENVELOPE = frozenset({"Params", "arguments", "Arguments"})
 _FILE_SCOPED = ("python", "javascript")
-_HARMLESS_PARTS = frozenset({"length", "size", "name", "stem", "suffix"})
+_HARMLESS_PARTS = frozenset(
+    {"length", "size", "name", "stem", "suffix", "scheme", "protocol", "port", "Scheme"}
+)
 
 
 class Lookup(ABC):
@@ -114,7 +116,9 @@ class Lookup(ABC):
     def item(self, base: Value, key: Value, frame: Frame) -> Value:
         if isinstance(base, Unknown):
             if origin := base.origin:
-                return Unknown(origin=_narrowed(origin, key) if isinstance(key, str) else origin)
+                if isinstance(key, str):
+                    return Unknown(origin=_narrowed(origin, key))
+                return Unknown(name="[]", origin=origin)
             keys = key.items if isinstance(key, List) else [key]
             return Unknown(f"{base.path}[]", base.name, base.base, keys)
         match base, key:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from vibe_check.audit.source.resolver.values import Namespace, Scope
+from vibe_check.audit.source.resolver.values import Closure, Namespace, Scope
 from vibe_check.audit.source.syntax import SourceFile
 from vibe_check.audit.source.syntax import nodes as n
 
@@ -65,6 +65,8 @@ class Program:
     def __init__(self, files: Sequence[SourceFile], packages: Mapping[str, str]) -> None:
         """`packages` gives the folder of each npm package, Go module and Rust crate in the tree."""
         self.modules = [Module(file) for file in files]
+        self.methods: dict[tuple[str, str], list[Closure]] = {}
+        """The methods that were looked for by language and name."""
         self._packages = packages
         self._package_folders = set(packages.values())
         self._by_stem: dict[tuple[str, str], Module] = {}
@@ -123,6 +125,8 @@ class Program:
             stem
             for stem in self._ending_in("python", tail)
             if ("python", stem.removesuffix(tail) + "__init__") not in self._by_stem
+            # The audited folder is on the path even if it has an `__init__.py`.
+            or (stem == tail and tail.partition("/")[0] != "mcp")
             or (stem == posixpath.join(importer.folder, tail) and "mcp" not in tail.split("/"))
         ]
         return self._nearest(importer, stems)

@@ -31,6 +31,8 @@ class Origin(NamedTuple):
     tool: object
     parameter: str | None
     """None for the arguments as a whole."""
+    harmless: frozenset[str] = frozenset()
+    """The kinds of sink for which it has been escaped."""
 
 
 @dataclass(eq=False, repr=False, slots=True)

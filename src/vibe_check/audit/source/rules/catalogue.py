@@ -61,6 +61,22 @@ SHELL_INJECTION = _rule(
     "Pass the program and its arguments as a list, with no shell, or quote the value.",
     "security",
 )
+OPTION_INJECTION = _rule(
+    "option-injection",
+    "warning",
+    "medium",
+    "A tool's argument can be an option of a program, or the program itself",
+    "Refuse a value that starts with a dash, or put -- before it. Choose a program from a list.",
+    "security",
+)
+CHILD_INHERITS_STDIN = _rule(
+    "child-inherits-stdin",
+    "warning",
+    "medium",
+    "A child process gets the stdin that carries the protocol",
+    "Give the child no stdin, as with stdin=subprocess.DEVNULL: "
+    "one that reads it takes the client's requests, and on Windows the call can hang.",
+)
 CODE_INJECTION = _rule(
     "code-injection",
     "error",
@@ -82,7 +98,7 @@ PATH_TRAVERSAL = _rule(
     "path-traversal",
     "warning",
     "medium",
-    "A tool's argument chooses a file, unchecked",
+    "A tool's argument chooses a file or an API route, unchecked",
     "Resolve the path, and refuse it unless it is inside a folder that the user allowed.",
     "security",
 )
@@ -159,6 +175,8 @@ RULES = (
     RETURNS_FAILURE_AS_SUCCESS,
     HARD_CODED_SECRET,
     SHELL_INJECTION,
+    OPTION_INJECTION,
+    CHILD_INHERITS_STDIN,
     CODE_INJECTION,
     SQL_INJECTION,
     PATH_TRAVERSAL,

@@ -72,8 +72,9 @@ def _secrets_in(text: str) -> Iterator[Secret]:
 
 def _looks_real(secret: Secret, text: str) -> bool:
     value = text[secret.start : secret.end]
-    if value.startswith("-----"):
-        return len(value) > 100
+    if value.startswith("--"):
+        # A private key, or else the next option of a command line.
+        return value.startswith("-----") and len(value) > 100
     in_order = sum(0 <= ord(after) - ord(before) <= 1 for before, after in pairwise(value))
     if _PLACEHOLDER.search(value) or in_order > len(value) / 2 or _entropy(value) < 3:
         return False

@@ -44,6 +44,9 @@ class JavaScriptLowering(Lowering):
     def _string(self, node: Syntax) -> n.Node:
         return n.Constant(unescape(self.text(node)[1:-1]))
 
+    def _regex(self, node: Syntax) -> n.Node:
+        return self.call(node, n.Name("RegExp"), [n.Constant(self.word(node, "pattern"))])
+
     def _property_identifier(self, node: Syntax) -> n.Node:
         return n.Constant(self.text(node))
 

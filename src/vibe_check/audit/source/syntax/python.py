@@ -106,7 +106,9 @@ class PythonLowering(Lowering):
     def _list_comprehension(self, node: Syntax) -> n.Node:
         result = self.part(node, "body")
         for clause in reversed(children(node)):
-            if clause.type == "for_in_clause":
+            if clause.type == "if_clause" and not isinstance(result, n.Loop):
+                result = n.If(n.Operation("", self.each(clause)), result, n.Continue())
+            elif clause.type == "for_in_clause":
                 body = n.Spread(result) if isinstance(result, n.Loop) else result
                 result = n.Loop(self.part(clause, "left"), self.part(clause, "right"), body)
         return result
@@ -153,6 +155,9 @@ class PythonLowering(Lowering):
 
     def _raise_statement(self, node: Syntax) -> n.Node:
         return n.Raise()
+
+    def _assert_statement(self, node: Syntax) -> n.Node:
+        return n.If(n.Operation("", [self.lower(first_child(node))]), n.EMPTY, n.Raise())
 
     def _if_statement(self, node: Syntax) -> n.Node:
         result: n.Node = n.EMPTY

@@ -51,6 +51,16 @@ def description_of(value: Value) -> str | None:
     return outline(value) if isinstance(value, Text) else "" if value is None else known_text(value)
 
 
+def takes_free_text(schema: object) -> bool:
+    """False for a number, a flag, or text that must fit a list or a pattern; and for a list of those."""
+    if isinstance(schema, Mapping) and isinstance(schema.get("items"), Mapping):
+        schema = schema["items"]
+    if not isinstance(schema, Mapping):
+        return True
+    is_closed = schema.get("type") in ("integer", "number", "boolean") or schema.get("format") == "uuid"
+    return not is_closed and schema.keys().isdisjoint({"enum", "const", "pattern"})
+
+
 def read_schema(value: Value, depth: int = 0) -> Schema | None:
     if depth > _MAX_DEPTH:
         return None
