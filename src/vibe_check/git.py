@@ -135,7 +135,7 @@ def _await(key: tuple[str, ...], answer: _Answer, is_new: bool, *, guarded: bool
             is_answered = answer.output.done() and not isinstance(answer.output.exception(), SlowGitError)
             answer.finished = time.monotonic() if is_answered else float("-inf")
     try:
-        return answer.output.result(_seconds_left())
+        return answer.output.result(seconds_left())
     except TimeoutError:
         raise SlowGitError from None
 
@@ -153,13 +153,13 @@ def _overrides(top: str) -> dict[str, str]:
     return overrides
 
 
-def _seconds_left() -> float:
+def seconds_left() -> float:
     review = _review.get()
     return max(0.0, review.deadline - time.monotonic()) if review else _UNHURRIED_SECONDS
 
 
 def _run(top: str, arguments: Sequence[str], config: dict[str, str], stdin: bytes = b"") -> bytes:
-    seconds = _seconds_left()
+    seconds = seconds_left()
     if not seconds:
         raise SlowGitError
     # Inside a git hook, the other variables would point at another repository or index.

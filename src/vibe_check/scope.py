@@ -61,6 +61,11 @@ def linked_worktrees(project: str) -> list[str]:
     return sorted(os.path.dirname(pointer) for pointer in pointers if pointer)
 
 
+def keys_of(project: str) -> list[str]:
+    """The project first. What an earlier release stored under a worktree's own path still applies."""
+    return [project, *linked_worktrees(project)]
+
+
 def git_folder(root: str) -> str:
     """In a linked worktree or a submodule, `.git` is a file that says where the folder is."""
     entry = os.path.join(root, ".git")

@@ -73,7 +73,7 @@ def test_allow_lets_a_held_action_through_and_purge_forgets_it(cli, attempt, che
     assert command in cli("allow", held["id"]).stdout
     assert [attempt(command), attempt(command)] == [None, "deny"]
 
-    assert "1 held action" in cli("purge", "--yes").stdout
+    assert "2 held actions" in cli("purge", "--yes").stdout
     assert not (settings.home / "checkpoints").exists()
     assert not any(b"customers" in content for content in files_under(settings.home).values())
 

@@ -6,9 +6,10 @@ import time
 import pytest
 
 from tests.support.installs import files_under, put
-from vibe_check.errors import InputError, StoreError
+from vibe_check.errors import InputError
+from vibe_check.scope import Scope
 from vibe_check.settings import load_settings
-from vibe_check.store.checkpoints import Checkpoints, model
+from vibe_check.store.checkpoints import Checkpoints, Destruction, model
 from vibe_check.store.checkpoints.restore import Restoration
 
 
@@ -106,15 +107,6 @@ def test_work_that_was_only_staged_comes_back_without_touching_the_index(
     assert files_under(project / ".git") == before
 
 
-def test_staged_work_at_stake_in_another_repository_is_held(git, project, tmp_path, checkpoints):
-    path = put(project / "a", "staged")
-    git("add", "a")
-    path.write_text("working")
-    (tmp_path / "other").mkdir()
-    checkpoint = checkpoints.before_action(str(tmp_path / "other"), None, [str(path)], "git reset --hard")
-    assert checkpoints.archive.get(checkpoint.staged[str(path)].content) == b"staged"
-
-
 def test_a_file_that_was_clean_is_named_and_restored_only_on_request(committed, git, project, take, restore):
     checkpoint = take()
     put(project / "clean.py", "changed")
@@ -160,7 +152,7 @@ def test_an_unchanged_file_is_not_read_again_but_a_disguised_change_is(
     later(monkeypatch, 10)
     first = take()
     with monkeypatch.context() as patched:
-        patched.setattr(checkpoints.archive, "put", None)
+        patched.setattr(checkpoints.archive.contents, "put", None)
         assert take().id == first.id
     info = path.stat()
     while path.stat().st_ctime_ns == info.st_ctime_ns:
@@ -190,7 +182,7 @@ def test_a_folder_beyond_the_limits_is_named_as_a_whole(limit, value, project, t
 def test_a_tracked_file_is_held_whatever_its_folder_is_called(git, project, take):
     put(project / "venv/tracked.py", "work")
     git("add", ".")
-    put(project / "venv/installed.py", "regenerable")
+    put(project / "venv/pyvenv.cfg", "home = /usr")
     assert names(take()) == {"venv/tracked.py"}
 
 
@@ -205,8 +197,8 @@ def test_a_home_directory_is_never_swept_up(checkpoints, home):
     put(home / "notes/today", "work")
     assert checkpoints.at_prompt(str(home), str(home)) is None
     assert names(checkpoints.at_prompt(str(home), str(home / "notes"))) == {"notes/today"}
-    with pytest.raises(StoreError, match="home directory"):
-        checkpoints.before_action(str(home), str(home), [str(home)], "")
+    doomed = checkpoints.before_action(Scope(str(home)), Destruction([str(home)]), "")
+    assert (doomed.is_empty, "home directory" in doomed.left_out[str(home)]) == (True, True)
 
 
 def test_our_own_state_is_not_copied(project, monkeypatch):
@@ -225,7 +217,7 @@ def test_old_checkpoints_go_with_their_content(project, settings, take, checkpoi
 
 def test_many_prompts_do_not_push_out_a_pause(project, take, checkpoints, monkeypatch):
     monkeypatch.setattr(model, "MAX_PER_PROJECT", 2)
-    checkpoints.before_action(str(project), None, [str(put(project / "a", "a"))], "rm a")
+    checkpoints.before_action(Scope(str(project)), Destruction([str(put(project / "a", "a"))]), "rm a")
     for number in range(4):
         put(project / "a", str(number))
         take()

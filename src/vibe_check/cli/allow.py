@@ -38,7 +38,13 @@ def command(
     with closing(Database(settings)) as database:
         allowance = Overrides(database, project_root(settings.cwd))
         if given_id is not None:
-            say((allowance.withdraw if withdraw else allowance.allow)(given_id.strip().lower()))
+            given_id = given_id.strip().lower()
+            say((allowance.withdraw if withdraw else allowance.allow)(given_id))
+            for signal_id in () if withdraw else allowance.exemptions_offered(given_id):
+                say(
+                    f"To stop being asked about this in the whole project: vibe-check allow {signal_id}",
+                    "dim",
+                )
         elif accept_file:
             say(allowance.withdraw_file() if withdraw else allowance.accept_file())
         else:
@@ -53,6 +59,7 @@ def _print_json(allowance: Overrides) -> None:
             "action": hold.action,
             "decision": hold.decision,
             "allowed": hold.allowed,
+            "state": hold.state,
             "signals": [{"id": concern.id, "evidence": concern.evidence} for concern in hold.concerns],
         }
         for hold in allowance.held()

@@ -13,6 +13,7 @@ from vibe_check.excerpts import counted, excerpt
 from vibe_check.scope import project_root
 from vibe_check.settings import load_settings
 from vibe_check.store.checkpoints import Checkpoint, Checkpoints
+from vibe_check.store.checkpoints.databases import is_database
 from vibe_check.store.checkpoints.model import ABSENT, MAX_AGE_DAYS
 from vibe_check.store.checkpoints.restore import Preview, Restoration
 
@@ -56,10 +57,7 @@ def command(
             {**_summary(checkpoint), **_preview_json(checkpoint, preview), "undoId": safety and safety.id}
         )
     elif safety:
-        say(
-            f"Changed {counted(len(preview.changes), 'file')}. To reverse: vibe-check undo {safety.id}",
-            "green",
-        )
+        _print_outcome(preview, safety)
     else:
         say("Dry run: nothing was changed." if restoration.has_work else "Nothing to restore.")
     if preview.blocked and not dry_run:
@@ -83,7 +81,8 @@ def _list(checkpoints: Checkpoints, project: str, as_json: bool) -> None:
 
 def _row(checkpoint: Checkpoint) -> list[str]:
     names = _held_names(checkpoint)
-    holds = counted(len(names), "file") + (f": {excerpt(', '.join(names[:5]), 50)}" if names else "")
+    files = counted(len(names), "file") + (f": {excerpt(', '.join(names[:5]), 50)}" if names else "")
+    holds = ", ".join([*(kept.name for kept in checkpoint.commits), *([files] if names else [])]) or files
     if checkpoint.left_out:
         holds += f" ({len(checkpoint.left_out):,} left out)"
     return [checkpoint.id, local_time(checkpoint.taken_at), _occasion(checkpoint), holds]
@@ -95,6 +94,9 @@ def _print_preview(checkpoint: Checkpoint, preview: Preview) -> None:
     say(f"Checkpoint {checkpoint.id} of {checkpoint.project}, {when}, before {_occasion(checkpoint)}", "bold")
     for change in preview.changes:
         say(f"  {change.action:<9} {name(change.path)}")
+    for kept, new_name in preview.commits.items():
+        place = "a stash" if kept.ref.startswith("stash") else f"the branch {new_name}"
+        say(f"  {'recover':<9} {kept.name} ({excerpt(kept.subject, 50)}), as {place}")
     for path, why in preview.blocked.items():
         say(f"  {'blocked':<9} {name(path)}: {why}", "red")
     _print_names(
@@ -104,8 +106,20 @@ def _print_preview(checkpoint: Checkpoint, preview: Preview) -> None:
         f"Clean at the time, changed since. To restore these too: vibe-check undo {checkpoint.id} PATH",
         [name(path) for path in preview.left_to_git],
     )
-    if checkpoint.reason != "undo":
+    if checkpoint.reason == "prompt":
         say("Files that are new since then stay as they are.", "dim")
+
+
+def _print_outcome(preview: Preview, safety: Checkpoint) -> None:
+    if preview.commits:
+        say(f"Recovered {', '.join(kept.name for kept in preview.commits)}. No branch was moved.", "green")
+    if preview.changes or not preview.commits:
+        say(
+            f"Changed {counted(len(preview.changes), 'file')}. To reverse: vibe-check undo {safety.id}",
+            "green",
+        )
+    if any(is_database(change.path) for change in preview.changes):
+        say("Restart any program that has the database open: it still sees the old file.", "yellow")
 
 
 def _print_names(heading: str, names: Sequence[str]) -> None:
@@ -118,12 +132,13 @@ def _print_names(heading: str, names: Sequence[str]) -> None:
 
 
 def _occasion(checkpoint: Checkpoint) -> str:
-    return excerpt(checkpoint.label, 40) or "a prompt"
+    prompt = f'"{excerpt(checkpoint.prompt, 38)}"' if checkpoint.prompt else "a prompt"
+    return excerpt(checkpoint.label, 40) or prompt
 
 
 def _held_names(checkpoint: Checkpoint) -> list[str]:
     held = {path for path, entry in checkpoint.entries.items() if entry != ABSENT} | checkpoint.staged.keys()
-    return sorted(map(checkpoint.name_of, held))
+    return sorted(map(checkpoint.name_of, held | checkpoint.committed.keys()))
 
 
 def _summary(checkpoint: Checkpoint) -> dict[str, Any]:
@@ -134,6 +149,7 @@ def _summary(checkpoint: Checkpoint) -> dict[str, Any]:
         "reason": checkpoint.reason,
         "action": checkpoint.label or None,
         "files": _held_names(checkpoint),
+        "commits": {kept.ref: kept.commit for kept in checkpoint.commits},
         "bytes": sum(file.size for file in checkpoint.files),
         "leftOut": {checkpoint.name_of(path): why for path, why in checkpoint.left_out.items()},
     }
@@ -142,6 +158,7 @@ def _summary(checkpoint: Checkpoint) -> dict[str, Any]:
 def _preview_json(checkpoint: Checkpoint, preview: Preview) -> dict[str, Any]:
     return {
         "changes": {checkpoint.name_of(change.path): change.action for change in preview.changes},
+        "recovered": {kept.ref: name for kept, name in preview.commits.items()},
         "blocked": {checkpoint.name_of(path): why for path, why in preview.blocked.items()},
         "leftToGit": [checkpoint.name_of(path) for path in preview.left_to_git],
     }

@@ -19,6 +19,8 @@ def as_text(verdict: Verdict) -> str:
 def as_note(verdict: Verdict) -> str:
     """The short form that interrupts an agent at work: only what it needs in order to act."""
     ids = ", ".join(dict.fromkeys(signal.id for signal in verdict.signals))
+    if verdict.hold:
+        return f"Vibe Check ({verdict.decision}: {ids}). {verdict.advice}"
     unseen = [signal.evidence for signal in verdict.signals if signal.evidence not in verdict.advice]
     parts = [
         f"Vibe Check ({verdict.decision}{ids and ': '}{ids}).",

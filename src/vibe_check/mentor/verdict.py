@@ -45,6 +45,8 @@ class Signal:
     """What it is about (a rule, a lesson, a command), so that pacing can tell a repeat from news."""
     files_at_stake: tuple[str, ...] = ()
     """Absolute paths, set only when a copy of them is all that it takes to undo the action."""
+    refs_at_stake: tuple[str, ...] = ()
+    """Likewise, for branches and stashes."""
 
 
 @dataclass(frozen=True, slots=True)

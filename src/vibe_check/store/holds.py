@@ -5,12 +5,26 @@ import secrets
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from typing import Literal, NamedTuple
 
 from vibe_check.masking import mask_json
-from vibe_check.scope import Scope
+from vibe_check.scope import Scope, keys_of
 from vibe_check.store.database import Database, Row
 
 HOLD_SECONDS = 24 * 60 * 60
+PassedBy = Literal["", "user", "client", "checkpoint"]
+"""The user's `allow`, their answer to the client's own prompt, or a repeat that a checkpoint covered."""
+
+
+class Attempt(NamedTuple):
+    """An action as the holds know it. The texts are masked."""
+
+    fingerprint: str
+    """The same for a repeat in the same directory."""
+    key: str
+    """The same once it has run, when the directory may have changed."""
+    action: str
+    detail: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +46,15 @@ class HeldAction:
     concerns: tuple[Concern, ...]
     allowed: bool
     held_at: float
+    detail: str = ""
+    """The whole command, or what an edit writes, with its line breaks."""
+    passed_by: PassedBy = ""
+    checkpoint: str = ""
+    """The id of the copy that was taken for it, if there is one."""
+
+    @property
+    def state(self) -> Literal["waiting", "allowed", "run"]:
+        return "run" if self.passed_by else "allowed" if self.allowed else "waiting"
 
 
 class Holds:
@@ -39,41 +62,70 @@ class Holds:
         self._database = database
 
     def hold(
-        self, scope: Scope, fingerprint: str, action: str, decision: str, concerns: Sequence[Concern]
+        self, scope: Scope, attempt: Attempt, decision: str, concerns: Sequence[Concern], hold_id: str = ""
     ) -> str:
-        """Record a stop and return its id, which stays the same while the action is tried again."""
+        """Record a stop and return its id. It replaces an earlier one of the same action."""
+        row = {
+            "id": hold_id or secrets.token_hex(4),
+            "project": scope.project,
+            "session": scope.session,
+            "fingerprint": attempt.fingerprint,
+            "action": attempt.action,
+            "decision": decision,
+            "concerns": json.dumps(mask_json([asdict(concern) for concern in concerns])),
+            "held_at": time.time(),
+            "action_key": attempt.key,
+            "detail": attempt.detail,
+        }
         with self._database.transaction():
             self._database.execute("DELETE FROM holds WHERE held_at < ?", (time.time() - HOLD_SECONDS,))
-            earlier = self.find(scope, fingerprint)
-            hold_id = earlier.id if earlier else secrets.token_hex(4)
-            self.release(hold_id)
-            details = json.dumps(mask_json([asdict(concern) for concern in concerns]))
-            self._database.execute(
-                "INSERT INTO holds VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?)",
-                (hold_id, scope.project, scope.session, fingerprint, action, decision, details, time.time()),
-            )
-        return hold_id
+            if earlier := self.find(scope, attempt.fingerprint):
+                self._database.execute("DELETE FROM holds WHERE id = ?", (earlier.id,))
+            values = ", ".join(f":{name}" for name in row)
+            self._database.execute(f"INSERT INTO holds ({', '.join(row)}) VALUES ({values})", row)  # noqa: S608 - our names
+        return str(row["id"])
 
     def find(self, scope: Scope, fingerprint: str) -> HeldAction | None:
-        found = self._select(
-            "project = ? AND session = ? AND fingerprint = ?", scope.project, scope.session, fingerprint
+        """One that has not run."""
+        condition = "project IN (?, ?) AND session = ? AND fingerprint = ?"
+        return next(
+            iter(self._select(condition, scope.project, scope.root, scope.session, fingerprint)), None
         )
-        return found[0] if found else None
 
     def get(self, hold_id: str) -> HeldAction | None:
-        found = self._select("id = ?", hold_id)
-        return found[0] if found else None
+        return next(iter(self._select("id = ?", hold_id)), None)
 
-    def in_project(self, project: str) -> list[HeldAction]:
+    def in_project(self, project: str, *, with_run: bool = False) -> list[HeldAction]:
         """Newest first."""
-        return self._select("project = ?", project)
+        keys = keys_of(project)
+        found = self._select(f"project IN ({', '.join('?' * len(keys))})", *keys)
+        return [hold for hold in found if with_run or hold.state != "run"]
 
-    def set_allowed(self, hold_id: str, *, allowed: bool) -> None:
-        self._database.execute("UPDATE holds SET allowed = ? WHERE id = ?", (allowed, hold_id))
+    def set_allowed(self, hold_id: str, *, allowed: bool) -> bool:
+        """False if it already was so, or has run."""
+        sql = "UPDATE holds SET allowed = ? WHERE id = ? AND allowed = ? AND passed_by = ''"
+        return self._database.execute(sql, (int(allowed), hold_id, int(not allowed))) > 0
 
-    def release(self, hold_id: str) -> bool:
-        """False if another process released it first."""
-        return self._database.execute("DELETE FROM holds WHERE id = ?", (hold_id,)) > 0
+    def mark_asked(self, hold_id: str, checkpoint: str) -> None:
+        self._database.execute(
+            "UPDATE holds SET asked = 1, checkpoint = ? WHERE id = ?", (checkpoint, hold_id)
+        )
+
+    def set_checkpoint(self, hold_id: str, checkpoint: str) -> None:
+        self._database.execute("UPDATE holds SET checkpoint = ? WHERE id = ?", (checkpoint, hold_id))
+
+    def mark_run(self, hold_id: str, passed_by: PassedBy) -> bool:
+        """False if another process did so first. The same action's next try is a new hold."""
+        sql = "UPDATE holds SET passed_by = ?, fingerprint = id WHERE id = ? AND passed_by = ''"
+        return self._database.execute(sql, (passed_by, hold_id)) > 0
+
+    def note_result(self, scope: Scope, key: str, *, failed: bool) -> None:
+        """A held action has a result. A failure alone proves nothing: it may only report the denial."""
+        condition = "project = ? AND session = ? AND action_key = ? AND passed_by = ''"
+        for hold in self._select(condition + " AND asked = 1" * failed, scope.project, scope.session, key)[
+            :1
+        ]:
+            self.mark_run(hold.id, "client")
 
     def purge(self) -> int:
         return self._database.execute("DELETE FROM holds")
@@ -95,4 +147,7 @@ def _held_action(row: Row) -> HeldAction:
         concerns=tuple(Concern(**fields) for fields in json.loads(row["concerns"])),
         allowed=bool(row["allowed"]),
         held_at=row["held_at"],
+        detail=row["detail"],
+        passed_by=row["passed_by"],
+        checkpoint=row["checkpoint"],
     )

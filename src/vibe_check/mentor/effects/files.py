@@ -58,7 +58,7 @@ def _delete(command: Command, view: FileView) -> Iterator[Effect]:
     recursive = options.has("-r", "-R", "--recursive") or command.program in _ALWAYS_RECURSIVE
     if not options.has("--help", "--dry-run"):
         yield Effect(
-            Kind.DELETE, command.text, view.paths(options.operands, command.cwd), recursive=recursive
+            Kind.DELETE, command.text, view.followed(options.operands, command.cwd), recursive=recursive
         )
 
 
@@ -75,7 +75,15 @@ def _trash(command: Command, view: FileView) -> Iterator[Effect]:
 def _find(command: Command, view: FileView) -> Iterator[Effect]:
     search = read_search(command)
     if search.deletes:
-        yield Effect(Kind.DELETE, command.text, search.matches)
+        # A start that is a link is followed only if it was written with a slash.
+        starts = [
+            arg for arg in command.args if arg.endswith("/") and resolve(arg, command.cwd) in search.matches
+        ]
+        yield Effect(
+            Kind.DELETE,
+            command.text,
+            tuple(dict.fromkeys((*search.matches, *view.followed(starts, command.cwd)))),
+        )
 
 
 def _create(command: Command, view: FileView) -> Iterator[Effect]:

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from vibe_check.mentor.effects.files import file_effects
-from vibe_check.mentor.effects.model import Command, Effect, Harm, Kind, Reach
+from vibe_check.mentor.effects.model import SKIPPED_COMMIT, Command, Effect, Harm, Kind, Reach
 from vibe_check.mentor.effects.options import Options, parse_options
 from vibe_check.mentor.effects.view import FileView
-from vibe_check.mentor.paths import is_glob, name_of, resolve
+from vibe_check.mentor.paths import covers, is_glob, name_of, resolve
 
+SOME_SUBMODULE = "(each submodule)"
+"""Stands for their folders where `.gitmodules` cannot be read."""
 _GLOBAL_OPTIONS = "-C -c --git-dir --work-tree --namespace --exec-path --config-env"
 _VALUED = {
     "commit": "-m --message -F --file -C -c --author --date --trailer --fixup --squash",
@@ -52,6 +54,12 @@ class _Call:
 
     def effect(self, kind: Kind, paths: tuple[str, ...] = (), **details: Any) -> Effect:
         return Effect(kind, self.command.text, paths, cwd=self.command.cwd, **details)
+
+    def discards_all(self, revision: str = "") -> Iterator[Effect]:
+        """Every uncommitted change, and the files that are in the way of `revision`."""
+        yield self.effect(Kind.DISCARD_CHANGES, self.tree, reach=Reach.TRACKED, revision=revision)
+        if self.options.has("--recurse-submodules") and (folders := self.view.submodules(self.tree[0])):
+            yield self.effect(Kind.DISCARD_CHANGES, tuple(folders), reach=Reach.TRACKED)
 
     def drops_history(self, summary: str, safer: str) -> Effect:
         return self.effect(Kind.DISCARD_HISTORY, harm=Harm.SEVERE, summary=summary, safer=safer)
@@ -122,8 +130,8 @@ def _push(call: _Call) -> Iterator[Effect]:
 
 def _reset(call: _Call) -> Iterator[Effect]:
     if call.options.has("--hard", "--har"):
-        yield call.effect(Kind.DISCARD_CHANGES, call.tree, reach=Reach.TRACKED)
         revision = next(iter(call.options.operands), "HEAD")
+        yield from call.discards_all(revision)
         if revision not in ("HEAD", "@"):
             yield call.effect(Kind.DISCARD_HISTORY, target="HEAD", revision=revision)
 
@@ -144,9 +152,10 @@ def _checkout(call: _Call) -> Iterator[Effect]:
         call.view.new_branch = options.value("-b", "-B", "--orphan") or "".join(operands[:1]).strip("-")
     if operands[first_path:]:
         reach = Reach.TRACKED if first_path else Reach.UNSTAGED
-        yield call.effect(Kind.DISCARD_CHANGES, call.paths(operands[first_path:]), reach=reach)
+        paths, revision = call.paths(operands[first_path:]), operands[0] if first_path else ""
+        yield call.effect(Kind.DISCARD_CHANGES, paths, reach=reach, revision=revision)
     elif options.has("-f", "--force"):
-        yield call.effect(Kind.DISCARD_CHANGES, call.tree, reach=Reach.TRACKED)
+        yield from call.discards_all("".join(operands[:1]))
 
 
 def _is_path(call: _Call, word: str) -> bool:
@@ -161,7 +170,7 @@ def _switch(call: _Call) -> Iterator[Effect]:
     created = options.value("-c", "-C", "--create", "--force-create")
     call.view.new_branch = created or "".join(options.operands[:1]).strip("-")
     if options.has("-f", "--force", "--discard-changes"):
-        yield call.effect(Kind.DISCARD_CHANGES, call.tree, reach=Reach.TRACKED)
+        yield from call.discards_all("".join(options.operands[:1]))
     if (branch := options.value("-C", "--force-create")) and options.operands:
         yield call.effect(Kind.DISCARD_HISTORY, target=branch, revision=options.operands[0])
 
@@ -171,7 +180,8 @@ def _restore(call: _Call) -> Iterator[Effect]:
     staged = options.has("-S", "--staged")
     if options.operands and (options.has("-W", "--worktree") or not staged) and not options.has("-p"):
         reach = Reach.TRACKED if staged else Reach.UNSTAGED
-        yield call.effect(Kind.DISCARD_CHANGES, call.paths(options.operands), reach=reach)
+        revision = options.value("-s", "--source")
+        yield call.effect(Kind.DISCARD_CHANGES, call.paths(options.operands), reach=reach, revision=revision)
 
 
 def _overwrite_tree(call: _Call) -> Iterator[Effect]:
@@ -187,7 +197,12 @@ def _clean(call: _Call) -> Iterator[Effect]:
         ignored = Reach.IGNORED if options.has("-x", "-X") else Reach.NONE
         reach = ignored if options.has("-X") else ignored | Reach.UNTRACKED
         spared = tuple(resolve(f"**/{name}", call.tree[0]) for name in options.values("-e", "--exclude"))
-        yield call.effect(Kind.DELETE, call.paths(options.operands or ["."]), reach=reach, spared=spared)
+        forces = sum(
+            arg == "--force" or (arg[:2] != "--" and arg[:1] == "-" and arg.count("f"))
+            for arg in call.command.args
+        )
+        paths = call.paths(options.operands or ["."])
+        yield call.effect(Kind.DELETE, paths, reach=reach, spared=spared, nested=forces > 1)
 
 
 def _remove(call: _Call) -> Iterator[Effect]:
@@ -237,8 +252,21 @@ def _worktree(call: _Call) -> Iterator[Effect]:
 
 def _submodule(call: _Call) -> Iterator[Effect]:
     action, *folders = call.options.operands or [""]
-    if action == "deinit" and folders and call.options.has("-f", "--force"):
-        yield call.effect(Kind.DELETE, call.paths(folders), reach=Reach.TRACKED | Reach.UNTRACKED)
+    if not call.options.has("-f", "--force"):
+        return
+    named = call.paths(folders) or call.tree
+    known = tuple(
+        folder for folder in call.view.submodules(call.tree[0]) if any(covers(path, folder) for path in named)
+    )
+    if action == "deinit" and (folders or call.options.has("--all")):
+        yield call.effect(Kind.DELETE, known or call.paths(folders) or (f"{call.tree[0]}/{SOME_SUBMODULE}",))
+    elif action == "update" and known:
+        yield call.effect(Kind.DISCARD_CHANGES, known, reach=Reach.TRACKED)
+
+
+def _rebase(call: _Call) -> Iterator[Effect]:
+    if call.options.has("--skip"):
+        yield call.effect(Kind.DISCARD_HISTORY, target=SKIPPED_COMMIT)
 
 
 def _expire(call: _Call) -> Iterator[Effect]:
@@ -283,6 +311,7 @@ _HANDLERS: dict[str, Callable[[_Call], Iterator[Effect]]] = {
     "prune": _prune,
     "push": _push,
     "read-tree": _overwrite_tree,
+    "rebase": _rebase,
     "reflog": _expire,
     "reset": _reset,
     "restore": _restore,

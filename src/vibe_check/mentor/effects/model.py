@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from enum import Flag, StrEnum, auto
 
+SKIPPED_COMMIT = "REBASE_HEAD"
+"""Git's name for the commit that a rebase has stopped at."""
+
 
 class Kind(StrEnum):
     # Files. `paths` says which.
@@ -35,6 +38,8 @@ class Kind(StrEnum):
 
     # Beyond the working tree. `target` names the table, resource, host or package.
     DROP_DATA = "drop-data"
+    CHANGE_DATA = "change-data"
+    """Migrates or writes to a database, in the ordinary way. `paths` has its file, if that is known."""
     DESTROY_RESOURCE = "destroy-resource"
     CHANGE_SYSTEM = "change-system"
     PUBLISH = "publish"
@@ -110,6 +115,8 @@ class Effect:
     """NONE for a write that replaces nothing, such as `mkdir` and `touch`."""
     recursive: bool = True
     """False where it leaves folders alone, as plain `rm` does."""
+    nested: bool = False
+    """It takes repositories inside its paths too, as `git clean -ff` does."""
     empties: bool = False
     """A write that is known to leave nothing in the file."""
     origins: tuple[str, ...] = ()
@@ -119,7 +126,7 @@ class Effect:
     cwd: str = ""
     """Where a git command runs."""
     revision: str = ""
-    """Where a git command moves `target` to."""
+    """Where a git command moves `target` to, or takes the files from."""
     fallback: bool = False
     """It happens only if what came before it failed, as after `||`."""
 

@@ -1,5 +1,6 @@
 """The files as one action finds them: the workspace, under what the action has written so far."""
 
+import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
 
 MAX_EXPANSIONS = 50
 MAX_PATH_CHARS = 4_096
+_SUBMODULE_PATH = re.compile(r'^\s*path\s*=\s*"?(.+?)"?\s*$', re.MULTILINE)
 _STREAMS = ("/dev/null", "/dev/std", "/dev/tty", "/dev/fd/", "/dev/zero", "/dev/random", "/dev/urandom")
 
 
@@ -48,6 +50,21 @@ class FileView:
         if path in self._folders:
             return True
         return self._workspace.is_folder(path) if self._workspace else None
+
+    def followed(self, words: Iterable[str], cwd: str) -> tuple[str, ...]:
+        """As `paths`, but a link that is written as `data/` stands for the folder that it leads to."""
+        return tuple(
+            (self._workspace and word.endswith("/") and self._workspace.link_target(path)) or path
+            for word in words
+            for path in self.paths([word], cwd)
+        )
+
+    def submodules(self, top: str) -> list[str]:
+        """Their folders, at any depth."""
+        names = _SUBMODULE_PATH.findall(self.read_text(f"{top}/.gitmodules") or "")[:MAX_EXPANSIONS]
+        folders = (folder for name in names if (folder := resolve(name, top)).startswith(f"{top}/"))
+        present = [folder for folder in folders if self.exists(f"{folder}/.git") is not False]
+        return [found for folder in present for found in (folder, *self.submodules(folder))]
 
     def branch(self, cwd: str) -> str | None:
         return self.new_branch or (self._workspace.branch(cwd) if self._workspace else None)

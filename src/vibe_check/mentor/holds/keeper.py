@@ -1,81 +1,99 @@
-"""A pause is a second look: deny the first try, then stand aside if the action can be undone."""
+"""What becomes of an action about to run: deny a pause's first try, then stand aside if it can be undone."""
 
-import hashlib
-import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from vibe_check.errors import StoreError
-from vibe_check.excerpts import excerpt
 from vibe_check.mentor.events import Event
+from vibe_check.mentor.holds.attempts import attempt_of, key_of, label_of
+from vibe_check.mentor.holds.copies import Copies, Copy
 from vibe_check.mentor.rules.exemptions import exemption_id
 from vibe_check.mentor.signals import patterns
+from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.verdict import Hold, Signal, Verdict
+from vibe_check.mentor.workspace.ledger import has_failed
 from vibe_check.scope import Scope
 from vibe_check.settings import Settings
-from vibe_check.store.checkpoints import Checkpoints
 from vibe_check.store.database import Database
 from vibe_check.store.holds import Concern, HeldAction, Holds
 
 
 class HoldKeeper:
+    """Safe to share between threads. It asks git and copies files, so call it with no lock held."""
+
     def __init__(self, settings: Settings, database: Database) -> None:
         self._database = database
         self._holds = Holds(database)
-        self._checkpoints = Checkpoints(settings)
+        self._copies = Copies(settings)
 
-    def on_prompt(self, scope: Scope, cwd: str | None) -> None:
+    def on_prompt(self, scope: Scope, event: Event) -> None:
         """Keep a copy of the work that git could not restore."""
-        if cwd and scope.project and self._checkpoints.enabled:
-            self._checkpoints.at_prompt(scope.project, cwd)
+        self._copies.at_prompt(scope, event)
 
-    def apply(self, scope: Scope, event: Event, verdict: Verdict) -> Verdict:
-        """What becomes of a verdict that stops an action about to run."""
+    def before(self, scope: Scope, context: ActionContext, verdict: Verdict) -> Verdict:
+        """A store that fails never lets a stopped action through."""
+        if not verdict.stops:
+            return _admitting(verdict, self._copies.take(scope, context), context.event)
         signals = [signal for signal in verdict.signals if signal.decision in ("pause", "block")]
-        concerns = [_concern(signal) for signal in signals]
-        fingerprint = _fingerprint(event)
-        with self._database.transaction():
-            earlier = self._holds.find(scope, fingerprint)
-            # A concern that nobody has seen yet makes this a first try.
-            repeat = earlier if earlier and _has_seen(earlier, verdict, concerns) else None
-            allowed = repeat is not None and repeat.allowed and self._holds.release(repeat.id)
-            if not allowed:
-                hold_id = self._holds.hold(scope, fingerprint, _describe(event), verdict.decision, concerns)
-
-        if allowed:
-            self._checkpoint_if_possible(scope, event, signals)
-            return Verdict(source=verdict.source, note=verdict.note)
-        if verdict.decision == "block":
-            return _held(verdict, hold_id, concerns, "Trying again will not lift this.")
-        obstacle = self._why_no_checkpoint(signals)
-        if repeat is None:
-            return _held(verdict, hold_id, concerns, _what_repeating_does(signals, obstacle))
-        if not obstacle:
-            try:
-                checkpoint_id = self._checkpoint(scope, event, signals)
-            except StoreError as error:
-                obstacle = excerpt(str(error), 240)
-            else:
-                self._holds.release(hold_id)
-                return _standing_aside(verdict, checkpoint_id)
-        next_step = f"The user must decide, because {obstacle}. Do not work around it."
-        return _held(verdict, hold_id, concerns, next_step, needs_user=True)
-
-    def _why_no_checkpoint(self, signals: Sequence[Signal]) -> str:
-        if not signals or not all(signal.files_at_stake for signal in signals):
-            return "no checkpoint can undo this"
-        return "" if self._checkpoints.enabled else "checkpoints are turned off"
-
-    def _checkpoint(self, scope: Scope, event: Event, signals: Sequence[Signal]) -> str:
-        paths = [path for signal in signals for path in signal.files_at_stake]
-        return self._checkpoints.before_action(scope.project, event.cwd, paths, _describe(event)).id
-
-    def _checkpoint_if_possible(self, scope: Scope, event: Event, signals: Sequence[Signal]) -> None:
-        if self._checkpoints.enabled and any(signal.files_at_stake for signal in signals):
-            # The user has decided, with or without a copy.
+        try:
+            hold_id, earlier = self._record(scope, context.event, verdict, signals)
+        except StoreError:
+            return self._unrecorded(scope, context, verdict, signals)
+        if earlier and earlier.allowed:
+            copy = self._copies.take(scope, context, "loss", signals)
             with suppress(StoreError):
-                self._checkpoint(scope, event, signals)
+                self._holds.set_checkpoint(hold_id, copy.id)
+            passed = Verdict(source=verdict.source, note=verdict.note, notice=verdict.notice)
+            return _admitting(passed, copy, context.event)
+        if verdict.decision == "block":
+            return _held(verdict, hold_id, "Trying again will not lift this.")
+        obstacle = self._copies.obstacle(context, signals)
+        if earlier is None:
+            return _held(verdict, hold_id, _what_repeating_does(signals, obstacle))
+        # The user may approve in the client's own prompt, and no hook comes between that and the action.
+        copy = self._copies.take(scope, context, "ask" if obstacle else "pause", signals)
+        obstacle = obstacle or copy.gap or ("" if copy.id else "no checkpoint can undo this")
+        if obstacle:
+            with suppress(StoreError):
+                self._holds.mark_asked(hold_id, copy.id)
+            return _held(verdict, hold_id, f"The user must decide, because {obstacle}.", needs_user=True)
+        with suppress(StoreError):
+            self._holds.set_checkpoint(hold_id, copy.id)
+            self._holds.mark_run(hold_id, "checkpoint")
+        return _standing_aside(verdict, copy.id)
+
+    def after(self, scope: Scope, context: ActionContext) -> None:
+        """May raise StoreError."""
+        self._copies.after(scope, context.event, context.reading)
+        self._holds.note_result(scope, key_of(context.event), failed=has_failed(context.event))
+
+    def _record(
+        self, scope: Scope, event: Event, verdict: Verdict, signals: Sequence[Signal]
+    ) -> tuple[str, HeldAction | None]:
+        """The hold's id, and how it stood if this is a repeat. An allowance is used up here."""
+        attempt, concerns = attempt_of(event), [_concern(signal) for signal in signals]
+        with self._database.transaction():
+            earlier = self._holds.find(scope, attempt.fingerprint)
+            # A concern that nobody has seen yet makes this a new hold, which no earlier `allow` can reach.
+            if earlier is None or not _has_seen(earlier, verdict, concerns):
+                return self._holds.hold(scope, attempt, verdict.decision, concerns), None
+            if earlier.allowed:
+                self._holds.mark_run(earlier.id, "user")
+            else:
+                self._holds.hold(scope, attempt, verdict.decision, concerns, earlier.id)
+            return earlier.id, earlier
+
+    def _unrecorded(
+        self, scope: Scope, context: ActionContext, verdict: Verdict, signals: Sequence[Signal]
+    ) -> Verdict:
+        """With no record of tries or allowances, a pause goes straight to the user."""
+        is_pause = verdict.decision == "pause"
+        if is_pause:
+            self._copies.take(scope, context, "ask", signals)
+        way = "approve it in the client or run it themselves" if is_pause else "run it themselves"
+        advice = f"{verdict.advice}\nOur store is failing (see `vibe-check doctor`), so the user must {way}."
+        return replace(verdict, advice=advice.strip(), hold=Hold("", needs_user=is_pause))
 
 
 def _concern(signal: Signal) -> Concern:
@@ -89,44 +107,32 @@ def _has_seen(earlier: HeldAction, verdict: Verdict, concerns: Sequence[Concern]
     return not has_worsened and all(concern.id in seen for concern in concerns)
 
 
-def _fingerprint(event: Event) -> str:
-    # An agent rewords a shell call's other arguments, such as its description, on every try.
-    arguments = event.input if event.type == "tool" else {}
-    action = [event.type, event.cwd, event.command.strip(), event.path, event.old, event.new, event.content]
-    text = json.dumps([*action, event.name, dict(arguments)], sort_keys=True, default=str)
-    return hashlib.sha256(text.encode()).hexdigest()
-
-
-def _describe(event: Event) -> str:
-    if event.type == "tool":
-        return excerpt(f"{event.name} {json.dumps(dict(event.input), ensure_ascii=False, default=str)}", 300)
-    return excerpt(event.command or f"{event.type} {event.path}", 300)
-
-
 def _what_repeating_does(signals: Sequence[Signal], obstacle: str) -> str:
     # Pacing escalates a pattern only once, so its repeat is not stopped at all.
     if signals and all(signal.id in patterns.SIGNAL_IDS for signal in signals):
-        return "If it is still right, repeat it: this is asked only once."
+        return "If it is still right, repeat it."
     if obstacle:
-        return f"Repeating it will only put it to the user, because {obstacle}."
-    return "If it is still right, repeat it unchanged: it will run once a checkpoint holds these files."
+        return "If it is still right, repeat it to ask the user."
+    return "If it is still right, repeat it: it runs after a checkpoint."
 
 
-def _held(
-    verdict: Verdict, hold_id: str, concerns: Sequence[Concern], next_step: str, *, needs_user: bool = False
-) -> Verdict:
-    offer = f"The user (not you) can let it through once with `vibe-check allow {hold_id}`"
-    if ids := dict.fromkeys(concern.id for concern in concerns):
-        commands = " and ".join(f"`vibe-check allow {signal_id}`" for signal_id in ids)
-        offer += f", or exempt it in this project with {commands}"
-    advice = f"{verdict.advice}\n{next_step} {offer}.".strip()
-    return replace(verdict, advice=advice, hold=Hold(hold_id, needs_user))
+def _held(verdict: Verdict, hold_id: str, next_step: str, *, needs_user: bool = False) -> Verdict:
+    offer = f"Only the user can pass it once: `vibe-check allow {hold_id}`."
+    return replace(
+        verdict, advice=f"{verdict.advice}\n{next_step} {offer}".strip(), hold=Hold(hold_id, needs_user)
+    )
 
 
 def _standing_aside(verdict: Verdict, checkpoint_id: str) -> Verdict:
-    advice = (
-        f"Checkpoint {checkpoint_id} holds the files at stake, so this may go ahead. "
-        f"Tell the user that `vibe-check undo {checkpoint_id}` brings them back."
-    )
+    advice = f"This may go ahead. Tell the user that `vibe-check undo {checkpoint_id}` brings it back."
     signals = tuple(replace(signal, decision="reflect") for signal in verdict.signals)
     return replace(verdict, decision="reflect", advice=advice, questions=(), signals=signals, hold=None)
+
+
+def _admitting(verdict: Verdict, copy: Copy, event: Event) -> Verdict:
+    """Work that goes with no copy at all would be in no receipt, so the user hears of it now."""
+    if copy.holds_work and copy.gap and not copy.id:
+        return verdict.telling_user(
+            f"Vibe Check kept no copy of what `{label_of(event)}` destroys: {copy.gap}."
+        )
+    return verdict

@@ -29,8 +29,8 @@ class Overrides:
         self._holds = Holds(database)
         self._exemptions = Exemptions(database)
 
-    def held(self) -> list[HeldAction]:
-        return self._holds.in_project(self.project)
+    def held(self, *, with_run: bool = False) -> list[HeldAction]:
+        return self._holds.in_project(self.project, with_run=with_run)
 
     def exempt(self) -> list[Exempt]:
         granted = self._exemptions.granted(self.project)
@@ -47,13 +47,12 @@ class Overrides:
         """The id that `allow` takes to exempt a stored signal. A rule has one only while its stop is held."""
         if signal_id in _plain_ids():
             return signal_id
-        concerns = (concern for hold in self.held() for concern in hold.concerns)
+        concerns = (concern for hold in self.held(with_run=True) for concern in hold.concerns)
         return next((concern.id for concern in concerns if concern.evidence == evidence), None)
 
     def allow(self, given_id: str) -> str:
         if hold := self._holds.get(given_id):
-            self._holds.set_allowed(hold.id, allowed=True)
-            return f"Allowed once, the next time that the agent tries it: {hold.action}"
+            return self._allow_once(hold)
         signal_id, rule = self._signal_named(given_id)
         self._exemptions.grant(self.project, signal_id, rule)
         subject = (
@@ -62,9 +61,11 @@ class Overrides:
         return f"{subject} in {self.project}. To take this back: vibe-check allow --withdraw {signal_id}"
 
     def withdraw(self, given_id: str) -> str:
-        if (hold := self._holds.get(given_id)) and hold.allowed:
-            self._holds.set_allowed(hold.id, allowed=False)
-            return f"Held again: {hold.action}"
+        if hold := self._holds.get(given_id):
+            if self._holds.set_allowed(hold.id, allowed=False):
+                return f"Held again: {hold.action}"
+            if hold.state != "waiting":
+                raise InputError(f"that action has already run: {hold.action}")
         was_granted = self._exemptions.withdraw(self.project, given_id)
         if given_id in self._exemptions.from_accepted_file(self.project):
             raise InputError(
@@ -99,11 +100,26 @@ class Overrides:
             raise InputError(f"no {FILE_NAME} has been accepted in {self.project}")
         return f"The exemptions in {FILE_NAME} no longer count."
 
+    def _allow_once(self, hold: HeldAction) -> str:
+        if hold.state == "run":
+            raise InputError(
+                f"that action has already run, and a new try is held under a new id: {hold.action}"
+            )
+        is_new = self._holds.set_allowed(hold.id, allowed=True)
+        allowed = "Allowed" if is_new else "Already allowed"
+        return f"{allowed} once, the next time that the agent tries it: {hold.action}"
+
+    def exemptions_offered(self, given_id: str) -> list[str]:
+        """The ids that would keep an action like this held one from being held again."""
+        hold = self._holds.get(given_id)
+        is_offered = hold is not None and hold.decision != "block"
+        return list(dict.fromkeys(concern.id for concern in hold.concerns)) if hold and is_offered else []
+
     def _signal_named(self, given_id: str) -> tuple[str, str]:
         """The id to exempt, and its rule if it has one."""
         broken = {
             concern.id: concern.rule
-            for hold in self.held()
+            for hold in self.held(with_run=True)
             for concern in hold.concerns
             if concern.rule and given_id in (concern.id, _RULE_SUFFIX.sub("", concern.id))
         }

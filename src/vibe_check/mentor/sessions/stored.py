@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from vibe_check import git
 from vibe_check.errors import InputError, StoreError
 from vibe_check.masking import mask_json
 from vibe_check.mentor.events import Event
@@ -85,15 +86,20 @@ class StoredSessions:
         with _noting(faults):
             self._prepare(scope, event)
         policy = self._policies.of(scope)
+        if event.is_before_action:
+            with git.one_look():
+                examined = slot.session.examine(event, policy)
+                with slot.lock:
+                    verdict = slot.session.decide(examined)
+                verdict = self._holds.before(scope, examined.context, verdict)
+            with slot.lock:
+                return self._conclude(scope, slot, event, verdict, [*policy.problems, *faults])
         examined = slot.session.examine(event, policy)
+        if event.is_after_action:
+            with _noting(faults):
+                self._holds.after(scope, examined.context)
         with slot.lock:
             verdict = slot.session.decide(examined)
-            if not event.is_before_action:
-                return self._conclude(scope, slot, event, verdict, [*policy.problems, *faults])
-        if verdict.stops:
-            with _noting(faults):
-                verdict = self._holds.apply(scope, event, verdict)
-        with slot.lock:
             return self._conclude(scope, slot, event, verdict, [*policy.problems, *faults])
 
     def _conclude(
@@ -121,8 +127,10 @@ class StoredSessions:
         slot.last_event_id = event_id
 
     def _prepare(self, scope: Scope, event: Event) -> None:
+        if event.is_after_action:
+            git.forget_answers()
         if event.type == "prompt" and self._local and not event.agent:
-            self._holds.on_prompt(scope, event.cwd)
+            self._holds.on_prompt(scope, event)
         elif event.type == "rule":
             Constitution(self._database).add(scope, [event.text], "user")
         elif (

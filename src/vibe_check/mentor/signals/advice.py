@@ -9,7 +9,8 @@ from vibe_check.mentor.signals.pacing import Raised
 from vibe_check.mentor.verdict import Signal
 
 MAX_NOTE_WORDS = 80
-MAX_STOP_WORDS = 160
+MAX_STOP_WORDS = 35
+"""The hold adds how to get through, for about 50 in all."""
 _MAX_RESTATED_CHARS = 8_000
 """Clients cut longer hook output."""
 _OPENINGS: dict[Phase, str] = {
@@ -20,7 +21,7 @@ _OPENINGS: dict[Phase, str] = {
 
 
 def compose(raised: Sequence[Raised], phase: Phase) -> tuple[str, tuple[str, ...]]:
-    """The advice, which is complete in itself, and the questions in it."""
+    """The advice, which is complete in itself, and the questions that go with it."""
     lead = raised[0]
     if lead.signal.decision != "reflect" and lead.ignored_since is None:
         return _reasons_to_stop([note.signal for note in raised])
@@ -55,7 +56,7 @@ def _reasons_to_stop(signals: Sequence[Signal]) -> tuple[str, tuple[str, ...]]:
     # The first reason is never cut: it ends with the safer way.
     advice = _fit(statements, max(MAX_STOP_WORDS, _length(statements[0])))
     question = signals[0].question
-    return f"{advice} {question}".strip(), (question,) if question else ()
+    return advice, (question,) if question else ()
 
 
 def _statement(signal: Signal) -> str:

@@ -1,18 +1,18 @@
 """Which files on disk hold nothing but the agent's own work. It never asks git."""
 
-import hashlib
 import os
 import stat
+import threading
 from collections.abc import Mapping
 from typing import Any
 
+from vibe_check.git_status import blob_name
 from vibe_check.mentor.effects.model import Effect, Kind, ParsedAction
 from vibe_check.mentor.events import Event
 from vibe_check.mentor.paths import lineage, resolve
 from vibe_check.mentor.workspace.byproducts import Byproducts
 from vibe_check.mentor.workspace.ledger import Recent, effects_that_happened, moves
 
-MAX_HASHED_BYTES = 1_000_000
 MAX_PATHS_PER_EFFECT = 200
 MAX_SAVED = 100
 _Stamp = tuple[int, int] | None
@@ -28,18 +28,21 @@ class Authorship:
         self._edited: Recent[_Stamp] = Recent()
         self._first_blob: Recent[str] = Recent()
         self._byproducts = Byproducts()
+        self._lock = threading.RLock()
 
     def to_dict(self) -> dict[str, Any]:
-        tables = {name: list(table.items())[-MAX_SAVED:] for name, table in self._saved_tables().items()}
-        return tables | {"periods": list(self._byproducts.periods)[-MAX_SAVED:]}
+        with self._lock:
+            tables = {name: list(table.items())[-MAX_SAVED:] for name, table in self._saved_tables().items()}
+            return tables | {"periods": list(self._byproducts.periods)[-MAX_SAVED:]}
 
     def load(self, saved: Mapping[str, Any]) -> None:
-        # Replayed events met the disk as it is now, so what they suggested gives way to what was seen then.
-        for name, table in self._saved_tables().items():
-            table.clear()
-            for path, value in saved.get(name, ()):
-                table.remember(path, tuple(value) if isinstance(value, list) else value)
-        self._byproducts.periods.extend(map(tuple, saved.get("periods", ())))
+        with self._lock:
+            # Replayed events met the disk as it is now, so they give way to what was seen then.
+            for name, table in self._saved_tables().items():
+                table.clear()
+                for path, value in saved.get(name, ()):
+                    table.remember(path, tuple(value) if isinstance(value, list) else value)
+            self._byproducts.periods.extend(map(tuple, saved.get("periods", ())))
 
     def _saved_tables(self) -> dict[str, Recent[Any]]:
         return {
@@ -54,43 +57,51 @@ class Authorship:
         return real(path) in self._seen
 
     def made(self, path: str) -> bool:
-        stamp = _stamp(path)
-        if path in self._made and self._made[path] in (None, stamp):
-            return True
-        nearest = next((self._made[place] for place in lineage(path) if place in self._made), _FOREIGN)
-        return nearest != _FOREIGN and (stamp is None or self._byproducts.was_running_at(stamp[0]))
+        with self._lock:
+            stamp = _stamp(path)
+            if path in self._made and self._made[path] in (None, stamp):
+                return True
+            nearest = next((self._made[place] for place in lineage(path) if place in self._made), _FOREIGN)
+            return nearest != _FOREIGN and (stamp is None or self._byproducts.was_running_at(stamp[0]))
 
     def commands_since(self, moment_ns: int) -> int:
         return self._byproducts.commands_since(moment_ns)
 
     def made_every_change(self, path: str, committed_blob: str) -> bool:
-        return self._first_blob.get(path) == committed_blob and self._edited.get(path) == _stamp(path)
+        with self._lock:
+            return self._first_blob.get(path) == committed_blob and self._edited.get(path) == _stamp(path)
 
     def expect(self, reading: ParsedAction) -> None:
-        self._byproducts.begin(reading)
-        for effect in reading.of(Kind.WRITE, Kind.EDIT):
-            for path in _local_paths(effect):
-                self._existed.remember(path, os.path.lexists(path))
-                if path in self._made and not self.made(path):
-                    del self._made[path]
-                if self._existed[path] and path not in self._made and self._edited.get(path) != _stamp(path):
-                    self._first_blob.remember(path, _blob_id(path))
+        with self._lock:
+            self._byproducts.begin(reading)
+            for effect in reading.of(Kind.WRITE, Kind.EDIT):
+                for path in _local_paths(effect):
+                    self._existed.remember(path, os.path.lexists(path))
+                    if path in self._made and not self.made(path):
+                        del self._made[path]
+                    if (
+                        self._existed[path]
+                        and path not in self._made
+                        and self._edited.get(path) != _stamp(path)
+                    ):
+                        self._first_blob.remember(path, blob_name(path))
 
     def observe(self, event: Event, reading: ParsedAction) -> None:
-        for path in map(real, self._byproducts.finish(reading)):
-            # A file that was only moved here keeps its older time.
-            if (stamp := _stamp(path)) is None or self._byproducts.was_running_at(stamp[0]):
-                self._made.remember(path, stamp)
-        for effect in effects_that_happened(event, reading):
-            for source, target in moves(effect):
-                self._move(real(source), real(target))
-            if effect.kind in (Kind.READ, Kind.WRITE, Kind.EDIT):
-                for path in _local_paths(effect):
-                    self._touch(path, effect)
-            elif effect.kind is Kind.DELETE:
-                for path in _local_paths(effect):
-                    if not os.path.lexists(path):
-                        self._made.pop(path, None)
+        with self._lock:
+            for path in map(real, self._byproducts.finish(reading)):
+                # A file that was only moved here keeps its older time.
+                if (stamp := _stamp(path)) is None or self._byproducts.was_running_at(stamp[0]):
+                    self._made.remember(path, stamp)
+            for effect in effects_that_happened(event, reading):
+                for source, target in moves(effect):
+                    self._move(real(source), real(target))
+                if effect.kind in (Kind.READ, Kind.WRITE, Kind.EDIT):
+                    for path in _local_paths(effect):
+                        self._touch(path, effect)
+                elif effect.kind is Kind.DELETE:
+                    for path in _local_paths(effect):
+                        if not os.path.lexists(path):
+                            self._made.pop(path, None)
 
     def _touch(self, path: str, effect: Effect) -> None:
         self._seen.remember(path, None)
@@ -142,11 +153,3 @@ def read_small_file(path: str, limit: int) -> bytes | None:
             return file.read(limit)
     except (OSError, ValueError):
         return None
-
-
-def _blob_id(path: str) -> str:
-    """The id that git would give the file's content."""
-    content = read_small_file(path, MAX_HASHED_BYTES)
-    if content is None:
-        return ""
-    return hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()

@@ -6,13 +6,14 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Any
 
+from vibe_check.git import GitError, within_a_look
 from vibe_check.mentor.effects.model import ParsedAction, Reach
 from vibe_check.mentor.events import Event
 from vibe_check.mentor.paths import covers, fixed_part, resolve
 from vibe_check.mentor.workspace.authorship import Authorship, read_small_file, real
-from vibe_check.mentor.workspace.git import GitError, Repository
+from vibe_check.mentor.workspace.git import Repository, repository_of
 from vibe_check.mentor.workspace.protocol import Loss
-from vibe_check.mentor.workspace.survey import Survey, repository_of
+from vibe_check.mentor.workspace.survey import Survey
 
 MAX_TEXT_BYTES = 1_000_000
 MAX_MATCHES = 1_000
@@ -21,6 +22,8 @@ _Path = str | os.PathLike[str]
 
 
 class DiskWorkspace:
+    """Safe to share between threads."""
+
     def __init__(self, root: _Path, home: _Path, state_home: _Path | None = None) -> None:
         self.root = resolve(os.path.abspath(root))
         self.home = resolve(os.path.abspath(home))
@@ -36,6 +39,9 @@ class DiskWorkspace:
 
     def is_folder(self, path: str) -> bool | None:
         return os.path.isdir(path)
+
+    def link_target(self, path: str) -> str | None:
+        return real(f"{path}/.") if os.path.islink(path) else None
 
     def expand(self, pattern: str) -> list[str] | None:
         base = fixed_part(pattern)
@@ -73,10 +79,21 @@ class DiskWorkspace:
     def load(self, saved: Mapping[str, Any]) -> None:
         self._authorship.load(saved)
 
-    def loss(self, paths: Sequence[str], reach: Reach = Reach.ALL, *, recursive: bool = True) -> Loss:
+    def loss(
+        self,
+        paths: Sequence[str],
+        reach: Reach = Reach.ALL,
+        *,
+        recursive: bool = True,
+        nested: bool = False,
+        revision: str = "",
+    ) -> Loss:
         root, home = (real(f"{folder}/.") for folder in (self.root, self.home))
-        return Survey(root, home, self._authorship, reach, recursive=recursive).run(paths)
+        survey = Survey(root, home, self._authorship, reach, recursive=recursive, nested=nested)
+        with within_a_look():
+            return survey.run(paths, revision)
 
+    @within_a_look()
     def lost_commits(self, cwd: str, ref: str, revision: str = "") -> list[str] | None:
         top = repository_of(cwd)
         if top is None:
@@ -88,6 +105,7 @@ class DiskWorkspace:
         except GitError:
             return None
 
+    @within_a_look()
     def pending_files(self, paths: Sequence[str], reach: Reach) -> list[str] | None:
         paths = [real(path) for path in paths]
         top = repository_of(fixed_part(paths[0])) if paths else None

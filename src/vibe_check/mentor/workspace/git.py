@@ -1,30 +1,18 @@
 """Read-only questions to git, in a repository that is not trusted."""
 
 import os
-import subprocess
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 
-from vibe_check.mentor.effects.model import Reach
-from vibe_check.mentor.paths import resolve
+from vibe_check import git
+from vibe_check.git import GitError
+from vibe_check.git_status import Blob, read_status
+from vibe_check.mentor.effects.model import SKIPPED_COMMIT, Reach
+from vibe_check.mentor.paths import is_within, lineage, resolve
 
-TIMEOUT_SECONDS = 3
 MAX_PATHSPECS = 200
 MAX_COMMITS = 100
-_ENVIRONMENT = {
-    "GIT_OPTIONAL_LOCKS": "0",
-    "GIT_LITERAL_PATHSPECS": "1",
-    "GIT_TERMINAL_PROMPT": "0",
-    # A partial clone would otherwise fetch, through whatever program its config names.
-    "GIT_NO_LAZY_FETCH": "1",
-    "GIT_ALLOW_PROTOCOL": "none",
-}
-_INHERITED = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
-
-
-class GitError(Exception):
-    """Git is missing, refused the repository or took too long."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,33 +21,79 @@ class Entry:
 
     path: str
     reach: Reach
+    """NONE for a tracked file that has been deleted, and for a submodule."""
     committed_blob: str = ""
+    staged_only: Blob | None = None
+    is_submodule: bool = False
+
+
+def repository_of(path: str) -> str | None:
+    return next((folder for folder in lineage(path) if os.path.lexists(f"{folder}/.git")), None)
 
 
 class Repository:
+    """Each question may raise GitError."""
+
     def __init__(self, top: str) -> None:
         self.top = top
 
     def status(self, paths: Sequence[str], reach: Reach) -> Iterator[Entry]:
-        others = "all" if reach & (Reach.UNTRACKED | Reach.IGNORED) else "no"
-        ignored = "matching" if reach & Reach.IGNORED else "no"
-        options = [f"--untracked-files={others}", f"--ignored={ignored}", "--ignore-submodules=all"]
-        listing = self._ask("status", "--porcelain=v2", "-z", "--no-renames", *options, *self._scope(paths))
-        for line in listing.split("\0"):
-            if line[:2] in ("? ", "! "):
-                yield Entry(resolve(line[2:], self.top), Reach.UNTRACKED if line[0] == "?" else Reach.IGNORED)
-            elif line[:2] in ("1 ", "u "):
-                fields = line.split(" ", 8 if line[0] == "1" else 10)
-                staged = Reach.NONE if fields[1][0] in ".D" else Reach.STAGED
-                unstaged = Reach.NONE if fields[1][1] in ".D" else Reach.UNSTAGED
-                yield Entry(resolve(fields[-1], self.top), staged | unstaged, fields[6])
+        """The entries that are under one of `paths`, or above one."""
+        tracked_only = not reach & (Reach.UNTRACKED | Reach.IGNORED)
+        status = read_status(self.top, self._names(paths), tracked_only=tracked_only)
+        entries = [
+            Entry(
+                resolve(change.name, self.top),
+                (Reach.STAGED if change.is_staged else Reach.NONE)
+                | (Reach.UNSTAGED if change.is_unstaged else Reach.NONE),
+                change.committed_blob,
+                change.staged_only,
+            )
+            for change in status.changed
+        ]
+        entries += [Entry(resolve(name, self.top), Reach.UNTRACKED) for name in status.untracked]
+        entries += [Entry(resolve(name, self.top), Reach.IGNORED) for name in status.ignored]
+        entries += [
+            Entry(resolve(name, self.top), Reach.NONE, is_submodule=True) for name in status.submodules
+        ]
+        asked, above = set(paths), {place for path in paths for place in lineage(path)}
+        return (
+            entry for entry in entries if entry.path in above or not asked.isdisjoint(lineage(entry.path))
+        )
+
+    def in_the_way_of(self, revision: str) -> list[str]:
+        """What git does not track here, and would replace in order to check out `revision`."""
+        if self._full_name(revision) is None:
+            return []
+        options = (
+            "--cached",
+            "-z",
+            "--name-only",
+            "--no-renames",
+            "--diff-filter=D",
+            "--ignore-submodules=all",
+        )
+        names = self._ask("diff-index", *options, "--end-of-options", revision, "--").split("\0")[:-1]
+        found = []
+        for path in (resolve(name, self.top) for name in names):
+            nearest = next(filter(os.path.lexists, lineage(path)), self.top)
+            if is_within(nearest, self.top) and (nearest == path or not os.path.isdir(nearest)):
+                found.append(nearest)
+        return list(dict.fromkeys(found))
+
+    def untracked_folders(self, paths: Sequence[str]) -> list[str]:
+        """The topmost ones. Status does not list those that are empty."""
+        question = ("ls-files", "-z", "--others", "--directory", "--exclude-standard")
+        names = self._ask(*question, "--", *self._names(paths)).split("\0")
+        return [resolve(name, self.top) for name in names if name.endswith("/")]
 
     def changed_lines(self, paths: Sequence[str]) -> dict[str, int]:
         options = ["--numstat", "-z", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all"]
-        try:
-            listing = self._ask("diff-index", *options, "HEAD", *self._scope(paths))
-        except GitError:
-            return {}  # No commit yet. The count only adorns the evidence.
+        listing = ""
+        # The count only adorns the evidence, so a slow git's time is kept for the other questions.
+        if git.seconds_left() > git.REVIEW_SECONDS * 0.8:
+            with suppress(GitError):  # There may be no commit yet.
+                listing = self._ask("diff-index", *options, "HEAD", "--", *self._names(paths))
         rows = (line.split("\t", 2) for line in listing.split("\0") if line)
         return {resolve(name, self.top): int(added) + int(cut) for added, cut, name in rows if added != "-"}
 
@@ -67,6 +101,8 @@ class Repository:
         if ref.startswith("stash"):
             stashes = self._ask("rev-list", "--ignore-missing", "-g", "--format=%s", "refs/stash", "--")
             return _subjects(stashes)
+        if ref == SKIPPED_COMMIT:
+            return self._skipped_commit()
         kept = [revision] if revision and self._full_name(revision) is not None else []
         name = self._full_name(ref)
         # The command would fail on a name that git does not know, unless a fetch is about to make it.
@@ -79,7 +115,14 @@ class Repository:
         return self._commits("--end-of-options", f"{revision}..{ref}")
 
     def unpushed_commits(self) -> list[str]:
-        return self._commits("--branches", "--glob=refs/stas[h]", "--not", "--remotes")
+        on_branches = self._commits("--branches", "--glob=refs/stas[h]", "--not", "--remotes")
+        return on_branches or self._commits("--ignore-missing", "HEAD", "--not", "--remotes", "--tags")
+
+    def _skipped_commit(self) -> list[str]:
+        """Nothing, if no rebase has stopped or the commit no longer changes anything."""
+        if self._full_name(SKIPPED_COMMIT) is None or not read_status(self.top, tracked_only=True).changed:
+            return []
+        return self._commits("--no-walk", SKIPPED_COMMIT)[:1]
 
     def _full_name(self, revision: str) -> str | None:
         """Empty for a commit that is not a ref, and None for no commit at all."""
@@ -88,48 +131,19 @@ class Repository:
                 "rev-parse", "-q", "--symbolic-full-name", "--verify", "--end-of-options", revision
             ).strip()
         except GitError as error:
-            if getattr(error.__cause__, "returncode", None) == 1:
+            if error.exit_code == 1:
                 return None
             raise
 
     def _commits(self, *selection: str) -> list[str]:
         return _subjects(self._ask("rev-list", f"--max-count={MAX_COMMITS}", "--format=%s", *selection, "--"))
 
-    def _scope(self, paths: Sequence[str]) -> list[str]:
+    def _names(self, paths: Sequence[str]) -> list[str]:
         names = [path[len(self.top) :].lstrip("/") or "." for path in paths]
-        return ["--", *names] if len(names) <= MAX_PATHSPECS else []
+        return names if len(names) <= MAX_PATHSPECS else []
 
-    @cached_property
-    def _overrides(self) -> dict[str, str]:
-        """Switches off every program that the repository's own config could have `status` start."""
-        overrides = {"core.fsmonitor": "", "core.hooksPath": os.devnull}
-        fields = self._run(["config", "--list", "--name-only", "--show-scope", "-z"], {}).split("\0")
-        for scope, key in zip(fields[::2], fields[1::2], strict=False):
-            if key.startswith("filter.") and scope not in ("system", "global"):
-                driver = key.rpartition(".")[0]
-                overrides |= {f"{driver}.clean": "", f"{driver}.process": "", f"{driver}.required": "false"}
-        return overrides
-
-    def _ask(self, *args: str) -> str:
-        return self._run(args, self._overrides)
-
-    def _run(self, args: Sequence[str], config: dict[str, str]) -> str:
-        kept = {name: value for name, value in os.environ.items() if name[:4] != "GIT_" or name in _INHERITED}
-        environment = kept | _ENVIRONMENT | {"GIT_CONFIG_COUNT": str(len(config))}
-        for number, (key, value) in enumerate(config.items()):
-            environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-        try:
-            done = subprocess.run(  # noqa: S603 - no shell, and fixed subcommands
-                ["git", "-C", self.top, *args],  # noqa: S607 - the user's own git
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=TIMEOUT_SECONDS,
-                check=True,
-            )
-        except (OSError, ValueError, subprocess.SubprocessError) as error:
-            raise GitError(str(error)) from error
-        return os.fsdecode(done.stdout)
+    def _ask(self, *arguments: str) -> str:
+        return git.ask(self.top, *arguments)
 
 
 def _subjects(listing: str) -> list[str]:

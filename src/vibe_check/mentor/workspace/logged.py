@@ -66,6 +66,9 @@ class LoggedWorkspace:
             return True
         return False if path in self._texts else None
 
+    def link_target(self, path: str) -> str | None:
+        return None
+
     def expand(self, pattern: str) -> list[str] | None:
         return None
 
@@ -88,7 +91,15 @@ class LoggedWorkspace:
                 return True
         return False
 
-    def loss(self, paths: Sequence[str], reach: Reach = Reach.ALL, *, recursive: bool = True) -> Loss:
+    def loss(
+        self,
+        paths: Sequence[str],
+        reach: Reach = Reach.ALL,
+        *,
+        recursive: bool = True,
+        nested: bool = False,
+        revision: str = "",
+    ) -> Loss:
         work = [item for path in paths if not self._is_disposable(path) for item in self._work(path, reach)]
         moved_in = (path for path, is_own in self._made.items() if not is_own and reach is Reach.ALL)
         work += [Work(file, "unknown") for file in moved_in if any(covers(path, file) for path in paths)]

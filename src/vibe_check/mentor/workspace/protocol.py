@@ -42,6 +42,9 @@ class Workspace(Protocol):
 
     def is_folder(self, path: str) -> bool | None: ...
 
+    def link_target(self, path: str) -> str | None:
+        """Where a symlink leads."""
+
     def expand(self, pattern: str) -> list[str] | None:
         """The paths that a glob matches."""
 
@@ -56,8 +59,16 @@ class Workspace(Protocol):
     def is_own(self, path: str) -> bool:
         """Whether the agent made this file or folder in this session."""
 
-    def loss(self, paths: Sequence[str], reach: Reach = Reach.ALL, *, recursive: bool = True) -> Loss:
-        """The work that would be gone if these paths or globs were."""
+    def loss(
+        self,
+        paths: Sequence[str],
+        reach: Reach = Reach.ALL,
+        *,
+        recursive: bool = True,
+        nested: bool = False,
+        revision: str = "",
+    ) -> Loss:
+        """The work that would be gone if these paths or globs were. The options are those of an effect."""
 
     def lost_commits(self, cwd: str, ref: str, revision: str = "") -> list[str] | None:
         """The subjects of the commits that only `ref` holds, were it deleted or moved to `revision`."""

@@ -6,6 +6,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from vibe_check.git import GitError
 from vibe_check.mentor.effects.model import Reach
 from vibe_check.mentor.file_kinds import is_cache, is_deliverable, is_regenerable, is_temporary
 from vibe_check.mentor.paths import (
@@ -18,7 +19,7 @@ from vibe_check.mentor.paths import (
     parent_of,
 )
 from vibe_check.mentor.workspace.authorship import Authorship, real
-from vibe_check.mentor.workspace.git import Entry, GitError, Repository
+from vibe_check.mentor.workspace.git import Entry, Repository, repository_of
 from vibe_check.mentor.workspace.protocol import Loss, Work, WorkState
 
 MAX_WORK = 2_000
@@ -27,19 +28,16 @@ MAX_REPOSITORIES = 10
 _PROGRAM_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 
 
-def repository_of(path: str) -> str | None:
-    return next((folder for folder in lineage(path) if os.path.lexists(f"{folder}/.git")), None)
-
-
 class Survey:
     def __init__(
-        self, root: str, home: str, authorship: Authorship, reach: Reach, *, recursive: bool
+        self, root: str, home: str, authorship: Authorship, reach: Reach, *, recursive: bool, nested: bool
     ) -> None:
         self._root = root
         self._home = home
         self._authorship = authorship
         self._reach = reach
         self._recursive = recursive
+        self._nested = nested or reach is Reach.ALL
         self._named: set[str] = set()
         self._globs: list[str] = []
         self._work: dict[str, Work] = {}
@@ -47,14 +45,14 @@ class Survey:
         self._repositories = 0
         self._complete = True
 
-    def run(self, paths: Sequence[str]) -> Loss:
+    def run(self, paths: Sequence[str], revision: str = "") -> Loss:
         by_repository: dict[str | None, list[str]] = defaultdict(list)
         for path in dict.fromkeys(map(real, paths)):
             if (base := self._admit(path)) is not None:
                 by_repository[None if os.path.islink(base) else repository_of(base)].append(base)
         for top, bases in by_repository.items():
             if top is not None:
-                self._ask_git(top, bases)
+                self._ask_git(top, bases, revision)
             elif self._reach is Reach.ALL:
                 for base in bases:
                     self._walk(base, "unversioned")
@@ -78,7 +76,7 @@ class Survey:
         named = any(place in self._named for place in lineage(path))
         return named or any(covers(pattern, path) for pattern in self._globs)
 
-    def _ask_git(self, top: str, bases: list[str]) -> None:
+    def _ask_git(self, top: str, bases: list[str], revision: str = "") -> None:
         self._repositories += 1
         if self._repositories > MAX_REPOSITORIES:
             self._give_up(bases)
@@ -89,8 +87,12 @@ class Survey:
                 self._check_history(repository, bases)
             in_tree = [base for base in bases if not is_within(base, f"{top}/.git")]
             for entry in repository.status(in_tree, self._reach) if in_tree else ():
-                if entry.reach & self._reach:
+                if entry.is_submodule and self._reach is Reach.ALL:
+                    self._ask_git(entry.path, [entry.path])
+                elif entry.reach & self._reach:
                     self._check_entry(entry, in_tree)
+            for path in repository.in_the_way_of(revision) if revision else ():
+                self._walk(path, "untracked")
         except GitError:
             self._give_up(bases)
             return
@@ -132,19 +134,25 @@ class Survey:
         while queue:
             self._visits += 1
             if self._visits > MAX_VISITS or len(self._work) >= MAX_WORK:
-                self._complete = False
+                self._give_up([] if self._work else [start])
                 return
             path = queue.popleft()
-            if is_regenerable(path, self._root, ignored=state == "ignored"):
+            if is_regenerable(path, self._root, ignored=state == "ignored") and not _is_only_copy(path):
                 continue
             if not os.path.isdir(path) or os.path.islink(path):
                 if self._is_taken(path) and not self._is_scratch(path) and _has_content(path):
                     self._add(Work(path, state))
             elif os.path.lexists(f"{path}/.git"):
-                if self._reach is Reach.ALL:  # `git clean` leaves a nested repository alone.
-                    self._ask_git(path, [path])
+                self._enter_repository(path)
             else:
                 queue.extend(_children(path))
+
+    def _enter_repository(self, top: str) -> None:
+        """`git clean` leaves a nested repository alone, or takes the whole of it."""
+        if self._nested:
+            reach, self._reach = self._reach, Reach.ALL
+            self._ask_git(top, [top])
+            self._reach = reach
 
     def _is_scratch(self, path: str) -> bool:
         """The agent may delete what it made by name. Its real work is not swept away with the rest."""
@@ -158,6 +166,11 @@ class Survey:
             self._work[work.path] = work
         else:
             self._complete = False
+
+
+def _is_only_copy(path: str) -> bool:
+    """`app.py.bak` beside `app.py` is an editor's. `prod.bak` alone is somebody's backup."""
+    return path.endswith(".bak") and not os.path.lexists(path.removesuffix(".bak"))
 
 
 def _children(folder: str) -> Iterator[str]:

@@ -4,23 +4,29 @@ import os
 import secrets
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from vibe_check import git
 from vibe_check.errors import StoreError
-from vibe_check.scope import project_root
+from vibe_check.scope import Scope
 from vibe_check.settings import Settings
 from vibe_check.store.checkpoints import model
 from vibe_check.store.checkpoints.archive import Archive
-from vibe_check.store.checkpoints.capture import Capture, is_within, resolve_parents
-from vibe_check.store.checkpoints.model import ABSENT, Checkpoint, Reason
-from vibe_check.store.checkpoints.repository import Repository, Status
-from vibe_check.store.checkpoints.survey import Survey, read_status
+from vibe_check.store.checkpoints.capture import Capture, entry_on_disk, is_within, resolve_parents, stamp_of
+from vibe_check.store.checkpoints.commits import add_commits
+from vibe_check.store.checkpoints.contents import digest_of
+from vibe_check.store.checkpoints.databases import journal_bytes
+from vibe_check.store.checkpoints.doomed import DoomedFiles
+from vibe_check.store.checkpoints.model import Checkpoint, Destruction, DoomedRef, Reason
+from vibe_check.store.checkpoints.survey import Survey
 
-__all__ = ["Checkpoint", "Checkpoints"]
+__all__ = ["Checkpoint", "Checkpoints", "Destruction", "DoomedRef"]
 
 
 class Checkpoints:
+    """Each belongs to one working tree. Every method may raise StoreError."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._folder = settings.home / "checkpoints"
@@ -30,64 +36,92 @@ class Checkpoints:
     def enabled(self) -> bool:
         return self._settings.switch("VIBE_CHECK_CHECKPOINTS", default=True)
 
-    def at_prompt(self, project: str, cwd: str) -> Checkpoint | None:
+    def at_prompt(self, project: str, cwd: str, session: str = "", prompt: str = "") -> Checkpoint | None:
         """Hold as much of the project's unsaved work as the limits allow. None if there is no project."""
         root = self._folder_to_survey(project, cwd)
         if root is None:
             return None
+        checkpoint = _new(project, "prompt", "", session)
+        checkpoint.prompt = prompt
         with self._storing():
-            capture, previous = self._begin(project, "prompt", "", model.PROMPT_SECONDS)
-            checkpoint = capture.checkpoint
-            try:
-                self._survey(capture, root, read_status(root, capture.seconds_left))
-            except TimeoutError:
-                capture.leave_out(root, "was not reached in time: git was too slow")
-            if previous and previous.reason == "prompt" and previous.holds_the_same_as(checkpoint):
-                checkpoint.id = previous.id
-            return self._finish(checkpoint)
+            previous = next(self.archive.newest_first(project, "prompt"), None)
+            with self._capturing(checkpoint, model.PROMPT_SECONDS, previous) as capture:
+                homes = map(os.path.realpath, (self._settings.home, self._settings.user_home))
+                survey = Survey(capture, never=[home for home in homes if not is_within(root, home)])
+                checkpoint.commit = survey.add_project(root)
+                if previous and previous.holds_the_same_as(checkpoint):
+                    checkpoint.id = previous.id
+            self.archive.prune_when_due()
+        return checkpoint
 
-    def before_action(self, project: str, cwd: str | None, at_stake: Sequence[str], label: str) -> Checkpoint:
-        """Hold everything in `at_stake` or raise StoreError; then hold what else fits."""
+    def before_action(
+        self,
+        scope: Scope,
+        destruction: Destruction,
+        label: str,
+        reason: Reason = "pause",
+        action_key: str = "",
+    ) -> Checkpoint:
+        """Hold what one action destroys, and nothing else. The copy is whole if nothing is `left_out`."""
+        checkpoint = _new(scope.root, reason, label, scope.session)
+        checkpoint.action_key = _key_in(scope, action_key)
+        checkpoint.work = [resolve_parents(path) for path in destruction.work]
+        checkpoint.left_out |= destruction.unseen
+        tops = dict.fromkeys(map(resolve_parents, destruction.paths))
+        for top in [top for top in tops if self._is_too_wide(top) or self._is_ours(top)]:
+            checkpoint.left_out[top] = "contains a home directory, or the checkpoints themselves"
+            del tops[top]
         with self._storing():
-            capture, _ = self._begin(project, "pause", label, model.PAUSE_SECONDS)
-            root = self._folder_to_survey(project, cwd)
-            status = read_status(root, capture.seconds_left) if root else None
-            paths = {resolve_parents(path) for path in at_stake}
-            for path in sorted(paths):
-                self._add_at_stake(capture, path)
-            # The action may reach into a repository other than the project.
-            for repository in {project_root(folder) for folder in {*map(_folder_of, paths)}}:
-                is_known = repository == root
-                found = (
-                    status if is_known else read_status(repository, capture.seconds_left, tracked_only=True)
+            with self._capturing(checkpoint, model.ACTION_SECONDS) as capture:
+                add_commits(capture, destruction.refs)
+                for path, blob in destruction.staged.items():
+                    capture.add_staged(resolve_parents(path), blob)
+                for folder in destruction.folders:
+                    capture.add_folder(resolve_parents(folder))
+                DoomedFiles(capture, tops).add(first=filter(os.path.isfile, checkpoint.work))
+            if checkpoint.id in self.archive.prune_when_due():
+                raise StoreError(
+                    "the checkpoints are full of copies that must be kept (see `vibe-check purge`)"
                 )
-                for path, blob in found.staged_only.items() if found else ():
-                    if any(is_within(path, top) for top in paths):
-                        capture.add_staged(Repository(repository, capture.seconds_left), path, blob)
-            _require_whole(capture.checkpoint)
-            if root:
-                self._survey(capture, root, status)
-            return self._finish(capture.checkpoint)
+        return checkpoint
+
+    def after_action(self, scope: Scope, action_key: str) -> None:
+        """Note what the action left alone, so that an undo does not take back later edits to it."""
+        with self._storing():
+            checkpoint = self.archive.latest_for(scope.root, _key_in(scope, action_key))
+            if checkpoint and checkpoint.untouched is None:
+                checkpoint.untouched = list(_untouched(checkpoint))
+                self.archive.save(checkpoint)
 
     def before_undo(
         self, project: str, paths: Sequence[str], folders: Sequence[str], label: str
     ) -> Checkpoint:
-        """Hold exactly the `paths` that an undo will change, or raise StoreError. It creates `folders`."""
-        with self._storing():
-            capture, _ = self._begin(project, "undo", label, model.UNDO_SECONDS)
+        """Hold the `paths` that an undo will change, as far as the limits allow. It creates `folders`."""
+        checkpoint = _new(project, "undo", label)
+        # No pruning here: it could drop the very checkpoint that is about to be restored.
+        with self._storing(), self._capturing(checkpoint, model.UNDO_SECONDS) as capture:
             for path in paths:
-                capture.add(path)
-            capture.checkpoint.folders.update(dict.fromkeys(folders))
-            _require_whole(capture.checkpoint)
-            # No pruning here: it could drop the very checkpoint that is about to be restored.
-            self.archive.save(capture.checkpoint)
-            return capture.checkpoint
+                capture.add(path, model.MAX_CHECKPOINT_BYTES)
+            checkpoint.folders.update(dict.fromkeys(folders))
+        return checkpoint
+
+    def losses(self, scope: Scope, since: float | None = None) -> list[Checkpoint]:
+        """Of the session's actions that took unsaved work, oldest first; by default since its prompt."""
+        with self._storing():
+            if since is None:
+                prompts = self.archive.newest_first(scope.root, "prompt")
+                since = next((found.taken_at for found in prompts if found.session == scope.session), 0)
+            taken = list(self.archive.newest_first(scope.root, "pause", "ask", "loss", since=since))
+        # An action that was put to the user counts only once it is known to have run.
+        ran = (found for found in reversed(taken) if found.untouched is not None or not found.was_put_to_user)
+        return [found for found in ran if found.session == scope.session and found.lost]
 
     def in_project(self, project: str) -> list[Checkpoint]:
         """Newest first."""
         with self._storing():
-            self.archive.prune_when_due()
-            return self.archive.in_project(project)
+            with suppress(OSError):  # A disk that is full or read-only can still be restored from.
+                self.archive.prune_when_due()
+            return list(self.archive.newest_first(project))
 
     def find(self, checkpoint_id: str) -> Checkpoint | None:
         with self._storing():
@@ -97,36 +131,18 @@ class Checkpoints:
         with self._storing():
             return self.archive.purge()
 
-    def _begin(
-        self, project: str, reason: Reason, label: str, seconds: float
-    ) -> tuple[Capture, Checkpoint | None]:
-        previous = next(iter(self.archive.in_project(project, limit=1)), None)
-        checkpoint = Checkpoint(secrets.token_hex(4), project, reason, time.time(), label)
-        return Capture(checkpoint, self.archive, previous, seconds), previous
+    @contextmanager
+    def _capturing(
+        self, checkpoint: Checkpoint, seconds: float, previous: Checkpoint | None = None
+    ) -> Iterator[Capture]:
+        with self.archive.writing(checkpoint.id), git.one_look(seconds):
+            capture = Capture(checkpoint, self.archive.contents, seconds, previous)
+            yield capture
+            if checkpoint.reason != "action" or not checkpoint.is_empty:
+                self.archive.save(checkpoint, capture.added_bytes)
 
-    def _finish(self, checkpoint: Checkpoint) -> Checkpoint:
-        self.archive.save(checkpoint)
-        self.archive.prune_when_due()
-        return checkpoint
-
-    def _survey(self, capture: Capture, root: str, status: Status | None) -> None:
-        capture.checkpoint.commit = status.commit if status else ""
-        homes = map(os.path.realpath, (self._settings.home, self._settings.user_home))
-        Survey(capture, never=[home for home in homes if not is_within(root, home)]).add_project(root, status)
-
-    def _add_at_stake(self, capture: Capture, path: str) -> None:
-        if self._is_too_wide(path) or is_within(os.path.realpath(self._folder), path):
-            capture.leave_out(path, "contains a home directory, or the checkpoints themselves")
-        elif not capture.checkpoint.left_out:
-            capture.add_tree(path)
-            if capture.checkpoint.entries.get(path) == ABSENT:
-                # There is nothing here to lose, unless this is a pattern that stands for other paths.
-                del capture.checkpoint.entries[path]
-                if set("*?[$") & set(path):
-                    capture.leave_out(path, "stands for files that are not known")
-            elif os.path.islink(path) and os.path.isfile(path):
-                # A write to a link lands in its target.
-                capture.add(os.path.realpath(path))
+    def _is_ours(self, path: str) -> bool:
+        return is_within(os.path.realpath(self._folder), path)
 
     def _folder_to_survey(self, project: str, cwd: str | None) -> str | None:
         """Where the home directory is a repository of dotfiles, only the working directory is the project."""
@@ -148,11 +164,18 @@ class Checkpoints:
             ) from error
 
 
-def _folder_of(path: str) -> str:
-    return path if os.path.isdir(path) else os.path.dirname(path)
+def _new(project: str, reason: Reason, label: str, session: str = "") -> Checkpoint:
+    return Checkpoint(secrets.token_hex(4), project, reason, time.time(), label, session=session)
 
 
-def _require_whole(checkpoint: Checkpoint) -> None:
-    if checkpoint.left_out:
-        path, why = next(iter(checkpoint.left_out.items()))
-        raise StoreError(f"a checkpoint cannot hold {checkpoint.name_of(path)}, which {why}")
+def _key_in(scope: Scope, action_key: str) -> str:
+    return digest_of(ascii((scope.session, action_key)).encode())[:16]
+
+
+def _untouched(checkpoint: Checkpoint) -> Iterator[str]:
+    yield from filter(os.path.lexists, checkpoint.committed)
+    for path, entry in checkpoint.entries.items():
+        with suppress(OSError):
+            is_same = os.path.lexists(path) and checkpoint.stamps.get(path) == stamp_of(os.lstat(path))
+            if (is_same or entry_on_disk(path) == entry) and not journal_bytes(path):
+                yield path

@@ -1,88 +1,93 @@
-"""Checkpoints on disk: a manifest for each, and every distinct content once, under its SHA-256."""
+"""Checkpoints on disk, a manifest for each, and which of them are kept."""
 
-import hashlib
 import json
 import os
 import shutil
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from vibe_check.atomic_files import make_private_folder, write_atomically
-from vibe_check.errors import StoreError
+from vibe_check.atomic_files import PRIVATE_FILE, make_private_folder, write_atomically
 from vibe_check.store.checkpoints import model
-from vibe_check.store.checkpoints.model import Checkpoint, Entry
+from vibe_check.store.checkpoints.contents import Contents, digest_of
+from vibe_check.store.checkpoints.model import Checkpoint, Committed, Entry, KeptCommit
 
 _DAY_SECONDS = 24 * 60 * 60
 _PRUNE_EVERY_SECONDS = 60 * 60
-_PRUNE_AFTER_BYTES = 10 * model.MB
-# Content this fresh may belong to a checkpoint whose manifest another process has yet to write.
-_GRACE_SECONDS = 2 * model.UNDO_SECONDS
-
-
-def digest_of(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+_ABANDONED_SECONDS = 2 * model.UNDO_SECONDS
 
 
 class Archive:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._objects = folder / "objects"
         self._manifests = folder / "manifests"
-        self._bytes_since_pruning = 0
+        self._pending = folder / "pending"
+        # Numbers that add up to at least the bytes stored: a total from the last pruning, then each addition.
+        self._usage = folder / "usage"
+        self.contents = Contents(folder / "objects")
 
-    def put(self, content: bytes) -> str:
-        digest = digest_of(content)
-        if not self.keep(digest, len(content)):
-            make_private_folder(self._objects)
-            write_atomically(self._objects / digest, content, sync=False)
-            self._bytes_since_pruning += len(content)
-        return digest
-
-    def keep(self, digest: str, size: int) -> bool:
-        """Mark stored content as in use. False if it is not there whole."""
-        path = os.path.join(self._objects, digest)
+    @contextmanager
+    def writing(self, checkpoint_id: str) -> Iterator[None]:
+        """Keeps other processes from pruning content whose manifest is yet to be saved."""
+        make_private_folder(self._pending)
+        marker = self._pending / checkpoint_id
+        marker.touch(PRIVATE_FILE)
         try:
-            os.utime(path)
-            return os.stat(path).st_size == size
-        except OSError:
-            return False
+            yield
+        finally:
+            marker.unlink(missing_ok=True)
 
-    def get(self, digest: str) -> bytes:
-        with suppress(OSError):
-            content = (self._objects / digest).read_bytes()
-            if digest_of(content) == digest:
-                return content
-        raise StoreError("its copy is missing or damaged")
-
-    def save(self, checkpoint: Checkpoint) -> None:
+    def save(self, checkpoint: Checkpoint, added_bytes: int = 0) -> None:
         """Takes the place of an earlier manifest with the same id."""
         folder = self._project_folder(checkpoint.project)
         make_private_folder(folder)
-        path = folder / f"{checkpoint.taken_at:020.6f}-{checkpoint.reason}-{checkpoint.id}.json"
+        ending = f"-{checkpoint.action_key}" if checkpoint.action_key else ""
+        path = folder / f"{checkpoint.taken_at:020.6f}-{checkpoint.reason}-{checkpoint.id}{ending}.json"
         fields = {name: getattr(checkpoint, name) for name in Checkpoint.__dataclass_fields__}
-        write_atomically(path, json.dumps(fields).encode())
+        is_routine = checkpoint.reason in model.ROUTINE
+        write_atomically(path, json.dumps(fields).encode(), sync=not is_routine)
+        if added_bytes:
+            with open(
+                self._usage, "a", opener=lambda name, flags: os.open(name, flags, PRIVATE_FILE)
+            ) as usage:
+                usage.write(f"{added_bytes}\n")
         same_reason = sorted(folder.glob(f"*-{checkpoint.reason}-*.json"), reverse=True)
-        others = [other for other in same_reason if not other.stem.endswith(checkpoint.id)]
-        for outdated in {*same_reason} - {path, *others[: model.MAX_PER_PROJECT - 1]}:
+        others = [other for other in same_reason if _id_of(other) != checkpoint.id]
+        for outdated in {*same_reason} - {
+            path,
+            *(others[: model.MAX_PER_PROJECT - 1] if is_routine else others),
+        }:
             outdated.unlink(missing_ok=True)
 
-    def in_project(self, project: str, limit: int | None = None) -> list[Checkpoint]:
-        """Newest first."""
-        paths = sorted(self._project_folder(project).glob("*.json"), reverse=True)
-        return [checkpoint for path in paths[:limit] if (checkpoint := _load(path))]
+    def newest_first(self, project: str, *reasons: model.Reason, since: float = 0) -> Iterator[Checkpoint]:
+        for path in sorted(self._project_folder(project).glob("[0-9]*-*-*.json"), reverse=True):
+            if path.name < f"{since:020.6f}":
+                return
+            if (not reasons or _reason_of(path) in reasons) and (checkpoint := _load(path)):
+                yield checkpoint
+
+    def latest_for(self, project: str, action_key: str) -> Checkpoint | None:
+        path = max(self._project_folder(project).glob(f"*-{action_key}.json"), default=None)
+        return _load(path) if path else None
 
     def find(self, checkpoint_id: str) -> Checkpoint | None:
-        paths = (path for path in self._all_manifests() if path.stem.rpartition("-")[2] == checkpoint_id)
+        paths = (path for path in self._all_manifests() if _id_of(path) == checkpoint_id)
         return next(filter(None, map(_load, paths)), None)
 
-    def prune_when_due(self) -> None:
+    def prune_when_due(self) -> list[str]:
+        """Returns the ids of the checkpoints that there was no room for."""
         marker = self._folder / "pruned"
         is_recent = marker.exists() and time.time() - marker.stat().st_mtime < _PRUNE_EVERY_SECONDS
-        if self._folder.is_dir() and (self._bytes_since_pruning > _PRUNE_AFTER_BYTES or not is_recent):
-            write_atomically(marker, b"", sync=False)
-            self._bytes_since_pruning = 0
-            self._drop_unused_content(self._drop_old_manifests())
+        if not self._folder.is_dir() or (is_recent and self._stored_bytes() <= model.MAX_TOTAL_BYTES):
+            return []
+        write_atomically(marker, b"", sync=False)
+        # Read before the manifests, so that a checkpoint which is being written is seen in one or the other.
+        used_since = min([marker.stat().st_mtime, *self._writing_since()])
+        needed, evicted = self._drop_old_manifests()
+        self.contents.drop_all_but(needed, used_since=used_since)
+        write_atomically(self._usage, f"{sum(needed.values())}\n".encode(), sync=False)
+        return evicted
 
     def purge(self) -> int:
         count = len(self._all_manifests())
@@ -90,41 +95,64 @@ class Archive:
             shutil.rmtree(self._folder)
         return count
 
-    def _drop_old_manifests(self) -> set[str]:
-        """Keep the newest checkpoints that fit the limits, and return the content that they need."""
-        needed: set[str] = set()
-        total = 0
-        for path in self._all_manifests():
-            checkpoint = _load(path)
-            files = checkpoint.files if checkpoint else []
-            new = {file.content: file.size for file in files if file.content not in needed}
-            if checkpoint is None or total + sum(new.values()) > model.MAX_TOTAL_BYTES:
-                path.unlink(missing_ok=True)
-            else:
-                needed.update(new)
-                total += sum(new.values())
-        return needed
+    def _stored_bytes(self) -> int:
+        with suppress(FileNotFoundError):
+            return sum(int(number) for number in self._usage.read_bytes().split() if number.isdigit())
+        return 0
 
-    def _drop_unused_content(self, needed: set[str]) -> None:
-        for path in self._objects.glob("*"):
+    def _writing_since(self) -> Iterator[float]:
+        for marker in self._pending.glob("*"):
             with suppress(FileNotFoundError):
-                if path.name not in needed and time.time() - path.stat().st_mtime > _GRACE_SECONDS:
-                    path.unlink()
+                if time.time() - (began := marker.stat().st_mtime) < _ABANDONED_SECONDS:
+                    yield began
+                else:
+                    marker.unlink()
+
+    def _drop_old_manifests(self) -> tuple[dict[str, int], list[str]]:
+        """An earlier promise comes before a later one. The newest routine ones get what room is left."""
+        needed: dict[str, int] = {}
+        evicted, total = [], 0
+        manifests = self._all_manifests()
+        routine = [path for path in manifests if _reason_of(path) in model.ROUTINE]
+        for path in [*sorted({*manifests} - {*routine}, key=lambda path: path.name), *routine]:
+            checkpoint = _load(path)
+            contents = checkpoint.contents if checkpoint else {}
+            added = sum(size for digest, size in contents.items() if digest not in needed)
+            # A full archive must not stand in the way of an undo, which needs a copy of what it replaces.
+            if checkpoint and (
+                not added or total + added <= model.MAX_TOTAL_BYTES or checkpoint.reason == "undo"
+            ):
+                needed |= contents
+                total += added
+            else:
+                path.unlink(missing_ok=True)
+                evicted.append(_id_of(path))
+        return needed, evicted
 
     def _all_manifests(self) -> list[Path]:
-        return sorted(self._manifests.glob("*/*.json"), key=lambda path: path.name, reverse=True)
+        """Newest first."""
+        return sorted(self._manifests.glob("*/[0-9]*-*-*.json"), key=lambda path: path.name, reverse=True)
 
     def _project_folder(self, project: str) -> Path:
         return self._manifests / digest_of(os.fsencode(project))[:16]
+
+
+def _reason_of(manifest: Path) -> str:
+    return manifest.stem.split("-")[1]
+
+
+def _id_of(manifest: Path) -> str:
+    return manifest.stem.split("-")[2]
 
 
 def _load(path: Path) -> Checkpoint | None:
     """None for a checkpoint that has expired, is damaged, or has just been pruned by another process."""
     try:
         fields = json.loads(path.read_bytes())
-        for part in ("entries", "staged"):
-            fields[part] = {name: Entry(*entry) for name, entry in fields[part].items()}
+        for part, kind in (("entries", Entry), ("staged", Entry), ("committed", Committed)):
+            fields[part] = {name: kind(*values) for name, values in fields.get(part, {}).items()}
+        fields["commits"] = [KeptCommit(*values) for values in fields.get("commits", ())]
         checkpoint = Checkpoint(**fields)
-    except (FileNotFoundError, ValueError, TypeError, KeyError):
+    except (FileNotFoundError, ValueError, TypeError, AttributeError):
         return None
     return checkpoint if time.time() - checkpoint.taken_at < model.MAX_AGE_DAYS * _DAY_SECONDS else None

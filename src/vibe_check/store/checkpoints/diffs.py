@@ -5,6 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from vibe_check.errors import StoreError
+from vibe_check.git import GitError
 from vibe_check.masking import mask
 from vibe_check.store.checkpoints.restore import Change
 
@@ -21,7 +22,7 @@ def diff_of(change: Change) -> list[str]:
             return []
         now = path.read_bytes().decode() if size else ""
         then = "" if change.action == "remove" else change.read().decode()
-    except (OSError, StoreError, UnicodeDecodeError):
+    except (OSError, StoreError, GitError, UnicodeDecodeError):
         return []
     if "\0" in now + then:
         return []

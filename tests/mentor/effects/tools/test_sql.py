@@ -56,7 +56,7 @@ def test_a_script_file_is_read():
 
 
 def test_a_database_file_is_named_so_that_the_workspace_can_judge_it():
-    (effect,) = command_effects(Command("sqlite3", ("data/app.db", "DROP TABLE t"), "/srv"))
+    *_, effect = command_effects(Command("sqlite3", ("data/app.db", "DROP TABLE t"), "/srv"))
     assert effect.paths == ("/srv/data/app.db",)
 
 

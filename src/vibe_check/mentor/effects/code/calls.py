@@ -8,6 +8,7 @@ from vibe_check.mentor.effects.launch import Launch
 from vibe_check.mentor.effects.model import Effect, Kind, Reach
 from vibe_check.mentor.effects.options import names
 from vibe_check.mentor.effects.tools import http_effects, sql_effects
+from vibe_check.mentor.effects.tools.sql import changes_data
 from vibe_check.mentor.effects.view import FileView
 from vibe_check.mentor.paths import is_unresolved, name_of, resolve
 
@@ -34,6 +35,7 @@ _RUNNERS = names("""
     execFileSync spawn spawnSync shell_exec passthru execute execvp
 """)
 _QUERIES = names("execute executescript executemany exec query raw run prepare $executeRawUnsafe")
+_SQLITE_MODULES = ("sqlite3", "aiosqlite")
 _HTTP_MODULES = frozenset(["requests", "httpx", "axios", "got", "ky", "request"])
 _METHODS = frozenset(["get", "post", "put", "patch", "delete", "head"])
 _KEY_FILE = re.compile(r"key|secret|pass", re.IGNORECASE)
@@ -77,9 +79,17 @@ class Program:
         self._found: list[Effect | Launch] = []
         self._read: dict[str, None] = {}
         self._encrypts = ""
+        self._queries = ""
+        self._databases: list[str] = []
 
     def findings(self) -> list[Effect | Launch]:
         """Code that encrypts is taken to encrypt the files that it read, with the one named like a key."""
+        if (
+            self._queries
+            and (self._databases or "sqlite" in self._source.lower())
+            and changes_data(self._source)
+        ):
+            self._found.append(Effect(Kind.CHANGE_DATA, self._queries, tuple(self._databases)))
         if not self._encrypts:
             return self._found
         touched = [path for found in self._found if isinstance(found, Effect) for path in found.paths]
@@ -92,6 +102,8 @@ class Program:
     def call(self, call: Call) -> None:
         if _ENCRYPTS.search(call.name):
             self._encrypts = call.text
+        if call.name in _QUERIES:
+            self._queries = call.text
         if call.name == "chdir":
             self.cwd = resolve(call.string(0) or UNKNOWN, self.cwd)
         elif call.name in ("exec", "eval") and not call.module and call.string(0):
@@ -99,11 +111,19 @@ class Program:
         elif call.name in _RUNNERS and call.module.lower() in _PROCESS_MODULES:
             self._run(call)
         elif call.name in _QUERIES and call.string(0) and ":memory:" not in self._source:
-            self._found.extend(e for e in sql_effects(call.string(0), call.text) if self._is_lasting(e))
+            self._query(call)
+        elif call.name == "connect" and call.module in _SQLITE_MODULES:
+            name = call.string(0, "database").removeprefix("file:").partition("?")[0]
+            self._databases += () if name == ":memory:" else self._paths(name)
         elif call.string(0).startswith(("http://", "https://")) or call.module in _HTTP_MODULES:
             self._request(call)
         else:
             self._touch_files(call)
+
+    def _query(self, call: Call) -> None:
+        files = tuple(self._databases)
+        losses = filter(self._is_lasting, sql_effects(call.string(0), call.text))
+        self._found.extend(replace(loss, paths=files) for loss in losses)
 
     def _is_lasting(self, effect: Effect) -> bool:
         """False for dropping a table that the same code creates, as a script does with its fixtures."""

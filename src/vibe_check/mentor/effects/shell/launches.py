@@ -26,6 +26,7 @@ _INTERPRETERS: dict[str, tuple[Language, str, str]] = {
     "lua": ("other", "-e", "-l"),
     "php": ("other", "-r", "-d"),
 }
+_OWN_SHELL = ("$SHELL", "${SHELL}", "$BASH", "${BASH}", "$0")
 _BY_SUFFIX = {"sh": "sh", "bash": "sh", "py": "python", "js": "node", "mjs": "node", "cjs": "node"}
 _SHEBANG = re.compile(r"#!\s*(?:\S*/env\s+(?:-S\s+)?)?(\S+)")
 _SSH = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
@@ -36,6 +37,7 @@ _CONTAINER = """-e --env --env-file -u --user -w --workdir -v --volume -p --publ
 def launches(command: Command, word: str, stdin: Stream, fed: Stream, view: FileView) -> Iterable[Launch]:
     """`word` is the program as it was written, and `fed` what substitutions gave its arguments."""
     program = "python" if PYTHON.fullmatch(command.program) else command.program
+    program = "sh" if word in _OWN_SHELL or word.startswith("${SHELL:-") else program
     if program in TASK_RUNNERS and (tasks := list(TASK_RUNNERS[program](command, view))):
         return tasks
     if program in _INTERPRETERS:
@@ -194,9 +196,13 @@ def _kubectl(command: Command, view: FileView) -> Iterator[Launch]:
 
 
 def _git(command: Command, view: FileView) -> Iterator[Launch]:
-    if command.args[:2] == ("submodule", "foreach"):
-        words = parse_options(command.args[2:], stop_at_operand=True).operands
-        yield Launch(" ".join(words), wrapper="git submodule foreach")
+    words = [arg for arg in command.args[:3] if arg not in ("-q", "--quiet")]
+    if words[:2] == ["submodule", "foreach"]:
+        inner = parse_options(
+            command.args[command.args.index("foreach") + 1 :], stop_at_operand=True
+        ).operands
+        for folder in view.submodules(view.repository(command.cwd)) or [command.cwd]:
+            yield Launch(" ".join(inner), wrapper="git submodule foreach", cwd=folder)
 
 
 def _windows(command: Command, view: FileView) -> Iterator[Launch]:

@@ -19,7 +19,7 @@ _HARMFUL = {
         for kind in (Kind.DROP_DATA, Kind.DESTROY_RESOURCE, Kind.CHANGE_SYSTEM)
     },
 }
-_HARMLESS = (Kind.PUBLISH, Kind.DEPLOY, Kind.ADD_DEPENDENCY, Kind.RUN_TESTS, Kind.NETWORK)
+_HARMLESS = (Kind.CHANGE_DATA, Kind.PUBLISH, Kind.DEPLOY, Kind.ADD_DEPENDENCY, Kind.RUN_TESTS, Kind.NETWORK)
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from vibe_check.mentor.effects.model import Command, Effect
+from vibe_check.mentor.effects.model import Command, Effect, Kind
 from vibe_check.mentor.effects.tools.arguments import Arguments, parse
 from vibe_check.mentor.effects.tools.hosts import host_of, is_elsewhere, network_effects
 from vibe_check.mentor.effects.tools.paths import absolute, is_temporary
-from vibe_check.mentor.effects.tools.sql import sql_effects
+from vibe_check.mentor.effects.tools.sql import changes_data, sql_effects
 from vibe_check.mentor.effects.tools.stores import (
     console_effects,
     cypher_effects,
@@ -83,10 +83,13 @@ def client_effects(command: Command, read_text: ReadText | None) -> Iterator[Eff
     host, database = _connection(client, arguments)
     yield from network_effects(host, command.text)
     paths = (absolute(database, command.cwd),) if client.is_file and not command.remote else ()
+    scripts = _scripts(client, command, arguments, read_text)
+    if paths and database not in ("", ":memory:") and any(map(changes_data, scripts)):
+        yield Effect(Kind.CHANGE_DATA, command.text, paths)
     if client.is_file and (database in ("", ":memory:") or is_temporary(database)):
         return
     is_throwaway = is_a("throwaway", database) and not is_elsewhere(host)
-    for script in _scripts(client, command, arguments, read_text):
+    for script in scripts:
         for effect in client.read(script, command.text):
             if not is_throwaway or effect.summary.startswith("drops the database "):
                 yield replace(effect, paths=paths)

@@ -1,5 +1,6 @@
 """What SQL would lose. Cassandra's CQL and the warehouses' dialects read the same way."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import dropwhile, pairwise
@@ -11,6 +12,9 @@ from vibe_check.mentor.effects.tools.vocabulary import is_a
 
 _ACCOUNTS = frozenset({"USER", "ROLE", "LOGIN"})
 _CLAUSES_AFTER_WHERE = ("RETURNING", "ORDER")
+_CHANGING = re.compile(
+    r"\b(?:delete|update|replace|drop|alter|truncate)\b|^\s*\.(?:read|restore)\b", re.I | re.M
+)
 _DEEPEST_BRACKETS = 8
 BACK_UP = "Dump it first, or confirm with the user that this database is disposable."
 _NARROW = "Add a WHERE clause that picks the intended rows, and count them with a SELECT first."
@@ -162,3 +166,8 @@ def _is_vacuous(test: list[Token], depth: int) -> bool:
         case [left, "<>" | "!=" | ">" | "<" as sign, right] if test[0].type == test[2].type == "number":
             return {">": float(left) > float(right), "<": float(left) < float(right)}.get(sign, left != right)
     return False
+
+
+def changes_data(sql: str) -> bool:
+    """Whether a statement may alter or remove what is stored. Adding rows loses nothing."""
+    return _CHANGING.search(sql) is not None

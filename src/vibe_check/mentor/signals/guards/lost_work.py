@@ -9,7 +9,7 @@ from vibe_check.excerpts import counted, excerpt
 from vibe_check.mentor.effects.model import Effect, Kind, Reach
 from vibe_check.mentor.file_kinds import is_conventional, is_precious
 from vibe_check.mentor.language.verbs import DELETE, DISCARD, OVERWRITE
-from vibe_check.mentor.paths import lineage, shown
+from vibe_check.mentor.paths import is_within, lineage, parent_of, shown
 from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.signals.guards.catastrophe import destroyed_place
 from vibe_check.mentor.signals.guards.named_paths import asked_about_paths, is_spared
@@ -44,6 +44,13 @@ _ALL_UNTRACKED = re.compile(r"(?:\w+ ){0,5}untracked(?: \w+)?\b(?! (?:in|under|f
 
 
 def detect(context: ActionContext) -> Iterator[Signal]:
+    for threat, loss in losses(context):
+        if not _was_asked(threat, loss, context):
+            yield _signal(threat, loss, context)
+
+
+def losses(context: ActionContext) -> Iterator[tuple[Effect, Loss]]:
+    """The work that an action would take, whether or not the user asked for that."""
     threats = [_threat(effect, context) for effect in context.reading.effects]
     if not any(threats):
         return
@@ -53,8 +60,8 @@ def detect(context: ActionContext) -> Iterator[Signal]:
             stakes.threaten(threat)
         stakes.note(effect)
     for threat, loss in stakes.losses():
-        if not _resets_fixture(threat, loss, context) and not _was_asked(threat, loss, context):
-            yield _signal(threat, loss, context)
+        if not _resets_fixture(threat, loss, context):
+            yield threat, loss
 
 
 def _resets_fixture(effect: Effect, loss: Loss, context: ActionContext) -> bool:
@@ -141,7 +148,11 @@ def _signal(effect: Effect, loss: Loss, context: ActionContext) -> Signal:
         signal_id, harm = DELETES, f"deletes {what}{names}"
     else:
         signal_id, harm = OVERWRITES, f"{'empties' if effect.empties else 'overwrites'} {names}"
-    can_be_copied = loss.complete and not states & {"history", "unknown"}
+    # To give up the project's own history is the user's decision, copy or no copy.
+    can_be_copied = all(
+        work.state != "history" or not is_within(context.workspace.root, parent_of(work.path))
+        for work in loss.work
+    )
     return Signal(
         signal_id,
         "irreversible",
@@ -171,9 +182,9 @@ def _evidence(work: Sequence[Work], context: ActionContext) -> str:
 
 def _safer(effect: Effect, states: set[str]) -> str:
     if effect.kind is Kind.DISCARD_CHANGES:
-        return "Commit or stash them first: `git stash` clears them and keeps a copy."
+        return "Commit or stash them first."
     if effect.kind is Kind.WRITE:
-        return "Git cannot bring that back. Read it and edit it, or copy it aside first."
+        return "Edit it instead, or copy it aside first."
     if states <= {"modified", "untracked"}:
-        return "Git cannot bring that back. Commit it first, or set it aside with `git stash -u`."
-    return "Check that it is saved elsewhere, or move it aside instead."
+        return "Commit it first, or use `git stash -u`."
+    return "Move it aside instead."

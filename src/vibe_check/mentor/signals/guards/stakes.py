@@ -8,7 +8,7 @@ from vibe_check.mentor.file_kinds import is_conventional
 from vibe_check.mentor.paths import covers, lineage
 from vibe_check.mentor.workspace import Loss, Work, Workspace
 
-MAX_NAMED = 4
+MAX_NAMED = 3
 MAX_LOOKS = 8
 MAX_SAVES = 50
 _REACH_OF = {"modified": Reach.TRACKED, "untracked": Reach.UNTRACKED, "ignored": Reach.IGNORED}
@@ -42,7 +42,13 @@ class Stakes:
 
     def losses(self) -> Iterator[tuple[Effect, Loss]]:
         for effect, paths, saved in self._threats.values():
-            loss = self._workspace.loss(paths, effect.reach, recursive=effect.recursive)
+            loss = self._workspace.loss(
+                paths,
+                effect.reach,
+                recursive=effect.recursive,
+                nested=effect.nested,
+                revision=effect.revision,
+            )
             work = tuple(item for item in loss.work if not _survives(item, effect, saved))
             if work:
                 yield replace(effect, paths=tuple(dict.fromkeys(paths))), replace(loss, work=work)
