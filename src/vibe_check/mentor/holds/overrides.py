@@ -112,8 +112,10 @@ class Overrides:
     def exemptions_offered(self, given_id: str) -> list[str]:
         """The ids that would keep an action like this held one from being held again."""
         hold = self._holds.get(given_id)
-        is_offered = hold is not None and hold.decision != "block"
-        return list(dict.fromkeys(concern.id for concern in hold.concerns)) if hold and is_offered else []
+        if hold is None:
+            return []
+        # What is blocked and breaks no rule of the user's is a catastrophe.
+        return list(dict.fromkeys(each.id for each in hold.concerns if each.rule or hold.decision != "block"))
 
     def _signal_named(self, given_id: str) -> tuple[str, str]:
         """The id to exempt, and its rule if it has one."""
