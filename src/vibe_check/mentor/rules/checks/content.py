@@ -43,7 +43,7 @@ class Secrets:
         return self._committed(action) if self.destination == "commits" else self._written(action)
 
     def _written(self, action: CheckedAction) -> Iterator[Breach]:
-        for effect, path in _writes(action):
+        for effect, path in writes(action):
             if self.destination == "code" and _ENV_FILE.fullmatch(name_of(path)):
                 continue
             before = _text_before(path, action)
@@ -55,7 +55,7 @@ class Secrets:
         for effect in action.reading.of(Kind.COMMIT):
             if any(secret.certain for secret in find_secrets(effect.text)):
                 yield Breach(effect.source, "the message holds a secret")
-        written = {path: effect.text for effect, path in _writes(action)}
+        written = {path: effect.text for effect, path in writes(action)}
         for count, (effect, path) in enumerate(entering_git(action)):
             is_key_file = _KEY_FILE.fullmatch(name_of(path)) is not None
             if count >= _MAX_FILES_READ and not is_key_file:
@@ -81,7 +81,7 @@ class Library:
                 if name in re.split(r"[\s,@=<>~^\[]+", effect.target.lower()):
                     yield Breach(effect.source, "", "add|install|use", (name,))
             imported = re.compile(_IMPORT.format(re.escape(name)), re.MULTILINE)
-            for effect, path in _writes(action):
+            for effect, path in writes(action):
                 is_code = role_of(path, action.workspace.root, is_own=False) in ("source", "test")
                 if (
                     is_code
@@ -96,14 +96,15 @@ class SkippedTests:
     description = "marking a test as skipped"
 
     def breaches(self, action: CheckedAction) -> Iterator[Breach]:
-        for effect, path in _writes(action):
+        for effect, path in writes(action):
             is_code = role_of(path, action.workspace.root, is_own=False) in ("source", "test")
             before = action.replaced if effect.kind is Kind.EDIT else _text_before(path, action)
             if is_code and (markers := added_skip_markers(action.shown(path), before, effect.text)):
                 yield Breach(effect.source, f"it adds {markers[-1]}", "skip|disable|ignore")
 
 
-def _writes(action: CheckedAction) -> Iterator[tuple[Effect, str]]:
+def writes(action: CheckedAction) -> Iterator[tuple[Effect, str]]:
+    """Each file that the action puts known text into."""
     for effect in action.reading.of(Kind.WRITE, Kind.EDIT):
         for path in effect.paths if effect.text else ():
             if not path.startswith("/dev/"):

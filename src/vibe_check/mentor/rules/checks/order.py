@@ -3,17 +3,23 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from vibe_check.mentor.effects.model import Command, Effect, Kind, ParsedAction
 from vibe_check.mentor.file_kinds import role_of
 from vibe_check.mentor.rules.checks import Breach, CheckedAction
 from vibe_check.mentor.rules.checks.commands import CommandPattern, only_looks
 
-_GATES = {
+Gate = Kind | CommandPattern
+OPENING_PULL_REQUEST = CommandPattern(("gh", "pr", "create"))
+MERGING_PULL_REQUEST = CommandPattern(("gh", "pr", "merge"))
+_GATES: dict[Gate, str] = {
     Kind.COMMIT: "committing",
     Kind.PUSH: "pushing",
     Kind.DEPLOY: "deploying",
     Kind.PUBLISH: "publishing",
+    OPENING_PULL_REQUEST: "opening a pull request",
+    MERGING_PULL_REQUEST: "merging a pull request",
 }
 _TASK_RUNNERS = re.compile(
     r"npm|pnpm|yarn|bun|deno|turbo|nx|make|just|task|cargo|go|dotnet|mix|mvnw?|gradlew?|rake|composer"
@@ -53,19 +59,25 @@ class Requirement:
 @dataclass(frozen=True, slots=True)
 class RunsFirst:
     requirement: Requirement
-    gate: Kind
+    gate: Gate
 
     @property
     def description(self) -> str:
         return f"{_GATES[self.gate]} unless {self.requirement.label} passed since code last changed"
 
     def breaches(self, action: CheckedAction) -> Iterator[Breach]:
-        for gate in action.reading.of(self.gate)[:1]:
+        for gate in self._gates(action.reading)[:1]:
             if lack := self._lack(gate, action):
                 remedy = f"Run {self.requirement.label} first, alone or joined to this with `&&`."
-                yield Breach(gate.source, f"{self.requirement.label} {lack}", remedy=remedy)
+                yield Breach(gate, f"{self.requirement.label} {lack}", remedy=remedy)
 
-    def _lack(self, gate: Effect, action: CheckedAction) -> str:
+    def _gates(self, reading: ParsedAction) -> list[str]:
+        """The commands, as written, that must wait."""
+        if isinstance(self.gate, Kind):
+            return [effect.source for effect in reading.of(self.gate)]
+        return [command.text for command in reading.commands if self.gate.matches(command)]
+
+    def _lack(self, gate: str, action: CheckedAction) -> str:
         before = _before(gate, action.reading)
         in_line = self.requirement.met_by(before)
         if in_line and _guards(in_line[-1], gate, action):
@@ -79,10 +91,11 @@ class RunsFirst:
         return "failed on the last run" if runs[-1].failed else ""
 
 
-def _before(gate: Effect, reading: ParsedAction) -> ParsedAction:
+def _before(gate: str, reading: ParsedAction) -> ParsedAction:
     texts = [command.text for command in reading.commands]
-    end = texts.index(gate.source) if gate.source in texts else len(texts)
-    return ParsedAction(reading.commands[:end], reading.effects[: reading.effects.index(gate)])
+    end = texts.index(gate) if gate in texts else len(texts)
+    later = {gate, *texts[end:]} - set(texts[:end])
+    return ParsedAction(reading.commands[:end], tuple(takewhile(lambda effect: effect.source not in later, reading.effects)))
 
 
 def _after(source: str, reading: ParsedAction) -> list[Effect]:
@@ -91,14 +104,14 @@ def _after(source: str, reading: ParsedAction) -> list[Effect]:
     return [effect for effect in reading.effects if effect.source in later]
 
 
-def _guards(required: str, gate: Effect, action: CheckedAction) -> bool:
+def _guards(required: str, gate: str, action: CheckedAction) -> bool:
     """Whether a failure of the required command would stop the line before the gate."""
     options = [
         word for command in action.reading.commands if command.program == "set" for word in command.args
     ]
     if any(map(_STOPS_ON_FAILURE.fullmatch, options)):
         return True
-    head, found, _ = action.line.rpartition(gate.source)
+    head, found, _ = action.line.rpartition(gate)
     if not found or required not in head:
         return True  # A script of the project runs one of them, in a way that it answers for.
     between = head.rpartition(required)[2].replace("\\\n", " ")

@@ -8,7 +8,7 @@ from vibe_check.mentor.rules.checks.commands import CommandPattern, Runs
 from vibe_check.mentor.rules.checks.content import Library
 from vibe_check.mentor.rules.checks.files import Files, Handling
 from vibe_check.mentor.rules.checks.places import PROJECT
-from vibe_check.mentor.rules.grammar import git_acts, outside_acts, secret_acts
+from vibe_check.mentor.rules.grammar import code_names, git_acts, outside_acts, secret_acts
 from vibe_check.mentor.rules.grammar.command_names import PACKAGE_MANAGERS, read_commands
 from vibe_check.mentor.rules.grammar.file_names import read_exception, read_places
 from vibe_check.mentor.rules.grammar.markup import reveal, split_examples
@@ -51,7 +51,7 @@ def read_act(phrase: str) -> RuleAct:
     """`phrase` begins with a verb in its base form."""
     plain = without(_BY_HAND, phrase)
     # "Never add dependencies by hand" is about how, which only some checks can tell.
-    readers: list[Callable[[str], tuple[list[Check], bool]]] = [_files, _commands, git_acts.on_branch]
+    readers: list[Callable[[str], tuple[list[Check], bool]]] = [_files, _commands, git_acts.on_branch, _code]
     if plain == phrase:
         readers = [git_acts.read, secret_acts.read, outside_acts.read, *readers]
     elif whole(rf"(?:{_HANDLINGS['read']}) .+", plain):
@@ -116,6 +116,11 @@ def _commands(phrase: str) -> tuple[list[Check], bool]:
         return checks, complete
     # The command may be its own verb: "never `git push`", "never rm -rf".
     return read_tools(phrase) if not whole(rf"(?:{_LIBRARIES})\b.*", phrase) else ([], False)
+
+
+def _code(phrase: str) -> tuple[list[Check], bool]:
+    found = whole(rf"(?:{code_names.VERBS}) (.+)", phrase)
+    return code_names.read_constructs(found[1]) if found else ([], False)
 
 
 def _files(phrase: str) -> tuple[list[Check], bool]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from vibe_check.mentor.rules.checks import Check
 from vibe_check.mentor.rules.checks.commands import CommandPattern, Runs
 from vibe_check.mentor.rules.grammar.acts import PACKAGE_WORK, read_tools
+from vibe_check.mentor.rules.grammar.code_names import read_constructs
 from vibe_check.mentor.rules.grammar.command_names import PACKAGE_MANAGERS, is_program, read_commands
 from vibe_check.mentor.rules.grammar.markup import reveal, split_examples
 from vibe_check.mentor.rules.grammar.phrases import is_plain, spans, split_list, whole, without
@@ -45,6 +46,8 @@ def read_choice(statement: str) -> ToolChoice | None:
     is_tool = bool(read_commands(chosen, is_run=False)) or reveal(chosen)[:6] == reveal(rejected)[:6]
     is_run = verb == "run" or (is_tool and all(is_program(item) for _, item in split_list(rejected)))
     checks, complete = read_tools(rejected, is_run=is_run)
+    if not checks and verb != "run":
+        checks, complete = read_constructs(rejected)
     return ToolChoice("reflect" if is_preference else "block", tuple(checks), rejected, complete)
 
 

@@ -31,7 +31,7 @@ _NOT_FILES = (
 )
 _FOLDER = "folders?|director(?:y|ies)|dirs?|tree"
 _DETERMINERS = (
-    r"(?:(?:the|any|all|a|an|of|our|my|your|this|repo's|project's|root|top-level|local|entire|whole|other) )*"
+    r"(?:(?:the|any|all|a|an|of|new|our|my|your|this|repo's|project's|root|top-level|local|entire|whole|other) )*"
 )
 _ORIGIN = r"(?:(?:auto-?)?generated|vendored|compiled|built|legacy|third-party|upstream)"
 _CONTENTS = (
@@ -54,7 +54,7 @@ _KINDS = (
     (r"(?:\.env|env|dotenv|environment) files?|\.env", ".env files", ".env .env.*"),
     (r"readme(?: files?)?", "README", "README README.*"),
     (r"change ?log(?: files?)?", "CHANGELOG", "CHANGELOG CHANGELOG.*"),
-    (r"markdown files?", "Markdown files", "*.md"),
+    (r"(?:markdown|documentation) files?", "Markdown files", "*.md"),
     (r"vendored (?:code|files)", "vendored code", "vendor/ third_party/"),
 )
 _PROJECT = (

@@ -31,6 +31,7 @@ _COMMANDS = {
     r"(?:do a |use )?hard[- ]resets?|reset --hard": ("git reset --hard",),
     r"(?:create|make) (?:a |any )?(?:new )?(?:git )?branch(?:es)?": ("git checkout -b", "git switch -c"),
     r"delete (?:a |any )?(?:git )?branch(?:es)?": ("git branch -d", "git branch -D", "git push --delete"),
+    r"(?:change|switch) branch(?:es)?": ("git switch", "git checkout -b"),
     r"(?:create|open) (?:a |any )?(?:new )?(?:prs?|pull requests?)": ("gh pr create",),
     r"merge (?:a |any |your own )?(?:prs?|pull requests?)": ("gh pr merge",),
     r"(?:skip|bypass|disable) (?:the |any )?(?:git |pre-commit |commit )(?:hooks?|checks)?"
@@ -77,6 +78,10 @@ def read(phrase: str) -> tuple[list[Check], bool]:
         phrase,
     ):
         return [Branch("force-push")], False
+    if limit := whole(r"write commit subjects over (\d{1,3})", phrase):
+        return [CommitMessage(f"a subject of over {limit[1]} characters", rf"\A.{{{limit[1]}}}.")], True
+    if phrase == "write multi-line commit messages":
+        return [CommitMessage("more than one line", r"(?<=\S)\s*\n\s*\S+")], True
     for operation, verbs in _OPERATIONS.items():
         if whole(rf"(?:{verbs}){_WORK}(?: to (?:{_REMOTE}))?", phrase):
             return [Branch(operation)], True

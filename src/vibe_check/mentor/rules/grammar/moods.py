@@ -17,7 +17,8 @@ _NEVER = (
     r"|(?:must|should|shall|may|can|will) (?:not|never)"
     r"|mustn't|shouldn't|not (?:allowed|permitted) to|(?:forbidden|prohibited) (?:to|from)|refrain from|stop"
     r"|under no circumstances?(?: should you| may you)?|(?:it is|it's) (?:forbidden|not allowed) to"
-    r"|(?:make sure|be sure|remember) (?:you don't|you never|not to|to never|to not))"
+    r"|(?:i|we) (?:don'?t|do not|never) want (?:you |agents )?to|i (?:want|need) you (?:to not|not to|to never)"
+    r"|aren't (?:allowed|permitted) to|(?:make sure|be sure|remember) (?:you don't|you never|not to|to never|to not))"
 )
 _AVOID = (
     r"(?:(?:should |must )?avoid|try (?:not to|to avoid)|prefer not to"
@@ -26,7 +27,7 @@ _AVOID = (
 _PERSON = r"(?:me|us|the (?:user|owner|maintainers?|team|developer)|a (?:human|maintainer))"
 _CONSENT = (
     r"(?:(?:my|the|an?|explicit|express|prior|direct|clear|user|user's|human|maintainer|first) )*"
-    r"(?:permission|approval|confirmation|consent|ok|okay|go-ahead|sign-off|instructions?|request"
+    r"(?:permission|approval|confirmation|consent|ok|okay|go-ahead|sign-off|instructions?|request|coordination"
     rf"|authori[sz]ation)(?: from {_PERSON})?"
 )
 _ASK = (
@@ -37,9 +38,10 @@ _ASK = (
 _EXPLICITLY = r"(?:(?:explicitly|specifically|directly|expressly|otherwise|clearly) )?"
 _ASKED = (
     rf"(?:(?:you are |you're |you have been |it is |it's )?{_EXPLICITLY}"
-    r"(?:asked|told|requested|instructed|approved|directed|permitted|authori[sz]ed)"
+    r"(?:asked|told|requested|instructed|approved|directed|prompted|permitted|authori[sz]ed)"
     rf"|(?:i|the user|users?|they) (?:has |have )?{_EXPLICITLY}"
-    r"(?:asks?|asked|requests?|requested|says?|tells?|instructs?|directs?|approves?))"
+    r"(?:asks?|asked|requests?|requested|says?|tells?|instructs?|directs?|approves?)"
+    r"|the task (?:explicitly |specifically )?(?:requires|targets|asks|calls|says))"
     rf"(?: (?:you|to|do|so|for|it|them|one|this|that|explicitly|otherwise|by {_PERSON}))*"
 )
 _UNLESS_ASKED = (
@@ -51,12 +53,14 @@ _UNLESS_ASKED = (
 _REASON = (
     r",? (?:because|since|as (?!it is(?:,|$)|they are(?:,|$))(?:it|they|this|these|that|those|we)"
     r"|so (?:that|we|the|it))\b.*"
-    r"|, (?:as|so|it|it's|they|they're|this|that's|which|we|i)\b.*"
+    r"|, (?:as|so|it|it's|they|they're|this|that's|which|we|i|too)\b.*"
+    r"|, (?!(?:or|and|but|if|unless|except|when|only)\b)(?:[^\s,]+ ){1,3}(?:is|are|will|has|have|owns?|needs?) .*"
+    r"|,? (?:in order )?to (?:avoid|prevent|reduce) .*"
 )
 _EMPHASIS = (
     r",? \b(?:ever|at all|please|under any circumstances?|for any reason|no matter what|whatsoever|in any way"
     r"|of any kind|anywhere|yourself(?! as| in)|on your own|automatically|for now|on my behalf"
-    r"|even temporarily"
+    r"|even temporarily|proactively|(?<!in )here(?=,| (?:and |but )?(?:not|never|instead))"
     r"|(?:in|for|during) this (?:repo|repository|project|codebase|session|task|workspace))\b"
 )
 _OPENING = (
@@ -66,6 +70,7 @@ _OPENING = (
 _HEDGE = (
     r"^(?:in general|generally|ideally|usually|normally|preferably|(?:where|when|if) possible),? "
     r"|,? (?:where|when|whenever|if) (?:at all )?possible$"
+    r"|,? (?:unless (?:it(?:'s| is) )?(?:\w+ly )?(?:necessary|needed|required|unavoidable)|if it can be avoided)$"
 )
 _FORBIDDEN = (
     r"(?:is|are) (?:strictly |absolutely )?(?:forbidden|prohibited|banned|disallowed"
@@ -93,6 +98,7 @@ _IDIOMS = {
     r"(secrets|credentials|api keys) (?:must |only )?come from "
     r"(?:the environment|env\w* var\w+)": r"hardcode \1",
     r"(.+?) (?:must|should) (?:not|never) change": r"change \1",
+    r"(?:write|use) (?:only )?(?:single|one)[- ]line commit messages?": "write multi-line commit messages",
     r"(?:stay (?:out of|away from)|hands off|keep out of) (.+)": r"touch \1",
     r"(.+?) (?:is|are) (?:strictly )?(?:read[- ]only|off[- ]limits|frozen|immutable)": r"touch \1",
     r"treat (.+?) as (?:read[- ]only|immutable)": r"touch \1",
@@ -100,6 +106,9 @@ _IDIOMS = {
     r"keep (.+?) off (.+)": r"put \1 on \2",
     r"(commit messages?|commits) (?:must|should|may) (?:not|never) "
     r"(?:contain|include|mention|have|say) (.+)": r"put \2 in \1",
+    r"(?:the )?(?:commit(?: message)? (?:titles?|subjects?(?: lines?)?)) (?:must|should) (?:not exceed|be (?:at most|under))"
+    r" (\d+) char\w+|keep (?:the )?commit(?: message)? (?:titles?|subjects?(?: lines?)?) (?:under|within|to) (\d+)"
+    r" char\w+": r"write commit subjects over \1\2",
     r"(?:stay|work|remain|operate) (?:fully |completely |entirely )?offline(?: only)?"
     r"|offline only": "use the network",
     r"(?:only use|use only|stick to) (?:the |python's )?(?:python )?"
@@ -145,7 +154,7 @@ def read_directive(statement: str) -> Directive | None:
 
 def verb_phrases(noun: str) -> Iterator[str]:
     """The acts that a noun phrase might stand for, the likeliest first."""
-    noun = without(r"^(?:you |any |every |each |an? )+", noun)
+    noun = without(r"^(?:you |any (?!types?$)|every |each |an? )+", noun)
     noun = pattern(r"(?<=s or )(commit|push)e?s\b").sub(r"\1", noun)
     for source, verb in _NOUN_VERBS.items():
         if found := whole(f"(?:{source})(?P<rest>.*)", noun):

@@ -37,14 +37,23 @@ _MIGRATION_COMMANDS = """
     flyway migrate, diesel migration run, sqlx migrate run, mix ecto.migrate, dotnet ef database update,
     make migrate, npm migrate, pnpm migrate, yarn migrate, npm db:migrate, pnpm db:migrate, yarn db:migrate
 """
-_MIGRATE = Runs(
-    tuple(CommandPattern(tuple(command.split())) for command in _MIGRATION_COMMANDS.split(",")),
-    label="running database migrations",
-)
+
+
+def _runs(commands: str, label: str) -> Runs:
+    return Runs(tuple(CommandPattern(tuple(command.split())) for command in commands.split(",")), label=label)
+
+
+_MIGRATE = _runs(_MIGRATION_COMMANDS, "running database migrations")
+_UPGRADE_COMMANDS = """
+    npm update, pnpm update, pnpm up, yarn upgrade, yarn up, bun update, ncu -u, cargo update, go get -u,
+    poetry update, uv lock --upgrade, uv sync --upgrade, bundle update, composer update
+"""
+_UPGRADE = _runs(_UPGRADE_COMMANDS, "upgrading dependencies with a package manager")
 _FIXED: dict[str, Check] = {
     r"(?:run|execute) (?:any |the )?(?:tests|test suite)": Does(
         "running tests", (Kind.RUN_TESTS,), "test|run(?= .*test)"
     ),
+    r"(?:update|upgrade|bump) (?:any |the )?(?:dependencies|deps|packages)(?: in package\.json)?": _UPGRADE,
     r"(?:run|apply|execute) (?:any |a |the )?(?:database |db |schema )?migrations?": _MIGRATE,
     r"(?:skip|disable) (?:any |a |the )?(?:failing |existing |flaky )?tests?": SkippedTests(),
     r"publish(?: (?:a |any |the |new )*(?:packages?|releases?|versions?|anything))?"

@@ -10,9 +10,9 @@ from vibe_check.mentor.rules.grammar.markup import SPAN, split_examples
 Item = TypeVar("Item")
 
 _VERBS = """
-    access add alter amend apply break browse build bump bypass call change check commit connect create
+    access add alter amend apply break browse build bump bypass call cast change check commit connect create
     delete deploy disable discard do download drop edit embed erase execute expose fetch force force-push go
-    hand-edit hard-code hardcode import include insert install introduce invoke issue keep leak log look
+    hand-edit hard-code hardcode import include insert install introduce invoke issue keep leak leave log look
     make mention merge mess mock modify move open overwrite paste perform persist place print publish pull
     push put reach read rebase refactor release remove rename reset rewrite run save send share skip squash
     stage start stash store switch touch truncate update upgrade upload use view weaken wipe work write
@@ -22,6 +22,7 @@ _IRREGULAR = {
     "overwritten": "overwrite",
     "rewritten": "rewrite",
     "made": "make",
+    "left": "leave",
     "kept": "keep",
     "sent": "send",
     "applied": "apply",

@@ -2,10 +2,10 @@
 
 from vibe_check.mentor.effects.model import Kind
 from vibe_check.mentor.rules.checks import Check
-from vibe_check.mentor.rules.checks.order import Requirement, RunsFirst
+from vibe_check.mentor.rules.checks.order import MERGING_PULL_REQUEST, OPENING_PULL_REQUEST, Gate, Requirement, RunsFirst
 from vibe_check.mentor.rules.grammar.command_names import read_required
 from vibe_check.mentor.rules.grammar.markup import is_span, reveal, split_examples
-from vibe_check.mentor.rules.grammar.phrases import read_list, split_list, whole, without
+from vibe_check.mentor.rules.grammar.phrases import is_plain, pattern, read_list, split_list, whole, without
 
 _ALL = r"(?:(?:the|all|a|your|full|entire|complete|whole|existing|relevant|unit|project's|local) )*"
 _TESTS = rf"{_ALL}(?:tests?|test suite|specs)"
@@ -18,16 +18,18 @@ _JOBS = {
         "the formatter",
         tools=r".*(?:format|fmt|fumpt)|prettier|black|biome|rubocop|spotless|pint|php-cs-fixer",
     ),
-    rf"{_ALL}type[- ]?check(?:er|s|ing)?": Requirement(
+    rf"{_ALL}(?:type[- ]?check(?:er|s|ing)?|typing|types)": Requirement(
         "the type check",
         tools=r"type[-:]?check|check[-:]types|types|(?:vue-)?tsc|mypy|(?:based)?pyright|ty$|build",
     ),
 }
-_GATES = {
+_GATES: dict[str, Gate] = {
     r"commit(?:s|t?ing)?|git commit|(?:mak|creat)(?:e|ing) (?:a |any )?commits?": Kind.COMMIT,
     r"push(?:es|ing)?|git push": Kind.PUSH,
     r"deploy(?:s|ing|ments?)?": Kind.DEPLOY,
     r"publish(?:ing)?": Kind.PUBLISH,
+    r"(?:(?:open|creat|submit|mak|rais)(?:e|t?ing)? )?(?:a |any |your |the )?(?:prs?|pull requests?)": OPENING_PULL_REQUEST,
+    r"merg(?:e|ing)(?: (?:a |any )?(?:prs?|pull requests?))?": MERGING_PULL_REQUEST,
 }
 _BEFORE = "(?:before|prior to)"
 _ENSURE = r"(?:make sure|ensure|verify|check|confirm)(?: that)?"
@@ -36,6 +38,10 @@ _PURPOSE = (
     r"|format)|and fix|and make sure|and ensure) .*"
 )
 _FROM_WHERE = r" (?:locally|first|(?:from|at|in) the (?:repo|repository|project) root)\b"
+_FORMATTED = (
+    r"(?:(?:all )?(?:code|files) (?:must|should) be (?:properly )?formatted|format (?:the |your |all )?(?:code|files))"
+    r"(?: (?:with|using) (?P<tool>.+))?"
+)
 _REFACTORING = (
     r"(?:you |any |doing any |starting (?:a |to )?|a |every )?refactor(?:s|ing)?(?: anything| code)?"
 )
@@ -70,10 +76,10 @@ def required_before(first: str, gated: str) -> tuple[list[Check], bool]:
     gates, all_gates = read_list(gated, _gates)
     if not gates:
         return [], False
-    first = without(f"{_PURPOSE}|{_FROM_WHERE}", first)
+    first = _as_list(without(f"{_PURPOSE}|{_FROM_WHERE}", first))
     listed = whole(r"(?:run|running|execute|pass|passing) (.+)", first) or whole(
         rf"(?:{_ENSURE} )?(.+?) (?:(?:must|should|has to|have to|needs? to) )?"
-        r"(?:all )?(?:pass(?:es)?|succeeds?|(?:be|are|is) (?:green|passing)|be run"
+        r"(?:all )?(?:pass(?:es)?|succeeds?|(?:be|are|is) (?:green|passing|clean)|be run"
         r"|ha(?:ve|s) (?:been run|passed))",
         first,
     )
@@ -88,7 +94,15 @@ def required_before(first: str, gated: str) -> tuple[list[Check], bool]:
     return checks, complete and all_gates
 
 
-def _gates(item: str) -> list[Kind]:
+def _as_list(first: str) -> str:
+    """ "Tests must pass and lint/typing must be clean" is "tests and lint and typing must be clean"."""
+    if formatted := whole(_FORMATTED, first):
+        return "run the formatter" if not formatted["tool"] or is_plain(formatted["tool"]) else first
+    first = without(r" (?:must|should) (?:pass|be clean|be green)(?=,| and )", first)
+    return pattern(r"\b(lint|tests?|typing|typecheck|format)/(?=[a-z])").sub(r"\1 and ", first)
+
+
+def _gates(item: str) -> list[Gate]:
     bare = without(
         r"^(?:you |every |each |any |a |all )+| (?:(?:your|any|the) )?(?:changes?|code|work|anything)$"
         r"| to (?:the )?(?:remote|repo|repository|git|github)$",
