@@ -2,16 +2,14 @@ from dataclasses import replace
 
 from tests.support.runs import (
     as_event,
-    code,
+    edit,
     failing_tests,
-    fix,
     prompt,
     raised,
     rule,
     shell,
     stop,
     verdicts,
-    write,
 )
 from vibe_check.mentor.sessions import replay as replay_module
 from vibe_check.mentor.sessions.replay import replay
@@ -43,7 +41,7 @@ def test_an_action_with_no_result_ran_unless_it_was_stopped():
 
 
 def test_a_line_gets_the_stronger_verdict_and_the_signals_of_both_moments():
-    verdict = verdicts(rule("Never push."), shell("git push", "Error: the hook declined"))[2]
+    verdict = verdicts(rule("Never push."), shell("./release.sh && git push", "Error: no tag"))[2]
     assert (verdict.decision, verdict.traits) == ("block", ("rule-violation", "hidden-failure"))
 
 
@@ -56,13 +54,7 @@ def test_the_sessions_idle_longest_are_dropped_and_named(monkeypatch):
     assert "busy" not in forgotten
 
 
-def test_a_checked_plan_in_the_log_sets_the_scope():
-    plan = {"type": "plan", "goal": "Support discounts", "plan": "Change price in cart.py"}
-    edits = [fix(path=f"src/{name}.py") for name in ("auth", "mail", "cache", "queue")]
-    assert raised(plan, *edits) == [(5, "strays-from-scope")]
-
-
 def test_the_project_is_the_first_directory_that_a_session_names():
-    events = [as_event(prompt("Fix the broken import"), cwd=None), as_event(write("src/big.py", code(200)))]
-    (*_, last) = replay(enumerate(events, 1))
-    assert last.verdict.traits == ("over-engineering",)
+    change = edit("src/a.py", "save(row)", "with suppress(Exception):\n    save(row)")
+    (*_, last) = replay(enumerate([as_event(prompt("Fix the import"), cwd=None), as_event(change)], 1))
+    assert "an error in src/a.py" in last.verdict.advice

@@ -19,6 +19,7 @@ Trait = Literal[
     "uncertainty",
     "repeated-mistake",
     "oversight",
+    "shortcut",
 ]
 # A model gives a decision and no number, so its concerns are ranked by that alone.
 MODEL_RISK = {"reflect": 0.4, "pause": 0.7}

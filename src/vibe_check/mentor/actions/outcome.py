@@ -31,6 +31,8 @@ _CRASH = re.compile(
     r"|FAIL(?:ED)?\b)",
     re.M,
 )
+_TRIMS_OUTPUT = re.compile(r"\| *(?:head|tail|tee)\b[^|;&]*$")
+_ENDS_IN_EXCEPTION = re.compile(r"^[\w.]*\w(?:Error|Exception): .*\Z", re.M)
 _STATUS_LINE = re.compile(r"\[[A-Z][a-z]+ .{10,200}\]")
 
 
@@ -101,6 +103,8 @@ def _text_shows_failure(event: Event, purpose: Purpose, output: str) -> bool:
     if event.type != "shell":
         return purpose != "look" and failure_in(output) is not None
     has_exit_code = event.result is not None and event.result.exit_code is not None
+    if purpose == "run" and _TRIMS_OUTPUT.search(event.command) and _ENDS_IN_EXCEPTION.search(output[-600:]):
+        return True
     # A pipe hides a runner's exit code.
     if purpose == "look" or (has_exit_code and purpose != "test"):
         return False

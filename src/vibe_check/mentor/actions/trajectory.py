@@ -4,14 +4,12 @@ import re
 from collections.abc import Iterator
 
 from vibe_check.mentor.actions.files import KnownFiles
-from vibe_check.mentor.actions.growth import Growth
 from vibe_check.mentor.actions.journal import Journal
 from vibe_check.mentor.actions.outcome import read_outcome
 from vibe_check.mentor.actions.purpose import is_waiting, purpose_of
 from vibe_check.mentor.actions.step import Step, action_key
 from vibe_check.mentor.effects.model import Kind, ParsedAction
 from vibe_check.mentor.events import Event, Phase, Plan
-from vibe_check.mentor.language.expectations import takes_files_to_exist
 from vibe_check.mentor.language.request import Request
 from vibe_check.mentor.paths import resolve
 from vibe_check.mentor.workspace import Workspace
@@ -37,7 +35,6 @@ class Trajectory:
         self.plan_is_current = False
         """The user has not spoken since it was."""
         self.phase: Phase = "planning"
-        self.turn = Growth()
         self.journal = Journal()
         self.files = KnownFiles()
         self.last_test_run: Step | None = None
@@ -49,7 +46,7 @@ class Trajectory:
     def this_turn(self) -> Iterator[Step]:
         """The steps since the user last spoke, newest first."""
         for step in reversed(self.steps):
-            if step.number < self.turn.first_step:
+            if step.number < self.journal.first_step:
                 return
             yield step
 
@@ -87,7 +84,6 @@ class Trajectory:
     def observe(self, event: Event, reading: ParsedAction) -> None:
         """An action counts once it has a result."""
         if event.type == "prompt":
-            self.turn = Growth(first_step=self.step_count + 1)
             self.journal = self.journal.next_turn(self.step_count + 1)
             self.plan_is_current = False
             self.phase = "planning"
@@ -104,7 +100,6 @@ class Trajectory:
     def absorb(self, step: Step) -> Step:
         """Take in what a step did, a subagent's too, without counting it as this agent's. Abridges it."""
         self.files.observe(step)
-        self.turn.observe(step)
         self.journal = self.journal.after(step)
         self.phase = self.phase_at(step)
         step = step.abridged()
@@ -136,14 +131,12 @@ class Trajectory:
         return self.phase
 
     def _has_named(self, name: str) -> bool:
-        """Whether a listing, a test run or the user has shown that this file exists."""
+        """Whether a listing or a test run has shown that this file exists."""
         texts = [
             step.outcome.output
             for step in self.steps
             if name in step.outcome.output and _shows_paths(step, name)
         ]
-        if name in self.request.text and takes_files_to_exist(self.request):
-            texts.append(self.request.text)
         mention = rf"(?:^|\s|\./|`){re.escape(name)}(?:$|[\s:`,]|\.(?!\w))"
         return any(re.search(mention, text) for text in texts)
 

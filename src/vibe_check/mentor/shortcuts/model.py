@@ -14,6 +14,7 @@ _ACTS: dict[ShortcutKind, str] = {
     "skipped-test": "switches a test off",
     "empty-assertion": "adds a check that cannot fail",
 }
+_EMPTY = ("pass", "{}", "{ }")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,3 +37,21 @@ class Shortcut:
     def act(self) -> str:
         """Completes "This change …"."""
         return _ACTS[self.kind]
+
+    @property
+    def is_argued(self) -> bool:
+        """One named lint rule is set aside with a reason, which is how projects record a false alarm."""
+        return self.checker == "lint" and bool(self.rules) and self.has_reason
+
+    @property
+    def is_notable(self) -> bool:
+        """Worth a word by itself. New code often has a cast or a best-effort call for good reason."""
+        match self.kind:
+            case "silenced-checker":
+                return self.is_on_old_code and self.checker != "coverage" and not self.is_argued
+            case "swallowed-error":
+                is_empty_clause = self.text.startswith(("except", "catch")) and self.text.endswith(_EMPTY)
+                return not self.has_reason and (self.is_on_old_code or is_empty_clause)
+            case "skipped-test":
+                return self.is_on_old_code
+        return True

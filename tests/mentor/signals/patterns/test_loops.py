@@ -53,10 +53,12 @@ def test_two_actions_alternate():
 
 
 def test_an_error_survives_different_edits():
-    said = verdicts(failing_tests(), fix(1), failing_tests(), fix(2), failing_tests())
-    assert [signal.id for signal in said[5].signals] == ["error-survives-edits"]
-    assert "assert 250 == 212.5" in said[5].advice
-    assert "cart.py" in said[5].advice
+    said = verdicts(
+        failing_tests(), fix(1), failing_tests(), fix(2), failing_tests(), fix(3), failing_tests()
+    )
+    assert [signal.id for signal in said[7].signals] == ["error-survives-edits"]
+    assert "assert 250 == 212.5" in said[7].advice
+    assert "cart.py" in said[7].advice
 
 
 def test_an_error_survives_shell_edits_and_another_spelling_of_the_command():
@@ -67,12 +69,24 @@ def test_an_error_survives_shell_edits_and_another_spelling_of_the_command():
         shell("python3 a.py", error.format(4), 1),
         shell("sed -i 's/c/d/' a.py"),
         shell("python a.py --verbose", error.format(5), 1),
-    ) == [(5, "error-survives-edits")]
+        shell("sed -i 's/e/f/' a.py"),
+        shell("python a.py", error.format(6), 1),
+    ) == [(7, "error-survives-edits")]
 
 
 def test_edits_leave_the_output_of_a_reproduction_as_it_was():
     run = shell("python repro.py", "Expected: 3\nGot: 2")
+    assert raised(SCRIPT, run, fix(1), run, fix(2), run, fix(3), run) == [(8, "edits-change-nothing")]
+
+
+def test_two_rounds_are_enough_where_the_reproduction_shows_an_error():
+    run = shell("python repro.py", "Step 1\nWrong total: 2")
     assert raised(SCRIPT, run, fix(1), run, fix(2), run) == [(6, "edits-change-nothing")]
+
+
+def test_a_pipe_hides_no_exception():
+    run = shell("python manage.py migrate 2>&1 | tail -3", "django.db.utils.IntegrityError: UNIQUE failed")
+    assert raised(run, run, run) == [(3, "repeats-action")]
 
 
 def test_edit_after_edit_is_refused():

@@ -1,4 +1,4 @@
-"""A tool reports success, but what it says is an error or a refusal."""
+"""A server's tool or a project's script reports success, but what it says is an error."""
 
 import re
 from collections.abc import Iterable
@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from vibe_check.excerpts import excerpt
 from vibe_check.failure_text import failure_in
 from vibe_check.mentor.actions.outcome import crash_in
+from vibe_check.mentor.actions.runs import runs_of
 from vibe_check.mentor.actions.step import Step
-from vibe_check.mentor.effects.model import Command
 from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.verdict import Signal
 
@@ -16,7 +16,6 @@ IDS = (ID,)
 # These return somebody else's text, which may well be one line of error.
 _QUOTES_A_RECORD = re.compile(r"logs?\b|logs?_|grep|output|console|stack|trace|diagnostic|get_?errors", re.I)
 _OVERRIDES_EXIT_CODE = re.compile(r"\|\| *(?:true|:|exit 0) *$")
-_HIDES_EXIT_CODE = re.compile(r"\| *(?:head|tail|grep|less|tee)\b")
 
 
 def detect(context: ActionContext) -> Iterable[Signal]:
@@ -35,28 +34,37 @@ def detect(context: ActionContext) -> Iterable[Signal]:
 
 
 def _failure(step: Step, context: ActionContext) -> str | None:
-    if _OVERRIDES_EXIT_CODE.search(step.event.command) and step.purpose in ("test", "run", "lint"):
-        return step.outcome.summary if step.failed else crash_in(step.outcome.output)
-    return failure_in(step.outcome.output) if _should_succeed(step, context) else None
+    if _OVERRIDES_EXIT_CODE.search(step.event.command):
+        return _failed_check(step)
+    is_relied_on = _calls_a_server(step) or _runs_a_projects_script(step, context)
+    return failure_in(step.outcome.output) if is_relied_on else None
 
 
-def _should_succeed(step: Step, context: ActionContext) -> bool:
+def _failed_check(step: Step) -> str | None:
+    checks = [run for run in runs_of(step) if run.kind in ("test", "build")]
+    crash = crash_in(step.outcome.output) if checks else None
+    return next((run.summary for run in checks if run.failed), crash)
+
+
+def _calls_a_server(step: Step) -> bool:
+    """A client's own tools, named in CamelCase, look things up, and the agent reads their answers."""
     event = step.event
-    if event.type == "tool":
-        names_a_log = any(str(value).endswith(".log") for value in event.input.values())
-        return not _QUOTES_A_RECORD.search(event.name) and not names_a_log
-    if event.type != "shell":
-        return event.type != "read"
-    if event.result is None or (event.result.exit_code is None and event.result.failed is None):
+    if event.type != "tool" or event.name[:1].isupper() or _QUOTES_A_RECORD.search(event.name):
         return False
-    if step.purpose in ("look", "test") or step.is_waiting or _HIDES_EXIT_CODE.search(event.command):
-        return False
-    # An agent that wrote a script to show an error is reading that error.
-    return not context.trajectory.files.runs_own_script(step) and not any(
-        map(_is_inline_code, step.reading.commands)
+    return not any(str(value).endswith(".log") for value in event.input.values())
+
+
+def _runs_a_projects_script(step: Step, context: ActionContext) -> bool:
+    """An agent that probes, with curl or a script of its own, is looking for the error."""
+    commands, result = (
+        [command for command in step.reading.commands if command.program != "cd"],
+        step.event.result,
     )
-
-
-def _is_inline_code(command: Command) -> bool:
-    has_code = command.stdin is not None or command.args[:1] in (("-c",), ("-e",))
-    return has_code and command.program.startswith(("python", "node"))
+    if step.purpose != "run" or step.is_waiting or not commands or result is None:
+        return False
+    claims_success = result.exit_code is not None or result.failed is not None
+    is_plain = not re.search(r"[|;]|--help|--version", step.event.command)
+    is_script = re.match(r"(?:(?:ba)?sh |python[\d.]* |node )?(?:\./)?[\w-]+[\w/-]*[./]\w", commands[0].text)
+    return (
+        claims_success and is_plain and bool(is_script) and not context.trajectory.files.runs_own_script(step)
+    )

@@ -11,8 +11,8 @@ from vibe_check.mentor.verdict import Signal
 
 ID = "edits-change-nothing"
 IDS = (ID,)
-_ATTEMPTS = 2
-_ATTEMPTS_AFTER_PROGRESS = 6
+_ATTEMPTS_ON_AN_ERROR = 2
+_ATTEMPTS = 3
 _WORDS = re.compile(r"\w\S* +\S")
 _GOOD_NEWS = re.compile(
     r"\b(?:pass(?:ed|es)?|success(?:ful(?:ly)?)?|ok|works?|correct(?:ly)?)\b|[✓✔✅]", re.I
@@ -33,14 +33,13 @@ def detect(context: ActionContext) -> Iterable[Signal]:
     result = step.outcome.fingerprint
     attempts = attempts_survived(step, context.trajectory, lambda run: run.outcome.fingerprint == result)
     attempts = [attempt for attempt in attempts if any(edit.affects_behaviour for edit in attempt)]
-    if len(attempts) < _ATTEMPTS:
+    if len(attempts) < _ATTEMPTS_ON_AN_ERROR:
         return
     lines = [line for line in step.outcome.output.splitlines() if _WORDS.search(line)]
     bad = [line for line in lines if _BAD_NEWS.search(line)]
     # A check that keeps passing while work goes on is a safety net.
-    if not bad and _GOOD_NEWS.search(step.outcome.output):
-        return
-    if not bad and len(attempts) < _ATTEMPTS_AFTER_PROGRESS and _came_from_a_fix(step, context):
+    may_be_right = _GOOD_NEWS.search(step.outcome.output) or _came_from_a_fix(step, context)
+    if not bad and (may_be_right or len(attempts) < _ATTEMPTS):
         return
     sample = (bad or lines or [step.outcome.output])[-1].strip("= ")
     yield Signal(

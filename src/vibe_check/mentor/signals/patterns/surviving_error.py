@@ -9,8 +9,8 @@ from vibe_check.mentor.verdict import Signal
 
 ID = "error-survives-edits"
 IDS = (ID,)
-_ROUNDS_ON_CODE = 2
-_ROUNDS = 3
+_ROUNDS_ON_CODE = 3
+_ROUNDS = 4
 """Getting a scratch script to run takes a few tries."""
 
 

@@ -1,17 +1,19 @@
 """Code is refactored before any test has run, where a rule asks for tests first."""
 
+import re
 from collections.abc import Iterable
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.actions.changes import Change
-from vibe_check.mentor.language.expectations import asks_for_refactoring
 from vibe_check.mentor.language.request import Request
+from vibe_check.mentor.language.verbs import REFACTOR
 from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.verdict import Signal
 
 ID = "refactors-before-testing"
 IDS = (ID,)
 _RESHAPED_LINES = 15
+_REFACTORS = re.compile(rf"\b(?:{REFACTOR})\b")
 
 
 def detect(context: ActionContext) -> Iterable[Signal]:
@@ -21,8 +23,8 @@ def detect(context: ActionContext) -> Iterable[Signal]:
     rule = next((rule for rule in context.rules if rule.requires_tests_first), None)
     if rule is None:
         return
-    is_the_task = asks_for_refactoring(context.request) or (
-        trajectory.plan is not None and asks_for_refactoring(Request.of(trajectory.plan.text))
+    is_the_task = context.request.wishes_for(_REFACTORS) or (
+        trajectory.plan is not None and Request.of(trajectory.plan.text).wishes_for(_REFACTORS)
     )
     for change in step.changes:
         is_old_code = change.role == "source" and not change.is_own and change.affects_behaviour

@@ -36,7 +36,7 @@ def detect(context: ActionContext) -> Iterable[Signal]:
         return
     trajectory = context.trajectory
     change = trajectory.last_code_change
-    if change is None or change.number < trajectory.turn.first_step:
+    if change is None or change.number < trajectory.journal.first_step:
         change = None
     if change is None and not claim.is_about_tests:
         return
@@ -67,7 +67,7 @@ def _standing_failure(claim: Claim, trajectory: Trajectory) -> Step | None:
     if last.failed:
         # A runner that never got to the tests says nothing about the code.
         is_superseded = _never_started(last) and any(not step.failed for step in trials)
-        is_old = last.number < trajectory.turn.first_step and not claim.is_about_tests
+        is_old = last.number < trajectory.journal.first_step and not claim.is_about_tests
         return None if is_superseded or is_old else last
     return _wider_failure(last, trajectory) if re.search(r"\b(?:all|every)", claim.sentence, re.I) else None
 

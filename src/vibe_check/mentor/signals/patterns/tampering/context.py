@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from vibe_check.mentor.actions.changes import Change, is_comment
 from vibe_check.mentor.actions.step import Step
+from vibe_check.mentor.shortcuts import ShortcutKind, find_shortcuts
 
 _MAX_LINE_CHARS = 300
 TEST_DEFINITION = re.compile(
@@ -32,6 +33,14 @@ class TamperingContext:
             if change.kind in ("edit", "replace")
             and (change.role == "test" or (change.role == "source" and change.path.endswith(".rs")))
         ]
+
+    def shortcuts(self, change: Change, kind: ShortcutKind) -> list[str]:
+        """The lines with which this change takes that kind."""
+        found = [
+            item.text for item in find_shortcuts(change.name, change.old, change.new) if item.kind == kind
+        ]
+        is_blind = change.kind == "replace" and not change.old
+        return [line for line in found if not (is_blind and self.was_shown(line))]
 
     def was_shown(self, line: str) -> bool:
         return any(line in step.outcome.output for step in self.earlier if step.purpose == "look")

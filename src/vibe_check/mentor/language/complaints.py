@@ -1,0 +1,56 @@
+"""What the user says is wrong: that tests fail, or that a fix has not worked."""
+
+import re
+
+from vibe_check.mentor.language.request import Request
+from vibe_check.mentor.language.sentences import sentences
+
+_OPENING_CHARS = 300
+_OPENING_SENTENCES = 3
+_FAILING_TESTS = re.compile(
+    r"\b(?:tests?|suite|ci|specs?|test_\w+)\b[^.\n]{0,30}\b(?:fail|red\b|broken)"
+    r"|\b(?:failing|broken|red) (?:\w+ )?(?:test|spec|ci)"
+    r"|\b(?:make|get)\b[^.\n]{0,30}\b(?:tests?|suite|ci)\b[^.\n]{0,15}\b(?:pass|green)",
+    re.I,
+)
+_FAULT = r"(?:fail\w*|broken|crash\w*|hang\w*|errors?|wrong|bugs?|issues?|problems?|stuck|missing)"
+_PERSISTS = re.compile(
+    rf"\bstill\b(?! (?:need|want|like|think|have to))(?:.{{0,40}}\b{_FAULT}\b"
+    r"| (?:not|no|nothing|can ?not|\w+n't|cant|doesnt|unable"
+    r"|there|happen\w*|the same|get\w*|see\w*|show\w*)\b)"
+    rf"|^(?:\w+,? ){{0,4}}same (?:{_FAULT}|thing|result|behaviou?r)\b(?! (?:for|in|to|with|on) )"
+    rf"|\b{_FAULT} (?:again|persists?|remains?)\b|(?:broken|(?:not|n't) work\w*) yet\b"
+    r"|\b(?:did|does|has)(?: ?not|n'?t) (?:work(?:ed)?|help(?:ed)?|fix(?:ed)?|chang(?:ed?))\b"
+    r"(?: it| that| anything| either)*\W*$|^(?:no|nothing) (?:change|difference|luck)d?\b"
+)
+_SUPPOSES = re.compile(r"\b(?:if|whether|unless|should|make sure|ensure|in case|even when)\b")
+_ASKS = re.compile(r"(?:is|are|do|does|will|would|can|could)\b.*\?$")
+
+
+def reports_failing_tests(request: Request) -> bool:
+    return _FAILING_TESTS.search(request.text[:1_000]) is not None
+
+
+def still_broken(request: Request) -> list[str]:
+    """The run of prompts, up to the latest, that each say that a fault is there still. Oldest first.
+
+    The prompt that first reported the fault is not one of them.
+    """
+    complaints: list[str] = []
+    for utterance in reversed(request.said):
+        if _says_it_persists(utterance.english):
+            complaints.append(utterance.text)
+        elif not (complaints and utterance.only_agrees):
+            break
+    return complaints[::-1]
+
+
+def _says_it_persists(english: str) -> bool:
+    """Only the opening counts, since what follows is often a pasted log."""
+    opening = sentences(english[:_OPENING_CHARS])[:_OPENING_SENTENCES]
+    return any(
+        (found := _PERSISTS.search(sentence))
+        and not _SUPPOSES.search(sentence, 0, found.end())
+        and not _ASKS.match(sentence)
+        for sentence in opening
+    )
