@@ -105,6 +105,8 @@ class JavaScriptLowering(Lowering):
         return n.Constant(self.text(node)), self.lower(node)
 
     def _unary_expression(self, node: Syntax) -> n.Node:
+        if self.word(node, "operator") == "-" and self.word(node, "argument").isdecimal():
+            return self.number(node)
         return n.Operation("not" if self.word(node, "operator") == "!" else "", self.each(node))
 
     def _ternary_expression(self, node: Syntax) -> n.Node:

@@ -68,6 +68,20 @@ class PythonLowering(Lowering):
         base, *keys = self.each(node)
         return n.Index(base, keys[0] if len(keys) == 1 else n.Items(keys))
 
+    def _slice(self, node: Syntax) -> n.Node:
+        bounds: list[n.Node] = [n.NULL]
+        for child in node.children:
+            bounds = [*bounds, n.NULL] if child.type == ":" else [*bounds[:-1], self.lower(child)]
+        return self.call(node, n.Name("slice"), bounds)
+
+    def _unary_operator(self, node: Syntax) -> n.Node:
+        match self.word(node, "operator"), self.each(node):
+            case "-", [n.Call(n.Name("len"), [n.Constant(str(text))])]:
+                return n.Constant(-len(text))
+            case "-", [n.Constant(int(number))]:
+                return n.Constant(-number)
+        return n.Operation("", self.each(node))
+
     def _generic_type(self, node: Syntax) -> n.Node:
         keys = self.each(child_of_type(node, "type_parameter"))
         return n.Index(self.lower(first_child(node)), keys[0] if len(keys) == 1 else n.Items(keys))

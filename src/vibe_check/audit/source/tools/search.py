@@ -9,7 +9,6 @@ from abc import abstractmethod
 from collections import defaultdict, deque
 
 from vibe_check.audit.source.resolver.frames import Budget, Exit, Frame, Invocation
-from vibe_check.audit.source.resolver.interpreter import Interpreter
 from vibe_check.audit.source.resolver.modules import Module, Program
 from vibe_check.audit.source.resolver.values import (
     Closure,
@@ -20,6 +19,7 @@ from vibe_check.audit.source.resolver.values import (
 )
 from vibe_check.audit.source.syntax import nodes as n
 from vibe_check.audit.source.tools.hints import Hints
+from vibe_check.audit.source.tools.spelling import Spelling
 
 _ROUNDS = 4
 _MAX_HELPER_DEPTH = 3
@@ -30,7 +30,7 @@ _COMMON_NAMES = re.compile(
 )
 
 
-class Search(Interpreter):
+class Search(Spelling):
     def __init__(self, program: Program, mentions: Hints) -> None:
         super().__init__(program)
         self.too_deep: set[str] = set()

@@ -29,6 +29,7 @@ _HANDLER_MEMBERS = (
     "Call",
     "Run",
     "run_tool",
+    "apply",
     "__call__",
     "ExecuteAsync",
 )
@@ -130,11 +131,23 @@ def read_class(kind: Type, lookup: Lookup) -> Definition | None:
     names = [each for each in values(*_NAME_MEMBERS) if isinstance(each, str) and each]
     descriptions = values("description", "Description", "DESCRIPTION", "get_description", "getDescription")
     handler = next((each for each in members(*_HANDLER_MEMBERS) if isinstance(each, Closure)), None)
-    if not names or not descriptions or (handler is None and frame.language != "rust"):
+    if not names or (handler is None and frame.language != "rust"):
         return None
-    schema = next(iter(values(*_SCHEMA_MEMBERS)), UNKNOWN)
-    place = frame.place(kind.node.line)
-    return Definition(names[0], place, descriptions[0] or UNKNOWN, schema, UNKNOWN, handler, is_certain=False)
+    schemas, place = values(*_SCHEMA_MEMBERS), frame.place(kind.node.line)
+    found = Definition(
+        names[0], place, UNKNOWN, next(iter(schemas), UNKNOWN), UNKNOWN, handler, is_certain=False
+    )
+    if descriptions:
+        return replace(found, description=descriptions[0] or UNKNOWN)
+    # A framework that names a tool after its class takes the rest from the class's own method.
+    is_named_after_class = _letters(names[0]) in _letters(kind.node.name) and kind.lineage()[1:]
+    if handler and handler.function.doc and is_named_after_class:
+        return replace(found, description=handler.function.doc, style="object" if schemas else "signature")
+    return None
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).lower()
 
 
 def _first(fields: Mapping[str, Value], keys: tuple[str, ...], absent: Value) -> Value:
