@@ -149,8 +149,8 @@ def test_a_signature_gives_the_schema_without_what_is_injected():
         ),
         (
             java_tool,
-            "shell-injection",
-            'Runtime.getRuntime().exec("cmd /c dir " + text);',
+            "option-injection",
+            'Runtime.getRuntime().exec("git log " + text);',
             'Runtime.getRuntime().exec("git log -- " + text);',
         ),
         (

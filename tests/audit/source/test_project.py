@@ -4,7 +4,7 @@ import string
 
 import pytest
 
-from tests.support.source import FASTMCP, audit, found, python
+from tests.support.source import FASTMCP, MCP_SERVER, audit, found, python
 
 SERVER = python('@mcp.tool\ndef add_note():\n    "Add a note."\n')
 COMPLETE = SERVER | {
@@ -109,3 +109,16 @@ def test_a_secret_is_an_error_and_is_never_shown(files):
 )
 def test_fixtures_placeholders_and_identifiers_are_not_secrets(files):
     assert faults(COMPLETE | files) == []
+
+
+@pytest.mark.parametrize(("imported", "count"), [("greeter", 0), ("other", 1)])
+def test_tests_may_be_in_a_sibling_package(imported, count):
+    files = {
+        "packages/greeter/package.json": '{"name": "greeter"}',
+        "packages/greeter/index.ts": 'export type * from "./server.js";',
+        "packages/greeter/server.ts": MCP_SERVER + 'server.tool("greet", () => {});',
+        "packages/checks/package.json": '{"name": "checks"}',
+        "packages/checks/src/greet.test.ts": f'import "{imported}";',
+    }
+    assert len(found(files, "missing-tests")) == count
+    assert not audit(files).notes

@@ -131,3 +131,19 @@ def test_separate_entry_points_may_share_a_name():
     files = {f"{name}.py": FASTMCP + f'@mcp.tool\ndef search():\n    "{name}"\n' for name in ("mail", "wiki")}
     assert [each.file for each in audit(files).tools] == ["mail.py", "wiki.py"]
     assert found(files, "duplicate-tool-name") == []
+
+
+@pytest.mark.parametrize(("field", "count"), [("z.any()", 1), ("z.union([z.string(), z.number()])", 0)])
+def test_a_zod_schema_is_read_through_its_converter(field, count):
+    files = typescript(f"""
+        import {{ zodToJsonSchema }} from "zod-to-json-schema";
+        const tools = [{{ name: "keep", inputSchema: zodToJsonSchema(z.object({{ thing: {field} }})) }}];""")
+    assert len(found(files, "untyped-parameter")) == count
+
+
+@pytest.mark.parametrize(
+    ("option", "count"), [("mcp.Required()", 1), ("mcp.WithNumberItems()", 0), ("other", 0)]
+)
+def test_an_array_without_items_is_seen_in_source(option, count):
+    files = go(f'func main() {{ s.AddTool(mcp.NewTool("weigh", mcp.WithArray("grams", {option})), nil) }}')
+    assert len(found(files, "array-without-items")) == count

@@ -6,6 +6,7 @@ from typing import Any
 
 from vibe_check.audit.findings import Finding, ToolRecord
 from vibe_check.audit.listing import rules
+from vibe_check.audit.listing.schema_tree import types_of, walk
 from vibe_check.excerpts import excerpt
 
 _TYPING_KEYWORDS = frozenset(
@@ -16,6 +17,10 @@ _TYPING_KEYWORDS = frozenset(
 def check(tool: ToolRecord, *, is_live: bool) -> Iterator[Finding]:
     if tool.description is not None and not tool.description.strip():
         yield rules.MISSING_DESCRIPTION.finding("the description is missing or empty")
+    for place, node in walk(tool.input_schema or {}):
+        if "array" in types_of(node) and node.keys().isdisjoint({"items", "$ref", "anyOf", "oneOf", "allOf"}):
+            evidence = f"the array at {excerpt(place)} has no items, so VS Code rejects the tool"
+            yield rules.ARRAY_WITHOUT_ITEMS.finding(evidence)
     properties = (tool.input_schema or {}).get("properties")
     if not isinstance(properties, Mapping):
         return

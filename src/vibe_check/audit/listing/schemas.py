@@ -6,7 +6,7 @@ from vibe_check.audit.findings import Finding, ToolRecord
 from vibe_check.audit.listing import rules
 from vibe_check.audit.listing.dialects import declared_dialect, fault_in, working_dialect
 from vibe_check.audit.listing.headers import header_fault
-from vibe_check.audit.listing.schema_tree import Schema, properties_of, required_of, resolve, types_of, walk
+from vibe_check.audit.listing.schema_tree import Schema, properties_of, required_of, resolve, walk
 from vibe_check.excerpts import excerpt
 
 _COMBINATORS = ("anyOf", "oneOf", "allOf")
@@ -51,11 +51,6 @@ def _portability(schema: Schema) -> Iterator[Finding]:
             f"{combinator} at the root: the Anthropic API rejects it, Claude Code flattens it, "
             "and VS Code drops it"
         )
-    for place, node in walk(schema):
-        if "array" in types_of(node) and node.keys().isdisjoint({"items", "$ref", *_COMBINATORS}):
-            yield rules.ARRAY_WITHOUT_ITEMS.finding(
-                f"the array at {excerpt(place)} has no items, so VS Code rejects the tool"
-            )
     is_open = combinator or any(map(schema.get, ("$ref", "patternProperties", "additionalProperties")))
     undefined = [name for name in required_of(schema) if name not in properties_of(schema)]
     if undefined and not is_open:

@@ -144,7 +144,7 @@ MISSING_PACKAGING = _rule(
     "warning",
     "high",
     "The server cannot be installed as a package",
-    "Add a pyproject.toml, package.json, go.mod or Cargo.toml that names its dependencies.",
+    "Add a pyproject.toml, package.json or other manifest that names its dependencies.",
 )
 UNDOCUMENTED_TOOL = _rule(
     "undocumented-tool",

@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from vibe_check.audit.findings import Finding
 from vibe_check.audit.source.files import MANIFEST, Tree, repository_above
@@ -42,6 +43,7 @@ def check(
     has_tests = (
         any(project.holds(path) or posixpath.dirname(path) in folders for path in tree.tests)
         or any(map(_TESTS.fullmatch, above))
+        or _is_tested_from_outside(project, tree, projects)
         or any(source.language == "rust" and b"#[cfg(test)]" in source.data for source in sources)
     )
     is_packaged = any(map(MANIFEST.fullmatch, nearby)) or any(
@@ -63,6 +65,16 @@ def check(
         yield from _undocumented(project, tools, readmes, tree, projects)
 
 
+def _is_tested_from_outside(project: Project, tree: Tree, projects: Projects) -> bool:
+    """Another package of the repository has tests, and they or its manifest name this one."""
+    name = str(project.parsed("package.json").get("name") or posixpath.basename(project.folder))
+    mention = re.compile(rf"""["'>/\\]{re.escape(name)}["'</\\]""")
+    owners = dict.fromkeys(filter(lambda it: it.folder, map(projects.of, tree.tests)))
+    manifests = (text for owner in owners for text in owner.manifests.values())
+    tests = (tree.text(path) for path in tree.tests if os.path.isfile(tree.root / path))
+    return bool(name) and any(map(mention.search, chain(manifests, tests)))
+
+
 def _names_in(folder: str) -> list[str]:
     try:
         return os.listdir(folder)
@@ -79,7 +91,7 @@ def _readmes(
         if found and (
             folder == project.folder or any(_is_mentioned(tool, _words(found, tree)) for tool in tools[:5])
         ):
-            return found
+            return sorted(found, key=len)
     return []
 
 

@@ -45,7 +45,8 @@ class JavaScriptLowering(Lowering):
         return n.Constant(unescape(self.text(node)[1:-1]))
 
     def _regex(self, node: Syntax) -> n.Node:
-        return self.call(node, n.Name("RegExp"), [n.Constant(self.word(node, "pattern"))])
+        parts = [n.Constant(self.word(node, name)) for name in ("pattern", "flags")]
+        return self.call(node, n.Name("RegExp"), parts)
 
     def _property_identifier(self, node: Syntax) -> n.Node:
         return n.Constant(self.text(node))

@@ -36,6 +36,7 @@ _ZOD_NEUTRAL = frozenset(
 _GO_TYPES = {
     f"With{name.title()}": name for name in ("string", "number", "integer", "boolean", "array", "object")
 }
+_GO_PLAIN = frozenset({"Description", "Required", "Title", "MinItems", "MaxItems", "UniqueItems"})
 _LITERAL_KEYS = ("type", "description", "enum", "const", "default", "pattern", "format", "nullable", "$ref")
 
 
@@ -98,7 +99,7 @@ def _from_literal(value: Value, depth: int) -> Schema | None:
     if not isinstance(value, Record) or depth > _MAX_DEPTH:
         return None
     fields = {key[:1].lower() + key[1:]: item for key, item in value.fields.items()}
-    schema: Schema = {} if value.is_complete else {"type": None, "description": None}
+    schema: Schema = {} if value.is_complete else {"type": None, "description": None, "items": None}
     for key, item in fields.items():
         if key in _LITERAL_KEYS:
             plain = description_of(item) if key == "description" else _plain(item)
@@ -107,7 +108,7 @@ def _from_literal(value: Value, depth: int) -> Schema | None:
         elif key == "items":
             schema[key] = _from_literal(item, depth + 1)
         elif key in ("anyOf", "oneOf", "allOf", "types", "ref", "not"):
-            schema.setdefault("type", None)
+            schema = {"type": None, "items": None} | schema
     properties = fields.get("properties")
     if isinstance(properties, Record):
         read = {name: _from_literal(item, depth + 1) for name, item in properties.fields.items()}
@@ -128,7 +129,7 @@ def _plain(value: Value) -> Any:
 
 
 def _is_zod(value: Unknown) -> bool:
-    return value.path.startswith(("zod", "z."))
+    return value.path.startswith(("zod.", "zod/", "z."))
 
 
 def _from_shape(shape: Record, depth: int) -> Schema:
@@ -154,8 +155,10 @@ def _from_zod(value: Unknown, depth: int) -> tuple[Schema | None, bool]:
         schema = _from_shape(inner, depth) if isinstance(inner, Record) else object_schema({}, None, False)
     elif first.name in ("enum", "nativeEnum"):
         schema["enum"] = _plain(List(list(inner.fields.values())) if isinstance(inner, Record) else inner)
-    elif first.name == "array":
-        schema["items"] = read_schema(inner, depth + 1)
+    elif schema["type"] == "array":
+        schema["items"] = read_schema(inner, depth + 1) if first.name == "array" else None
+    elif first.name in ("any", "unknown"):
+        schema = {}
     elif first.name not in _ZOD_TYPES:
         schema["description"] = None
     for link in links[1:]:
@@ -182,7 +185,7 @@ def _modify(schema: Schema, link: Unknown, depth: int) -> None:
     elif link.name in _ZOD_CONSTRAINTS:
         schema["pattern"] = None
     elif link.name in ("or", "array", "pipe"):
-        schema["type"] = "array" if link.name == "array" else None
+        schema |= {"type": "array" if link.name == "array" else None, "items": None}
 
 
 def _reshape(schema: Schema, method: str, other: Schema | None) -> None:
@@ -215,6 +218,8 @@ def _from_go_options(options: List) -> Schema:
                     schema["description"] = description_of(next(iter(read.get("Description", ())), Unknown()))
                 if "Enum" in read:
                     schema["enum"] = _plain(List(list(read["Enum"])))
+                if kind == "WithArray" and not (len(read) == len(settings) and read.keys() <= _GO_PLAIN):
+                    schema["items"] = None
                 if "Pattern" in read:
                     schema["pattern"] = None
                 properties[name] = schema

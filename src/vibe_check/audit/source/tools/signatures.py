@@ -126,8 +126,8 @@ class Signatures:
             schema = members[0] if len(members) == 1 else {"type": None}
             return schema | {"nullable": True} if kind.name in _OPTIONAL or None in args else schema
         name = next((name for name, pattern in _TYPES.items() if pattern.fullmatch(kind.name)), None)
-        if name == "array" and args:
-            return {"type": name, "items": self._of_annotation(args[0], depth + 1)}
+        if name == "array":
+            return {"type": name, "items": self._of_annotation(args[0], depth + 1) if args else None}
         return {"type": name} if name or kind.name in ("Any", "any") else {"type": None, "description": None}
 
     def _of_annotated(self, args: Sequence[Value], depth: int) -> Schema:
