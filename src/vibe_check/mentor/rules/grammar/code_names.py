@@ -7,17 +7,29 @@ from pathlib import Path
 from typing import Any
 
 from vibe_check.mentor.rules.checks import Check
-from vibe_check.mentor.rules.checks.code import Construct
+from vibe_check.mentor.rules.checks.code import Construct, GeneratedFiles, TakesShortcut
 from vibe_check.mentor.rules.grammar.file_names import read_places
 from vibe_check.mentor.rules.grammar.markup import is_span, reveal, split_examples
 from vibe_check.mentor.rules.grammar.phrases import read_list, whole
 
-VERBS = "use|add|introduce|write|leave|put|include|insert|call|cast to|commit"
+_VERBS = "use|add|introduce|write|leave|put|include|insert|call|cast to|commit"
 _NOUN = (
     r"(?:(?:the|an?|any|new) )?(?P<name>.+?)"
     r"(?: (?:types?|statements?|comments?|calls?|annotations?|directives?|keyword|blocks?|clauses?|casts?|functions?"
     r"|macros?|elements?|tags?|declarations?|feature|attribute))?"
 )
+_PURPOSE = r" (?:to (?:ignore|silence|suppress|bypass|get around|work around)|for better) .+"
+_FIXED: dict[str, Check] = {
+    r"(?:silently )?(?:swallow|ignore) (?:errors|exceptions)(?: silently)?|use empty (?:catch|except)(?: blocks?)?": (
+        TakesShortcut("swallowed-error", "adding code that swallows an error")
+    ),
+    r"(?:disable|suppress|silence) (?:any |the )?(?:(?:lint(?:er|ing)?|type|eslint|compiler) (?:rules|errors|warnings|checks)"
+    r"|warnings|linter|type checker)": TakesShortcut("silenced-checker", "adding a comment that silences a checker"),
+    r"(?:leave|write|add|use) (?:any )?(?:stubs|(?:stub|placeholder) (?:code|implementations?))": TakesShortcut(
+        "stub", "adding a stub"
+    ),
+    r"(?:hand-edit|edit|modify|change|touch) (?:the |any )?(?:auto-?)?generated (?:files|code|sources)": GeneratedFiles(),
+}
 _SCOPE = r"(?P<what>.+?) (?:in|inside|under|within|to|(?P<outside>outside(?: of)?|except in)) (?P<where>.+)"
 _ALL_CODE = r"(?:the |your |our |any |new )?(?:code|codebase|source(?: code| files)?|styles)"
 _NOT_TESTS = r"(?:production|library|application|non-test|shipped) (?:code|paths)"
@@ -30,8 +42,17 @@ _TOKENS = {
     r"(?P<text>\.?[A-Za-z_][\w.:]*)\(\)": r"{}\s*\(",
     r"(?P<text>@[A-Z]\w+|[a-z_]+!)(?:\(\))?": r"{}(?!\w)",
     r"(?P<text><[a-z]+) ?/?>": r"{}[\s/>]",
-    r"(?P<text>(?:[A-Za-z_]\w*(?:\.|::))+[A-Za-z_]\w*|[a-z]+(?:[A-Z]\w+|_\w+))": r"{}\b",
+    r"(?P<text>(?:[A-Za-z_]\w*(?:\.|::))+[A-Za-z_]\w*|[a-z]+_\w+)": r"{}\b",
 }
+
+
+def read(phrase: str) -> tuple[list[Check], bool]:
+    """`phrase` begins with a verb."""
+    for source, check in _FIXED.items():
+        if whole(source, split_examples(phrase)[0]):
+            return [check], True
+    found = whole(rf"(?:{_VERBS}) (.+?)(?:{_PURPOSE})?", phrase)
+    return read_constructs(found[1]) if found else ([], False)
 
 
 def read_constructs(text: str) -> tuple[list[Check], bool]:
@@ -54,7 +75,7 @@ def _within(construct: Construct, where: str, *, is_outside: bool) -> Construct 
     if whole(_NOT_TESTS, where):
         return replace(construct, spares_tests=True)
     if suffixes := _table()["languages"].get(where.lower().removesuffix(" code").removesuffix(" files")):
-        return replace(construct, suffixes=tuple(suffixes.split()))
+        return replace(construct, suffixes=tuple(suffixes.split()), language=where)
     places, complete = read_places(where)
     return replace(construct, places=tuple(places)) if places and complete else None
 

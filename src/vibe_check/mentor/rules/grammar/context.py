@@ -1,8 +1,8 @@
 """What a statement takes from its neighbours: a condition, an exception, or the thing that "it" means."""
 
 from vibe_check.mentor.rules.grammar.file_names import read_places
-from vibe_check.mentor.rules.grammar.markup import SPAN, Statement
-from vibe_check.mentor.rules.grammar.phrases import pattern, whole
+from vibe_check.mentor.rules.grammar.markup import SPAN, Statement, is_span
+from vibe_check.mentor.rules.grammar.phrases import pattern, spans, whole
 
 _CONDITION = (
     r"(?:when|whenever|while|if|unless|during|in|inside|within|under|on|for|after|before|once|until"
@@ -84,6 +84,7 @@ class Topic:
 
     def __init__(self) -> None:
         self._path = ""
+        self._command = ""
         self._is_first = True
         self._has_subject = False
         self._has_context = False
@@ -98,7 +99,11 @@ class Topic:
         if self._is_first and opening and read_places(opening[1])[0]:
             self._path = opening[1]
         elif "`" in text or "/" in text:
-            self._path = ""
+            named = [] if is_directive else spans(text)
+            is_source = pattern(rf"\b(?:from|by|with|using|via|see|run|edit|use) {SPAN}").search(text)
+            paths = [span for span in named if read_places(span)[0]]
+            self._path = paths[0] if len(paths) == 1 and not is_source else ""
+        self._command = text if is_span(text) else self._command
         self._is_first = False
         is_label = whole(_LABELS, text) is not None
         self._has_context |= not (is_directive or is_label)
@@ -110,10 +115,12 @@ class Topic:
         """Puts the path for "it". After any other subject, a bare "do not commit" still means "it"."""
         if self._has_context and whole(_FEATURE, statement):
             return ""
+        if self._command and whole(r"must pass before .+", statement):
+            return f"{self._command} {statement}"
         found = whole(
             r"(?:[\w -]+, )?(?P<head>(?:never|do not|don't) (?:manually )?"
             rf"(?:{_FILE_VERB}(?:,| or) )*{_FILE_VERB})"
-            rf"(?P<it> (?:{_IT}))?(?P<tail> directly| manually| by hand)?",
+            rf"(?P<it> (?:{_IT}))?(?P<tail>(?: directly| manually| by hand)?(?: unless .+)?)",
             statement,
         )
         if found is None or not (self._path or self._has_subject):

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 from vibe_check.mentor.rules.grammar.phrases import base_form, pattern, split_list, whole
 
-_ADVERB = r"(?:manually|directly|otherwise|ever) "
+_ADVERB = r"(?:manually|directly|otherwise|silently|ever) "
 # These start a list item far more often as nouns: "build artifacts", "log files", "access tokens".
 _OFTEN_NOUNS = (
     r"(?:build|log|access|release|work|check|mock|import|issue|stage|run|start|update|make|go|pull|commit"
     r"|deploy|push)"
 )
 _THEN_ADVICE = (
-    r",? (?:but |and (?=always|use|prefer|ask|never|don't|do not)"
-    r"|(?<=, )(?=always |instead |just |only |prefer |please |never |don't |do not |no |ask ))"
+    r",? (?:but |and (?=always|use|prefer|avoid|ask|never|don't|do not)"
+    r"|(?<=, )(?=always |avoid |instead |just |only |prefer |please |never |don't |do not |no |ask ))"
 )
 
 

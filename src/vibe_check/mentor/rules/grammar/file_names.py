@@ -38,7 +38,7 @@ _CONTENTS = (
     rf"{_DETERMINERS}(?:(?P<existing>existing) |new |{_ORIGIN} )*"
     r"(?:anything|everything|files?|code|contents?|sources?|source files|changes"
     r"|(?:build )?(?:artifacts|outputs?))"
-    r"(?: that (?:is|are))?(?: located)? (?:in|inside|inside of|under|within|of|from|to|matching)"
+    r"(?: that (?:is|are))?(?: located)? (?:in|inside|inside of|under|beneath|within|of|from|to|matching)"
 )
 _TESTS = " ".join(TEST_NAMES)
 _LOCK_FILES = "*.lock *.lockb package-lock.json pnpm-lock.yaml npm-shrinkwrap.json go.sum"
@@ -55,6 +55,7 @@ _KINDS = (
     (r"readme(?: files?)?", "README", "README README.*"),
     (r"change ?log(?: files?)?", "CHANGELOG", "CHANGELOG CHANGELOG.*"),
     (r"(?:markdown|documentation) files?", "Markdown files", "*.md"),
+    (r"build (?:artifacts|artefacts|outputs?)", "build output", "dist/ target/ .next/ *.o *.pyc *.class"),
     (r"vendored (?:code|files)", "vendored code", "vendor/ third_party/"),
 )
 _PROJECT = (
@@ -71,6 +72,10 @@ def read_places(text: str, *, by_examples: bool = True) -> tuple[list[Place], bo
         return [
             replace(place, existing_only=True) if shared["existing"] else place for place in places
         ], complete
+    if typed := whole(rf"{_DETERMINERS}(?P<type>{_EXTENSIONS}) files (?:in|under) (?P<folder>\S+)", text):
+        folders = _path(typed["folder"], "folder")
+        globs = [f"{folder.patterns[0].rstrip('/')}/**/*.{typed['type'].lower()}" for folder in folders]
+        return [Place(glob, (glob,)) for glob in globs], True
     if shared := whole(rf"(?P<names>.+(?:,| or| and) \S+) (?P<noun>{_FOLDER})", text):
         return read_list(shared["names"], lambda name: _place(f"{name} {shared['noun']}"))
     return read_list(

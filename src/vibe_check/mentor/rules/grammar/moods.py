@@ -65,8 +65,9 @@ _EMPHASIS = (
 )
 _OPENING = (
     r"^(?:(?:please|also|and|but|so|then|always|important|note|remember|just|absolutely|strictly|again"
-    r"|critical)\b,? )+"
+    r"|critical|when (?:writing|editing|generating|changing) code)\b,? )+"
 )
+_IN_LANGUAGE = r"^(?:when (?:writing|editing)|in) (typescript|javascript|python|rust|go|java)(?: code)?, (.+)"
 _HEDGE = (
     r"^(?:in general|generally|ideally|usually|normally|preferably|(?:where|when|if) possible),? "
     r"|,? (?:where|when|whenever|if) (?:at all )?possible$"
@@ -136,7 +137,7 @@ def bare(statement: str) -> tuple[str, bool]:
     if reason and not grants_permission(reason[0]):
         statement = statement[: reason.start()]
     text = without(_OPENING, statement).rstrip(",")
-    text = without(_EMPHASIS, text)
+    text = without(_EMPHASIS, pattern(_IN_LANGUAGE).sub(r"\2 in \1", text))
     text = pattern(r"\b(force|hard) (?=push|cod)").sub(r"\1-", text)
     firm = without(_HEDGE, text)
     return without(_OPENING, firm), firm != text
@@ -187,7 +188,9 @@ def _directives(text: str) -> Iterator[Directive]:
         yield Directive("block", found[1], is_noun=True)
     if found := whole(r"(.+?) (?:is|are) discouraged|(.+?) should be avoided", text):
         yield Directive("reflect", found[1] or found[2], is_noun=True)
-    if found := whole(r"(.+?) (?:must|should|shall|may|can|is|are) (?:not|never)(?: to)? be (.+)", text):
+    if found := whole(
+        r"(.+?)(?: (?:is|are) [\w-]+ and)? (?:must|should|shall|may|can|is|are) (?:not|never)(?: to)? be (.+)", text
+    ):
         yield from _passive(found[1], found[2])
     for source, template in _IDIOMS.items():
         if found := whole(source, text):

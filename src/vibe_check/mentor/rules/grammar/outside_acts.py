@@ -54,6 +54,9 @@ _FIXED: dict[str, Check] = {
         "running tests", (Kind.RUN_TESTS,), "test|run(?= .*test)"
     ),
     r"(?:update|upgrade|bump) (?:any |the )?(?:dependencies|deps|packages)(?: in package\.json)?": _UPGRADE,
+    r"(?:run|start|launch) (?:the |a |any )?dev(?:elopment)? (?:servers?|commands?)": _runs(
+        "npm dev, pnpm dev, yarn dev, bun dev, next dev, manage.py runserver, rails server", "starting a development server"
+    ),
     r"(?:run|apply|execute) (?:any |a |the )?(?:database |db |schema )?migrations?": _MIGRATE,
     r"(?:skip|disable) (?:any |a |the )?(?:failing |existing |flaky )?tests?": SkippedTests(),
     r"publish(?: (?:a |any |the |new )*(?:packages?|releases?|versions?|anything))?"

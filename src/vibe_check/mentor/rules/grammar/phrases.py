@@ -15,7 +15,7 @@ _VERBS = """
     hand-edit hard-code hardcode import include insert install introduce invoke issue keep leak leave log look
     make mention merge mess mock modify move open overwrite paste perform persist place print publish pull
     push put reach read rebase refactor release remove rename reset rewrite run save send share skip squash
-    stage start stash store switch touch truncate update upgrade upload use view weaken wipe work write
+    stage start stash store suppress swallow switch silence ignore touch truncate update upgrade upload use view weaken wipe work write
 """
 _IRREGULAR = {
     "written": "write",

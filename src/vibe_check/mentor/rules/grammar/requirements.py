@@ -39,8 +39,9 @@ _PURPOSE = (
 )
 _FROM_WHERE = r" (?:locally|first|(?:from|at|in) the (?:repo|repository|project) root)\b"
 _FORMATTED = (
-    r"(?:(?:all )?(?:code|files) (?:must|should) be (?:properly )?formatted|format (?:the |your |all )?(?:code|files))"
-    r"(?: (?:with|using) (?P<tool>.+))?"
+    r"(?:(?:all )?(?:code|files) (?:must|should) be (?:properly )?formatted|format (?:the |your |all )?(?:code|files)"
+    rf"|{_ENSURE} (?:the |all )?code is (?:properly )?formatted(?: correctly)?)"
+    r"(?: (?:with|using|by running) (?P<tool>.+))?"
 )
 _REFACTORING = (
     r"(?:you |any |doing any |starting (?:a |to )?|a |every )?refactor(?:s|ing)?(?: anything| code)?"
@@ -64,9 +65,9 @@ def is_tests_first(statement: str) -> bool:
 
 def read_order(statement: str) -> tuple[list[Check], bool]:
     """A positive statement, without its "always"."""
-    found = whole(rf"(?P<first>.+?),? {_BEFORE} (?P<gates>.+?)(?:{_PURPOSE})?", statement) or whole(
+    found = whole(rf"(?P<first>.+?),? {_BEFORE} (?P<gates>.+?)(?:{_PURPOSE}| by running \S+)?", statement) or whole(
         rf"{_BEFORE} (?P<gates>.+?),? (?:always |please |you must |first )*"
-        rf"(?P<first>(?:run|execute|{_ENSURE}) .+)",
+        rf"(?P<first>(?:run|use|execute|{_ENSURE}) .+)",
         statement,
     )
     return required_before(found["first"], found["gates"]) if found else ([], False)
@@ -77,7 +78,7 @@ def required_before(first: str, gated: str) -> tuple[list[Check], bool]:
     if not gates:
         return [], False
     first = _as_list(without(f"{_PURPOSE}|{_FROM_WHERE}", first))
-    listed = whole(r"(?:run|running|execute|pass|passing) (.+)", first) or whole(
+    listed = whole(r"(?:run|running|use|execute|pass|passing) (.+)", first) or whole(
         rf"(?:{_ENSURE} )?(.+?) (?:(?:must|should|has to|have to|needs? to) )?"
         r"(?:all )?(?:pass(?:es)?|succeeds?|(?:be|are|is) (?:green|passing|clean)|be run"
         r"|ha(?:ve|s) (?:been run|passed))",
