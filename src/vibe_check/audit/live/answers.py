@@ -54,6 +54,15 @@ def hollowness(trial: Trial, call: Call) -> Finding | None:
     )
 
 
+def is_real(trial: Trial, call: Call) -> bool:
+    return call.reply.is_success and not call.needs_a_user and hollowness(trial, call) is None
+
+
+def is_failure(trial: Trial, call: Call) -> bool:
+    """An empty answer is neither this nor real."""
+    return not call.reply.is_success or call.needs_a_user or bool(failure_in_reply(trial.tool, call))
+
+
 def is_terse_but_true(trial: Trial) -> bool:
     """SDKs send an empty list as no content at all, and a write need not say anything."""
     return _lists(trial) or (trial.builder.writes and trial.role != Role.READS)

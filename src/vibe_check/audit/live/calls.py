@@ -1,6 +1,6 @@
 """Call a tool, and report what is wrong whatever the arguments were: a crash, a hang, a leaked trace."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -17,6 +17,7 @@ from vibe_check.excerpts import excerpt
 # The last two ask for a client feature, such as elicitation, that an audit does not have.
 _PROPER_CODES = (INVALID_PARAMS, -32021, -32042)
 _COMPARED = 2_000
+_SECONDS_AFTER_A_LOSS = 0.1
 _MAX_LOSSES = 3
 _MAX_TIMEOUTS = 2
 
@@ -35,6 +36,8 @@ class Trial:
     """Why there is no answer."""
     is_empty: bool = False
     """Its answer is that there is nothing."""
+    raced: bool = False
+    valid_calls: "list[Call]" = field(default_factory=list)
     losses: list[str] = field(default_factory=list)
 
     @property
@@ -135,6 +138,22 @@ class Caller:
         if not call.reply.is_success and not call.is_lost:
             self.report_trace(call)
         return call
+
+    def call_together(self, trial: Trial, calls: Sequence[Mapping[str, Any]]) -> list[Call]:
+        """Send them all before waiting for any, as an agent's client does."""
+        what = f"on {len(calls)} calls at once"
+        unsent = [Call(trial.name, arguments, "reality", what) for arguments in calls]
+        waits = [self.session.begin("tools/call", call.request["params"]) for call in unsent]
+        done: list[Call] = []
+        for call, wait in zip(unsent, waits, strict=True):
+            # A server may take them in turn, so each has the whole time-out, until one uses it up.
+            seconds = _SECONDS_AFTER_A_LOSS if any(one.is_lost for one in done) else self.session.timeout
+            done.append(replace(call, reply=wait(seconds)))
+        self._previous = None
+        if lost := next((call for call in done if call.is_lost), None):
+            trial.losses.append(str(lost.reply.loss))
+            self.ledger.add(_loss(lost, trial))
+        return done
 
     def report_trace(self, call: Call) -> None:
         if frame := wording.stack_frame(call.reply):

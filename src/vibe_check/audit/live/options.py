@@ -43,6 +43,10 @@ class LiveOptions:
     """The user's own values, by tool name. Those under `*` go to any tool with such a parameter."""
     slow_seconds: float = 5.0
     large_tokens: int = 25_000
+    concurrency: int = 0
+    """How many calls to send at once, in search of races. None are at 0."""
+    sequential: bool = False
+    """Also follow a parent and its child through the parent's deletion."""
     name: str | None = None
     """The server's key in a client's config, which clients put before each tool's name."""
 

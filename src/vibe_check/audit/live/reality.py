@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from vibe_check.audit.findings import Check, Finding
@@ -10,6 +10,7 @@ from vibe_check.audit.listing.names import words_of
 from vibe_check.audit.listing.schema_tree import required_of
 from vibe_check.audit.live import answers, rules, wording
 from vibe_check.audit.live.calls import Call, Caller, Trial
+from vibe_check.audit.live.inputs.fields import subject_of
 from vibe_check.audit.live.inputs.guesses import ABSENT_NUMBER
 from vibe_check.audit.live.inputs.hosts import names_a_real_host
 from vibe_check.audit.live.inputs.known import KnownValues
@@ -172,6 +173,7 @@ class Reality:
             return None
         sent.add(key)
         call = self._caller.call(trial, arguments, self._check, what)
+        trial.valid_calls.append(call)
         reply, report = call.reply, self._caller.ledger.add
         if call.is_protocol_error:
             report(call.quoting(rules.VALID_CALL_ERROR, reply.summary, check=self._check))
@@ -194,14 +196,25 @@ class Reality:
         self._writes += trial.role != Role.READS
 
 
-def calling_order(trial: Trial) -> tuple[int, ...]:
+def in_calling_order(trials: Collection[Trial]) -> list[Trial]:
     """What makes a thing comes before what needs it. A parent needs fewer arguments than its child."""
-    needs = len(required_of(trial.builder.root))
-    if trial.role == Role.READS and not needs:
-        return (-1,)
-    if trial.role >= Role.DISPLACES:
-        return (Role.DISPLACES, -needs, trial.role)
-    return (trial.role, set(words_of(trial.name)).isdisjoint(_LEADING.get(trial.role, ())), needs)
+    displaced = {subject_of(trial.name) for trial in trials if trial.role == Role.DISPLACES}
+    depths = {
+        subject_of(trial.name): len(required_of(trial.builder.root))
+        for trial in trials
+        if trial.role == Role.CREATES
+    }
+
+    def rank(trial: Trial) -> tuple[int, ...]:
+        needs = len(required_of(trial.builder.root))
+        if trial.role == Role.READS and not needs:
+            return (-1,)
+        if trial.role >= Role.DISPLACES:
+            kind = subject_of(trial.name)
+            return (Role.DISPLACES, kind in displaced, -depths.get(kind, needs), trial.role)
+        return (trial.role, set(words_of(trial.name)).isdisjoint(_LEADING.get(trial.role, ())), needs)
+
+    return sorted(trials, key=rank)
 
 
 def _naming_nothing(trial: Trial, best: Call) -> dict[str, Any]:

@@ -19,9 +19,11 @@ from vibe_check.audit.live.inputs.own import OwnThings
 from vibe_check.audit.live.inputs.scratch import Scratch
 from vibe_check.audit.live.inputs.valid import ArgumentBuilder, NoValueError
 from vibe_check.audit.live.ledger import Ledger
+from vibe_check.audit.live.lifecycles import Lifecycles
 from vibe_check.audit.live.offerings import Offerings
 from vibe_check.audit.live.options import LiveOptions, StdioTarget
-from vibe_check.audit.live.reality import Reality, calling_order
+from vibe_check.audit.live.races import Races
+from vibe_check.audit.live.reality import Reality, in_calling_order
 from vibe_check.audit.live.roles import Role
 from vibe_check.audit.live.tool_list import capabilities_of, check_again, list_tools
 from vibe_check.excerpts import counted, excerpt
@@ -141,7 +143,7 @@ class Run:
         return Trial(tool, builder)
 
     def _call_tools(self) -> None:
-        trials = sorted(self._trials.values(), key=calling_order)
+        trials = in_calling_order(self._trials.values())
         caller = Caller(self._session, self._ledger)
         reality = Reality(caller, self._options, self._seen, self._own)
         tried = count()
@@ -152,6 +154,10 @@ class Run:
         # Things are moved and deleted only once every other tool has had its use of them.
         keeping = [trial for trial in trials if trial.role < Role.DISPLACES]
         reality.run(keeping, on_tool)
+        if "reality" in self._options.checks:
+            if self._options.concurrency:
+                Races(caller, keeping, self._options.concurrency).check()
+            Lifecycles(caller, trials, is_thorough=self._options.sequential).check()
         reality.run(trials[len(keeping) :], on_tool)
         if "fuzz" in self._options.checks:
             self._fuzz(caller, trials)
@@ -166,7 +172,7 @@ class Run:
             self._ledger.notes.append(f"Fuzzing of {excerpt(', '.join(names))} was cut short: {reason}.")
 
     def _plan(self) -> None:
-        for trial in sorted(self._trials.values(), key=calling_order):
+        for trial in in_calling_order(self._trials.values()):
             with suppress(NoValueError):
                 calls = [trial.builder.build()]
                 if "fuzz" in self._options.checks:

@@ -10,6 +10,7 @@ from vibe_check.audit.listing.schema_tree import Schema
 from vibe_check.audit.live.inputs.shapes import number_at
 
 FRESH_NAME = "vibe_check_audit"
+SHORT_TEXT = "A short example."
 ABSENT_NUMBER = 987_654_321
 LIKELY_TO_EXIST = frozenset({"1", "*", ".*", "example", "HEAD", "main", "master", "1.0.0", "AAPL"})
 """Guesses that are good for reading, because they tend to name something real."""
@@ -67,7 +68,7 @@ _BY_NAME = {
     "range": ("A1:B2", "A1"),
     "id|number": ("1", _UUID),
     "question|prompt": ("What is the capital of France?",),
-    "text|content|body|message|description": ("A short example.",),
+    "text|content|body|message|description": (SHORT_TEXT,),
 }
 _BY_DESCRIPTION = {
     r"\bIANA\b|time ?zone name": "Europe/London",
@@ -99,7 +100,7 @@ _EXAMPLE = re.compile(
 _CUE = re.compile(r"\b(?:e\.g\.|for example|such as|like|use|try|expected|must be|should be)", re.IGNORECASE)
 _CHOICES = re.compile(
     r"(?:one of(?! the\b)|the following(?: \w+)?:|(?:must|should) be(?= \w+,? or )"
-    r"|(?:valid|allowed|supported|available|accepted|known|possible)(?: \w+){0,2}(?: are|:)"
+    r"|\b(?:valid|allowed|supported|available|accepted|known|possible)(?: \w+){0,2}(?: are|:)"
     r"|did you mean):?\s*\[?([^\n\])]{1,400})",
     re.IGNORECASE,
 )

@@ -41,8 +41,8 @@ class KnownValues:
     def __init__(self, *, is_local: bool) -> None:
         self.files: list[str] = []
         self.directories: list[str] = []
-        self.extensions: list[str] = []
-        """Those that refusals asked for, the latest first."""
+        self.extension: str | None = None
+        """The first that a refusal asked for."""
         self._is_local = is_local
         self._named: dict[Words, list[Any]] = {}
 

@@ -52,7 +52,8 @@ class OwnThings:
             for words, value in fields_of(arguments, subject_of(tool)):
                 if is_fresh(value) and words and not os.path.isabs(value):
                     self._labels.add((words[-1], value))
-                    self._keep(Handle(words[-2:-1], words[-1], value))
+                    kind = tuple(word for word in words[:-1] if word != "new")[-1:]
+                    self._keep(Handle(kind, words[-1], value))
             if handle := new_id(tool, reply):
                 self._keep(handle)
         for kind, record in islice(records_in(data_in(reply), subject_of(tool)), _MAX_FIELDS):
@@ -60,27 +61,30 @@ class OwnThings:
         if any(map(self.is_own_file, arguments.values())):
             self.in_files.learn_reply(tool, arguments, reply)
 
-    def values_for(self, name: str, tool: str) -> list[Any]:
+    def handles_for(self, name: str, tool: str) -> list[Handle]:
         """Only of the kind that is asked for: the number of our note is also that of someone's account."""
         words = singular_words(name)
         wanted = (words, (*subject_of(tool), *words), (*words, "id"), (*words, "name"))
         return [
-            handle.value
+            handle
             for ending in wanted
             for handle in self._handles
             if handle.kind and ending[-2:] == (*handle.kind, handle.key)
         ]
 
-    def ids_for(self, name: str, tool: str) -> list[Any]:
-        return [value for value in self.values_for(name, tool) if self.is_own_id(value)]
+    def values_for(self, name: str, tool: str) -> list[Any]:
+        return [handle.value for handle in self.handles_for(name, tool)]
 
-    def is_own_id(self, value: Any) -> bool:
-        return any(handle.key == "id" and str(handle.value) == str(value) for handle in self._handles)
+    def ids_for(self, name: str, tool: str) -> list[Any]:
+        return [handle.value for handle in self.handles_for(name, tool) if handle.key == "id"]
 
     def is_own_file(self, value: Any) -> bool:
         return bool(
             self.scratch and isinstance(value, str) and self.scratch.holds(value) and os.path.isfile(value)
         )
+
+    def is_a_sample(self, value: Any) -> bool:
+        return bool(self.scratch and self.is_own_file(value) and value not in self.scratch.made_files())
 
     def _learn_record(self, kind: Words, record: Mapping[str, Any]) -> None:
         """A record is ours if it bears a name that we gave, and was not there before."""

@@ -29,6 +29,8 @@ class PathParameter:
     tool: str
     extensions: tuple[str, ...]
     """Those that its refusals and descriptions name, the likeliest first."""
+    usual_extension: str | None
+    """What the server asked of another tool."""
 
     @property
     def wants_a_folder(self) -> bool:
@@ -38,9 +40,9 @@ class PathParameter:
         return bool(of_tool & (_FOLDER | {"list", "search", "find", "tree", "ls", "glob"}))
 
     def best_first(self, files: Iterable[str]) -> list[str]:
-        wanted = self.extensions
-        if not _PICTURES.isdisjoint(singular_words(self.name)):
-            wanted += (".png",)
+        words = singular_words(self.name)
+        named = (".png",) if _PICTURES.intersection(words) else tuple(f".{word}" for word in words[:-1])
+        wanted = (*self.extensions, *named)
         return sorted(dict.fromkeys(files), key=lambda path: not path.endswith(wanted))[:_MAX_FILES]
 
 
@@ -90,7 +92,7 @@ def to_write(
     if parameter.wants_a_folder:
         fresh = fresh if is_an_output(parameter.name) else FRESH_NAME
     else:
-        fresh += next(iter(parameter.extensions), ".txt")
+        fresh += next(iter(parameter.extensions), parameter.usual_extension or ".txt")
     if scratch is None:
         yield from (os.path.join(folder, _shared(fresh, parameter)) for folder in served[:2])
     else:

@@ -10,10 +10,10 @@ from vibe_check.audit.findings import ToolRecord
 from vibe_check.audit.listing.names import words_of
 from vibe_check.audit.listing.schema_tree import Schema, list_at, properties_of, required_of, walk
 from vibe_check.audit.live.inputs import guesses, paths, patterns
-from vibe_check.audit.live.inputs.fields import singular_words, subject_of
+from vibe_check.audit.live.inputs.fields import Words, singular_words, subject_of
 from vibe_check.audit.live.inputs.hosts import names_a_real_host
 from vibe_check.audit.live.inputs.known import KnownValues
-from vibe_check.audit.live.inputs.own import OwnThings
+from vibe_check.audit.live.inputs.own import Handle, OwnThings
 from vibe_check.audit.live.inputs.shapes import count_at, item_schema, shapes_of
 from vibe_check.audit.live.inputs.validation import Checker
 from vibe_check.audit.live.roles import Role, role_of
@@ -55,6 +55,7 @@ class ArgumentBuilder:
         self._own = own or OwnThings()
         self._is_in_own_file = self._is_in_own_thing = False
         self._is_name_taken = False
+        self._extensions: dict[str, list[str]] = {}
         self._refused: dict[Place, list[Any]] = {}
         self._suggested: dict[Place, list[str]] = {}
         self._asked_for: set[str] = set()
@@ -80,6 +81,14 @@ class ArgumentBuilder:
         """What was refused may be there now that other tools have written."""
         self._refused = {}
 
+    def handles_for(self, name: str, kind: Words) -> list[Handle]:
+        """The audit's own things of this kind that the parameter can name."""
+        return [one for one in self._own.handles_for(name, self.tool.name) if one.kind == kind]
+
+    def names_another_thing(self, place: Place) -> bool:
+        handles = self._own.handles_for(_name_at(place), self.tool.name)
+        return any(handle.kind != subject_of(self.tool.name) for handle in handles)
+
     def _built(self) -> dict[str, Any]:
         self._chosen = {}
         value = self.value(self.root, ())
@@ -98,15 +107,21 @@ class ArgumentBuilder:
     def learn_refusal(self, arguments: Mapping[str, Any], message: str) -> None:
         """Change next time what the message names, or else everything."""
         message = message[:4000].replace(self.tool.name, "") if "_" in self.tool.name else message[:4000]
-        sent_text = " ".join(map(str, self._chosen.values()))
-        extensions = [one for one in paths.extensions_in(message) if one not in sent_text]
-        self._known.extensions[:] = dict.fromkeys([*extensions, *self._known.extensions])
+        self._learn_extensions(message)
         self._is_name_taken |= bool(_TAKEN.search(message))
         lacking = self._lacking(arguments, message)
         self._asked_for.update(lacking)
         for place in self._blamed(message, is_explained=bool(lacking)):
             self._refused.setdefault(place, []).append(self._chosen[place])
             self._suggested.setdefault(place, []).extend(guesses.suggested_in(message))
+
+    def _learn_extensions(self, message: str) -> None:
+        sent = {_name_at(place): str(value) for place, value in self._chosen.items()}
+        wanted = [one for one in paths.extensions_in(message) if one not in " ".join(sent.values())]
+        if wanted:
+            self._known.extension = self._known.extension or wanted[0]
+            quoted = [name for name, value in sent.items() if value in message and "." in value]
+            self._extensions |= dict.fromkeys(quoted or sent, wanted)
 
     def _lacking(self, arguments: Mapping[str, Any], message: str) -> list[str]:
         """The optional parameter that the message asks for, if any."""
@@ -135,7 +150,8 @@ class ArgumentBuilder:
         ]
         suspects = (quoted, named) if quoted else (named, list(chosen))
         others = ([place for place in places if place not in own] for places in suspects)
-        return next(filter(None, others), quoted or named or own)
+        samples = [place for place in own if self._own.is_a_sample(chosen[place])]
+        return next(filter(None, others), quoted or samples)
 
     def value(self, schema: Any, place: Place) -> Any:
         if len(place) == 1 and place[0] in self.given:
@@ -304,7 +320,8 @@ class ArgumentBuilder:
 
     def _paths(self, name: str, description: str) -> Iterator[str]:
         described = paths.extensions_in(description) or paths.extensions_in(self.tool.description or "")
-        parameter = paths.PathParameter(name, self.tool.name, (*described, *self._known.extensions))
+        extensions = tuple(self._extensions.get(name, described))
+        parameter = paths.PathParameter(name, self.tool.name, extensions, self._known.extension)
         if not (self.writes or paths.is_an_output(name)):
             return paths.to_read(parameter, self._known, self._own.scratch)
         is_alone = len(required_of(self.root)) <= 1
