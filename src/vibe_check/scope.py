@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Self
 
 _MAX_POINTER_BYTES = 4_096
@@ -23,6 +22,12 @@ class Scope:
         root = project_root(directory)
         project = project_key(root)
         return cls(project, session, "" if root == project else root)
+
+    @classmethod
+    def named(cls, project: str, session: str = "") -> Self:
+        """A name stays as it is, unless it is the path of a linked worktree."""
+        is_linked = os.path.isabs(project) and os.path.isfile(os.path.join(project, ".git"))
+        return cls.at(project, session) if is_linked else cls(project, session)
 
     @property
     def root(self) -> str:
@@ -57,13 +62,18 @@ def linked_worktrees(project: str) -> list[str]:
     if not os.path.isabs(project):
         return []
     folder = git_folder(project) if os.path.exists(os.path.join(project, ".git")) else project
-    pointers = (_pointer(str(path)) for path in Path(folder).glob("worktrees/*/gitdir"))
+    try:
+        names = os.listdir(os.path.join(folder, "worktrees"))
+    except (OSError, ValueError):
+        return []
+    pointers = (_pointer(os.path.join(folder, "worktrees", name, "gitdir")) for name in names)
     return sorted(os.path.dirname(pointer) for pointer in pointers if pointer)
 
 
 def keys_of(project: str) -> list[str]:
-    """The project first. What an earlier release stored under a worktree's own path still applies."""
-    return [project, *linked_worktrees(project)]
+    """The project's key first. What an earlier release stored under a worktree's path still applies."""
+    key = Scope.named(project).project
+    return [key, *linked_worktrees(key)]
 
 
 def git_folder(root: str) -> str:

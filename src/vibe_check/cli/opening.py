@@ -2,7 +2,7 @@
 
 from vibe_check.cli.terminal import console, plain, warn
 from vibe_check.mentor.review import Mentor
-from vibe_check.scope import Scope, project_root
+from vibe_check.scope import Scope
 from vibe_check.settings import load_settings
 
 
@@ -14,4 +14,4 @@ def open_mentor() -> Mentor:
 
 
 def current_project(mentor: Mentor) -> Scope:
-    return Scope(project_root(mentor.settings.cwd))
+    return Scope.at(mentor.settings.cwd)

@@ -156,7 +156,7 @@ def _scope(level: Level | None, session: str | None) -> Scope:
     if level is not Level.SESSION and session is not None:
         raise InputError(f"--session goes only with --scope session, not --scope {level}")
     limits.require_within("--session", session or "", limits.MAX_NAME_CHARS)
-    return Scope() if level is Level.USER else Scope(project_root(Path.cwd()), session or "")
+    return Scope() if level is Level.USER else Scope.at(Path.cwd(), session or "")
 
 
 def _rules(session: str | None = None) -> list[Rule]:

@@ -15,7 +15,7 @@ from vibe_check.mentor.sessions.housekeeping import Housekeeping
 from vibe_check.mentor.sessions.policies import Policies
 from vibe_check.mentor.team.refresh import Refresher
 from vibe_check.mentor.verdict import Verdict
-from vibe_check.scope import Scope, project_root
+from vibe_check.scope import Scope
 from vibe_check.settings import Settings, load_settings
 from vibe_check.store.database import OPERATOR, Database
 
@@ -79,9 +79,11 @@ class Mentor:
         return mentor
 
     def scope_of(self, event: Event) -> Scope:
-        if event.project is not None or not (event.cwd and self._local):
+        if not self._local:
             return Scope(event.project or "", event.session)
-        return Scope(project_root(event.cwd), event.session)
+        if event.project is None and event.cwd:
+            return Scope.at(event.cwd, event.session)
+        return Scope.named(event.project or "", event.session)
 
     @property
     def database(self) -> Database:

@@ -41,7 +41,9 @@ class Calls:
 
     async def answer(self, arguments: Arguments, member: str) -> CallToolResult:
         mentor = self.mentor_of(member)
-        scope = Scope(self._project(arguments.project), arguments.session_id)
+        scope = (Scope.named if self._local else Scope)(
+            self._project(arguments.project), arguments.session_id
+        )
         async with self._turn:
             if not isinstance(arguments, VibeCheck):
                 return await anyio.to_thread.run_sync(
@@ -49,7 +51,7 @@ class Calls:
                 )
         plan = arguments.to_plan()
         self._models.require(plan.provider, plan.model)
-        event = Event("plan", session=scope.session, project=scope.project, plan=plan)
+        event = Event("plan", session=scope.session, project=scope.root, plan=plan)
         return answers.reviewed(await mentor.review_with_model(event))
 
     def close(self) -> None:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from vibe_check.scope import Scope
 from vibe_check.store.database import Database, Row
+from vibe_check.store.projects import IN_PROJECT, project_keys
 
 MAX_CANDIDATES = 200
 """For each project."""
@@ -62,16 +63,18 @@ class CandidateTable:
         return replace(candidate, id=saved_id)
 
     def find(self, project: str, identity: str) -> Candidate | None:
-        found = self._select("project = :project AND identity = :it", project=project, it=identity)
+        found = self._select(f"{IN_PROJECT} AND identity = :it", keys=project_keys(project), it=identity)
         return found[0] if found else None
 
     def attempted_by(self, project: str, attempts: Collection[str]) -> list[Candidate]:
-        condition = "project = :project AND attempt IN (SELECT value FROM json_each(:attempts))"
-        return self._select(condition, project=project, attempts=json.dumps(list(attempts)))
+        condition = f"{IN_PROJECT} AND attempt IN (SELECT value FROM json_each(:attempts))"  # noqa: S608
+        return self._select(condition, keys=project_keys(project), attempts=json.dumps(list(attempts)))
 
     def promoted(self, project: str) -> list[Candidate]:
         """Those whose mistake can be seen coming."""
-        return self._select("project = :project AND attempt != '' AND lesson_id IS NOT NULL", project=project)
+        return self._select(
+            f"{IN_PROJECT} AND attempt != '' AND lesson_id IS NOT NULL", keys=project_keys(project)
+        )
 
     def behind(self, lesson_id: int) -> Candidate | None:
         return next(iter(self._select("lesson_id = :id", id=lesson_id)), None)

@@ -1,11 +1,13 @@
 """Queries over rules, and over the bindings between a hook's session and an agent's own."""
 
+import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from vibe_check.scope import Scope
+from vibe_check.scope import Scope, keys_of
 from vibe_check.store.database import CACHED, Database, Row
 from vibe_check.store.events import IN_SESSION
+from vibe_check.store.projects import IN_PROJECT
 
 _FROM_TEAM = f"SELECT id, '', '', 'user', text, 0, NULL, '{CACHED}' FROM team_rules WHERE :member = ''"  # noqa: S608
 _UNEXPIRED = "(expires_at IS NULL OR expires_at > :now)"
@@ -37,10 +39,10 @@ class RuleStore:
 
     def applying(self, scope: Scope, now: float) -> list[Row]:
         """Oldest first. A rule that applies for two reasons comes twice."""
-        return self._query(_APPLYING, scope, now=now)
+        return self._in_every_worktree(_APPLYING, scope, now)
 
     def of_project(self, project: str, now: float) -> list[Row]:
-        return self._query(_OF_PROJECT, Scope(project), now=now)
+        return self._in_every_worktree(_OF_PROJECT, Scope(project), now)
 
     def owned(self, scope: Scope, owner: str) -> list[Row]:
         sql = f"SELECT * FROM rules WHERE {IN_SESSION} AND owner = :owner ORDER BY id"  # noqa: S608
@@ -61,7 +63,9 @@ class RuleStore:
         return next(iter(self._database.query(sql, (self._database.member, rule_id))), None)
 
     def delete_agent_rules(self, scope: Scope) -> None:
-        self._query(f"DELETE FROM rules WHERE {IN_SESSION} AND owner = 'agent'", scope)  # noqa: S608
+        sql = f"DELETE FROM rules WHERE {IN_SESSION} AND owner = 'agent'"  # noqa: S608
+        for key in keys_of(scope.project):
+            self._query(sql, Scope(key, scope.session))
 
     def delete_expired(self, now: float) -> None:
         """Only the member's, since touching others' rows in a transaction could deadlock with them."""
@@ -93,6 +97,16 @@ class RuleStore:
                )""",
             (bound_before,),
         )
+
+    def _in_every_worktree(self, sql: str, scope: Scope, now: float) -> list[Row]:
+        rows = self._query(sql, scope, now=now)
+        if len(keys := keys_of(scope.project)) > 1:
+            used = f"SELECT DISTINCT project FROM rules WHERE {IN_PROJECT} AND project != :project"  # noqa: S608
+            for (key,) in self._query(used, scope, keys=json.dumps(keys)):
+                rows += [
+                    row for row in self._query(sql, Scope(key, scope.session), now=now) if row["project"]
+                ]
+        return rows
 
     def _query(self, sql: str, scope: Scope, **values: Any) -> list[Row]:
         named = {"member": self._database.member, "project": scope.project, "session": scope.session}

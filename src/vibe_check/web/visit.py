@@ -14,7 +14,7 @@ from vibe_check.errors import InputError
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.holds.overrides import Overrides
 from vibe_check.mentor.review import Mentor
-from vibe_check.scope import project_root
+from vibe_check.scope import project_key
 from vibe_check.store.browsing import Browser
 from vibe_check.store.database import Database
 from vibe_check.store.holds import HeldAction
@@ -94,7 +94,7 @@ class PageRequest:
         known = self.browser.projects()
         if not self.local:
             return known
-        here = project_root(self.mentor.settings.cwd)
+        here = project_key(self.mentor.settings.cwd)
         return list(dict.fromkeys([here, *known] if here in known else [*known, here]))
 
     @property

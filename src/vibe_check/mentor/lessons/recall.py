@@ -10,6 +10,7 @@ from typing import Literal
 
 from vibe_check.mentor.language.words import phrases_of, shares_phrase, terms, total_weight, weight
 from vibe_check.mentor.verdict import RecalledLesson
+from vibe_check.scope import Scope
 from vibe_check.store.lessons import Lesson, LessonTable
 
 MOST_RECALLED = 3
@@ -56,7 +57,7 @@ def origin_of(lesson: Lesson, project: str) -> Literal["project", "global", "oth
         return "team"
     if lesson.is_global:
         return "global"
-    return "project" if lesson.project == project else "other-project"
+    return "project" if project in (lesson.project, Scope.named(lesson.project).project) else "other-project"
 
 
 def _candidates(table: LessonTable, project: str, counts: Mapping[str, int]) -> Iterable[Lesson]:

@@ -93,7 +93,7 @@ class Constitution:
             self._store.extend(due, now, expires_at)
             rows = self._store.applying(scope, now)
         distinct: dict[str, Rule] = {}
-        found = [*map(self._rule, rows), *self._file_rules(scope.project)]
+        found = [*map(self._rule, rows), *self._file_rules(scope.root)]
         for rule in sorted(found, key=lambda rule: rule.owner != "user"):
             distinct.setdefault(_identity(rule.text), rule)
         return list(distinct.values())
@@ -101,10 +101,12 @@ class Constitution:
     def overview(self, project: str, session: str | None = None) -> list[Rule]:
         """The rules that apply in one session of a project, or in any. Looking does not renew them."""
         now = self._clock()
-        if session is None:
-            rows = self._store.of_project(project, now)
-        else:
-            rows = self._store.applying(Scope(project, session), now)
+        scope = Scope.named(project, session or "")
+        rows = (
+            self._store.of_project(scope.project, now)
+            if session is None
+            else self._store.applying(scope, now)
+        )
         return [*dict.fromkeys(map(self._rule, rows)), *self._file_rules(project)]
 
     def remove(self, rule_id: str) -> Rule:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from vibe_check.mentor.verdict import Signal
 from vibe_check.scope import Scope
 from vibe_check.store.database import Database
+from vibe_check.store.projects import IN_PROJECT, project_keys
 
 
 def exemption_id(signal: Signal) -> str:
@@ -26,39 +27,45 @@ def _suffix(rule: str) -> str:
 
 
 class Exemptions:
+    """A `project` may be any of a repository's working trees. What is exempt in one is exempt in all."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def ids(self, scope: Scope) -> frozenset[str]:
-        return frozenset(self.granted(scope.project)) | self.from_accepted_file(scope.project)
+        return frozenset(self.granted(scope.project)) | self.from_accepted_file(scope.root)
 
     def granted(self, project: str) -> dict[str, str]:
         """The ids that the user exempted one by one, each with its rule if it has one."""
-        rows = self._database.query("SELECT id, subject FROM exemptions WHERE project = ?", (project,))
-        return {row["id"]: row["subject"] for row in rows}
+        sql = f"SELECT id, subject FROM exemptions WHERE {IN_PROJECT}"  # noqa: S608
+        return {
+            row["id"]: row["subject"] for row in self._database.query(sql, {"keys": project_keys(project)})
+        }
 
     def grant(self, project: str, signal_id: str, rule: str = "") -> None:
         self._database.execute(
             "INSERT INTO exemptions VALUES (?, ?, ?)"
             " ON CONFLICT (project, id) DO UPDATE SET subject = excluded.subject",
-            (project, signal_id, rule),
+            (Scope.named(project).project, signal_id, rule),
         )
 
     def withdraw(self, project: str, signal_id: str) -> bool:
-        sql = "DELETE FROM exemptions WHERE project = ? AND id = ?"
-        return self._database.execute(sql, (project, signal_id)) > 0
+        sql = f"DELETE FROM exemptions WHERE {IN_PROJECT} AND id = :id"  # noqa: S608
+        return self._database.execute(sql, {"keys": project_keys(project), "id": signal_id}) > 0
 
     def from_accepted_file(self, project: str) -> frozenset[str]:
-        """The exemptions of the project's file, while it is still the file that the user accepted."""
-        rows = self._database.query("SELECT digest FROM accepted_project_files WHERE project = ?", (project,))
-        if not rows:
+        """The exemptions of this working tree's file, while it is still one that the user accepted."""
+        sql = f"SELECT digest FROM accepted_project_files WHERE {IN_PROJECT}"  # noqa: S608
+        accepted = {row["digest"] for row in self._database.query(sql, {"keys": project_keys(project)})}
+        if not accepted:
             return frozenset()
         from vibe_check.mentor.rules.project_file import load_project_file
 
         file = load_project_file(project)
-        return frozenset(file.exempt) if file.digest == rows[0]["digest"] else frozenset()
+        return frozenset(file.exempt) if file.digest in accepted else frozenset()
 
     def accept_file(self, project: str, digest: str) -> None:
+        """Kept for each working tree, since their branches may have different files."""
         self._database.execute(
             "INSERT INTO accepted_project_files VALUES (?, ?)"
             " ON CONFLICT (project) DO UPDATE SET digest = excluded.digest",
@@ -66,4 +73,5 @@ class Exemptions:
         )
 
     def withdraw_file(self, project: str) -> bool:
-        return self._database.execute("DELETE FROM accepted_project_files WHERE project = ?", (project,)) > 0
+        sql = f"DELETE FROM accepted_project_files WHERE {IN_PROJECT}"  # noqa: S608
+        return self._database.execute(sql, {"keys": project_keys(project)}) > 0

@@ -9,6 +9,7 @@ from typing import Any
 
 from vibe_check import limits
 from vibe_check.excerpts import excerpt
+from vibe_check.scope import Scope
 
 FILE_NAME = ".vibe-check.toml"
 MAX_BYTES = 1_000_000
@@ -31,6 +32,9 @@ def load_project_file(root: str | os.PathLike[str]) -> ProjectFile:
     if not os.path.isabs(root):
         return ProjectFile()
     path = os.path.join(root, FILE_NAME)
+    if not os.path.lexists(path):
+        # A linked worktree lacks a file that was never committed, or that is newer than its branch.
+        path = os.path.join(Scope.named(os.fspath(root)).project, FILE_NAME)
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
