@@ -33,7 +33,7 @@ _READ_ONLY_CONNECTION = re.compile(
     rb"mode=ro\b|READ ONLY|query_only|transaction_read_only|READ_ACCESS|RoutingControl\.READ|execute_read"
     rb"|(?i:\bread_?only)[\"']?(?:\]?\s*[=:]\s*[\"']?(?:[tT]rue|1|2))"
 )
-_MEANT_AS_OPTIONS = re.compile(r"arg|flag|option", re.IGNORECASE)
+_MEANT_AS_OPTIONS = re.compile(r"(?:(?<![a-z])(?:arg|flag|opt)|Arg|Flag|Opt)(?:s|v|uments|ions)$")
 
 
 class Fault(NamedTuple):

@@ -76,9 +76,10 @@ def _by_program(words: Sequence[Value]) -> Iterator[Sink]:
             name, kind if name.startswith(("-", "/")) or not position else None
         )
         flag = outline(words[position]).lower()
-        if flag in _SCRIPT_FLAGS and (meaning := kind or ("shell" if flag in _SHELL_FLAGS else None)):
+        kind = "shell" if flag in _SHELL_FLAGS else kind
+        if flag in _SCRIPT_FLAGS and kind:
             if position == 1 or names[0] in programs["interpreters"] or names[0] in ("sudo", "env"):
-                yield Sink(meaning, words[position + 1])
+                yield Sink(kind, words[position + 1])
             return
     if option := programs["options"].get(names[0]):
         for word in _operands(words):
