@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from vibe_check.audit.source.flow import checks
 from vibe_check.audit.source.flow.checks import comparisons
-from vibe_check.audit.source.flow.checks.model import Check
+from vibe_check.audit.source.flow.checks.model import EVERY, Check
 from vibe_check.audit.source.resolver.frames import Frame, Invocation
 from vibe_check.audit.source.resolver.interpreter import Interpreter
 from vibe_check.audit.source.resolver.lookup import Lookup
@@ -17,6 +17,7 @@ from vibe_check.audit.source.resolver.values import (
     Closure,
     Scope,
     Text,
+    Unknown,
     Value,
     is_tainted,
     origins,
@@ -49,6 +50,10 @@ class _Outcome:
 
     lasting: set[Check] = field(default_factory=set)
     local: set[Check] = field(default_factory=set)
+    vouched: set[Check] = field(default_factory=set)
+    """Checks that were in force where their argument was returned."""
+    unlisted: set[str | None] = field(default_factory=set)
+    """Arguments that are returned somewhere without having been found in a list."""
     told: set[Check] = field(default_factory=set)
     """Checks whose outcome the result tells to the caller."""
 
@@ -126,9 +131,10 @@ class Guarded(Interpreter):
         value = super().fork(where, sides, frame)
         self._forks.pop()
         self.in_force = fork.after
-        if tested and len(fork.values) == 2:
+        for check in tested if len(fork.values) == 2 else ():
             # As in `name if is_plain(name) else "default"`.
-            self._enforce(lasting=(each for each in tested if _is_left_out(each, *fork.values)))
+            if isinstance(value, Unknown | Text) and _is_left_out(check, *fork.values):
+                value = checks.harmless(value, check.fits)
         return value
 
     def take_side(self, side: n.Node, position: int, frame: Frame) -> Value:
@@ -164,7 +170,7 @@ class Guarded(Interpreter):
                 self._hold(n.Name(name), self._told_by(new, [fork]), frame)
 
     def loop(self, node: n.Loop, frame: Frame) -> Value:
-        start, before = len(self.evaluated), self.in_force.local
+        start, before, raises = len(self.evaluated), self.in_force.local, self._raises
         over = self.evaluate(node.over, frame)
         self._hold(node.target, self.evaluated[start:], frame)
         result = self.loop_over(node, over, frame)
@@ -172,6 +178,7 @@ class Guarded(Interpreter):
             # Skipping an item refuses an argument only if the items are that argument.
             kept = before.union(each for each in self.in_force.local if _carries(over, each))
             self.in_force = self.in_force._replace(local=kept)
+            self._enforce(lasting=kept - before if self._raises > raises else ())
         return result
 
     def leave(self, node: n.Return, frame: Frame) -> Value:
@@ -182,9 +189,11 @@ class Guarded(Interpreter):
         outcome.told.update(
             self.evaluated[start:], self._told_by(value, self._forks[-inside:] if inside else ())
         )
-        outcome.lasting.update(
-            self.in_force.lasting, (each for each in self.in_force.local if _carries(value, each))
-        )
+        vouched = [each for each in self.in_force.local if _carries(value, each)]
+        if isinstance(value, Unknown) and value.origin and not any(each.fits == EVERY for each in vouched):
+            outcome.unlisted.add(value.origin.parameter)
+        outcome.vouched.update(vouched)
+        outcome.lasting |= self.in_force.lasting
         outcome.local |= self.in_force.local
         return UNKNOWN
 
@@ -199,6 +208,9 @@ class Guarded(Interpreter):
         self._outcomes.pop()
         # A function that ends by raising lets a value out only by its earlier returns.
         outcome.lasting |= outcome.local if isinstance(frame.ended_by, n.Raise) else self.in_force.lasting
+        outcome.lasting.update(
+            each for each in outcome.vouched if each.fits != EVERY or each.parameter not in outcome.unlisted
+        )
         self.in_force = before
         self._enforce(lasting=outcome.lasting - before.local)
         self.evaluated[start:] = outcome.told

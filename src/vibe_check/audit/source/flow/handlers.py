@@ -19,7 +19,7 @@ _IS_CONTEXT = re.compile(r"^(?:ct|ctx|context)$|[tT]oken$|[eE]xchange$")
 def trace_tool(tool: Tool, dispatchers: Sequence[Closure], loader: Lookup) -> Behaviour | None:
     """`dispatchers` answer for the tools that have no handler of their own. None if no body was found."""
     if tool.handler is None:
-        return _through_dispatchers(tool.record.name, dispatchers, loader)
+        return _through_struct(tool, loader) or _through_dispatchers(tool.record.name, dispatchers, loader)
     tracer = Tracer(loader)
     arguments = Unknown(origin=Origin(tracer, None))
     if tool.handler.place.file.language == "python" and tool.definition.style == "signature":
@@ -28,6 +28,22 @@ def trace_tool(tool: Tool, dispatchers: Sequence[Closure], loader: Lookup) -> Be
         tracer.trace(tool.handler, _for_method(tool, tool.handler, tracer, loader), {})
     else:
         tracer.trace(tool.handler, _by_position(tool.handler, arguments, loader), {})
+    return tracer.behaviour
+
+
+def _through_struct(tool: Tool, loader: Lookup) -> Behaviour | None:
+    """With rust-mcp-sdk, a tool is the struct of its arguments, and one of its functions runs it."""
+    kind = tool.definition.schema
+    if not isinstance(kind, Type) or kind.scope.module.file.language != "rust":
+        return None
+    tracer = Tracer(loader)
+    arguments = _struct(kind, Unknown(origin=Origin(tracer, None)))
+    methods = (loader.method([kind], name, arguments) for name in ("run_tool", "call_tool", "run", "call"))
+    if (method := next(filter(None, methods), None)) is None:
+        return None
+    own_types = (n.Name("Self"), n.Name(kind.node.name))
+    given = [arguments if slot.type in own_types else Unknown() for slot in method.function.parameters]
+    tracer.trace(method, given, {})
     return tracer.behaviour
 
 

@@ -136,9 +136,9 @@ class Calls(Lookup):
             return
         match target:
             case n.Member(base, name):
-                _store(self.evaluate(base, frame), name, value)
+                _store(self.evaluate(base, frame), name, value, frame)
             case n.Index(base, key):
-                _store(self.evaluate(base, frame), self.evaluate(key, frame), value)
+                _store(self.evaluate(base, frame), self.evaluate(key, frame), value, frame)
             case n.Items(items):
                 for position, item in enumerate(items):
                     self.bind(item, self.item(value, position, frame), frame)
@@ -189,9 +189,17 @@ class Calls(Lookup):
         return self.member(base, node.name, frame, is_called=True)
 
 
-def _store(holder: Value, key: Value, value: Value) -> None:
+def _is_any_argument(value: Value) -> bool:
+    return isinstance(value, Unknown) and value.origin is not None and value.origin.parameter is None
+
+
+def _store(holder: Value, key: Value, value: Value, frame: Frame) -> None:
     if isinstance(holder, Record) and isinstance(key, str):
-        holder.fields[key] = value
+        # A default that is set on some condition does not do away with an argument.
+        if frame.overwritten is None or is_tainted(value) or not is_tainted(holder.fields.get(key)):
+            holder.fields[key] = value
+    elif isinstance(holder, Record) and _is_any_argument(key) and _is_any_argument(value):
+        library.merge(holder, value)
     elif isinstance(holder, Record | List):
         holder.is_complete = False
     elif isinstance(holder, Closure) and key in ("__name__", "__doc__"):

@@ -127,12 +127,12 @@ def replaced(call: Invocation) -> Value:
     old = call.argument(int(subject is not call.receiver))
     is_literal = call.name in _REPLACES and isinstance(old, str) and "Regex" not in call.path
     if is_literal and not (call.name == "replaceAll" and call.frame.language == "java"):
-        return _harmless(subject, FITS_WITHOUT.get(str(old), NOTHING))
+        return harmless(subject, FITS_WITHOUT.get(str(old), NOTHING))
     pattern = _pattern_of(call)
-    return _harmless(subject, EVERY if pattern is None else patterns.removed_by(pattern))
+    return harmless(subject, EVERY if pattern is None else patterns.removed_by(pattern))
 
 
-def _harmless(value: Unknown | Text, fits: Fits) -> Unknown | Text:
+def harmless(value: Unknown | Text, fits: Fits) -> Unknown | Text:
     def marked(part: Unknown) -> Unknown:
         origin = part.origin and part.origin._replace(harmless=part.origin.harmless | fits)
         return replace(part, origin=origin)

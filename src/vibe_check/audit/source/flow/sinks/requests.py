@@ -15,11 +15,12 @@ from vibe_check.audit.source.resolver.values import (
     is_tainted,
     outline,
 )
+from vibe_check.audit.source.syntax import SourceFile
 
-_HAS_HOST = re.compile(r"(?:[a-z]+://[^/?#]+|…|^)[/?#]")
+_BEFORE_HOST = re.compile(r"(?:[a-z]+:|(?:[a-z]+:|…:?)//[^/?#…]*)?")
 _IN_ROUTE = re.compile(r"[^?#]*(?<![/:])/[A-Za-z][^?#]*/|/?[A-Za-z][^?#:]*/")
 _CREDENTIAL = re.compile(r"^auth$|authorization|token$|api[-_]?key$", re.IGNORECASE)
-_CREDENTIAL_HEADER = re.compile(rb"Authorization\b|[A-Za-z]-(?i:token|api-?key)[\"']")
+_CREDENTIAL_HEADERS = (re.compile(rb"Authorization\b"), re.compile(rb"-(?i:token|api-?key)[\"']"))
 _BASE_KEYS = frozenset({"base_url", "baseURL", "prefixUrl"})
 
 
@@ -36,7 +37,7 @@ def sinks_of(call: Invocation, row: Row) -> Iterator[Sink]:
             if not is_tainted(part):
                 continue
             before = outline(Text(url.parts[:position])) if isinstance(url, Text) else ""
-            if not (has_base or _HAS_HOST.search(before) or (before and "://" not in before)):
+            if _BEFORE_HOST.fullmatch(before) and not has_base:
                 host = host or part
             elif _IN_ROUTE.fullmatch(before) and _is_authorised(call):
                 remark = "it is not encoded, so ../ sends the server's credentials to another endpoint"
@@ -71,4 +72,8 @@ def _is_authorised(call: Invocation) -> bool:
     # Headers are often filled in out of sight: on a session, by an interceptor, or after the request is made.
     is_plain = all(isinstance(each, Record) and each.is_complete for each in headers)
     may_be_hidden = not is_plain or "()" in call.path or call.frame.language not in ("python", "javascript")
-    return may_be_hidden and _CREDENTIAL_HEADER.search(call.place.file.data) is not None
+    return may_be_hidden and any(map(_sets_credentials, {it.scope.module.file for it in call.frame.stack()}))
+
+
+def _sets_credentials(file: SourceFile) -> bool:
+    return any(pattern.search(file.data) for pattern in _CREDENTIAL_HEADERS)
