@@ -9,6 +9,7 @@ from tests.real.scripted_model import Turn
 from tests.support.isolation import NODE_BIN, NPM_ROOT
 
 SERVER = "vibe-check-mcp"
+NODE, PACKAGES = NODE_BIN / "node", NPM_ROOT / "node_modules"
 
 
 class CodingClient:
@@ -19,13 +20,12 @@ class CodingClient:
         """Write the settings that a user would have had before installing."""
 
     def run(self, model, prompt):
-        program, *arguments = self.command(model.url, prompt)
-        scratch = self.home.with_name("tmp")
-        scratch.mkdir(exist_ok=True)
-        path = f"{NODE_BIN}{os.pathsep}{os.environ['PATH']}"
+        return self.call(*self.arguments(model.url, prompt), url=model.url)
+
+    def call(self, *arguments, url=""):
         done = subprocess.run(
-            [NODE_BIN / "node", NPM_ROOT / "node_modules" / program, *arguments],
-            env={**os.environ, "PATH": path, "TMPDIR": str(scratch), **self.variables(model.url)},
+            [*self.program, *arguments],
+            env=self.environment(url),
             cwd=self.project,
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -35,19 +35,25 @@ class CodingClient:
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout + done.stderr
 
+    def environment(self, url):
+        scratch = self.home.with_name("tmp")
+        scratch.mkdir(exist_ok=True)
+        path = f"{NODE_BIN}{os.pathsep}{os.environ['PATH']}"
+        return {**os.environ, "PATH": path, "TMPDIR": str(scratch), **self.variables(url)}
+
 
 class ClaudeCode(CodingClient):
     name = "claude-code"
+    # The package's launcher for an installation that ran no scripts.
+    program = (NODE, PACKAGES / "@anthropic-ai/claude-code/cli-wrapper.cjs")
 
     def variables(self, url):
         quiet = ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER")
         return {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "dummy", **dict.fromkeys(quiet, "1")}
 
-    def command(self, url, prompt):
+    def arguments(self, url, prompt):
         allowed = f"Bash,Read,Edit,Write,mcp__{SERVER}"
-        # The package's launcher for an installation that ran no scripts.
-        launcher = "@anthropic-ai/claude-code/cli-wrapper.cjs"
-        return [launcher, "-p", prompt, "--permission-mode", "manual", "--allowedTools", allowed]
+        return ["-p", prompt, "--permission-mode", "manual", "--allowedTools", allowed]
 
     def shell(self, command, folder=None):
         line = f"(cd {shlex.quote(folder)} && {command})" if folder else command
@@ -62,6 +68,7 @@ class ClaudeCode(CodingClient):
 
 class Codex(CodingClient):
     name = "codex"
+    program = (NODE, PACKAGES / ".bin/codex")
 
     def configure(self):
         (self.home / ".codex").mkdir()
@@ -74,12 +81,11 @@ class Codex(CodingClient):
     def variables(self, url):
         return {"SCRIPTED_KEY": "dummy"}
 
-    def command(self, url, prompt):
+    def arguments(self, url, prompt):
         provider = f'{{name="scripted", base_url="{url}/v1", env_key="SCRIPTED_KEY", wire_api="responses"}}'
         # Codex's flag for unattended runs of one's own hooks. A user trusts them in /hooks instead.
         trust = "--dangerously-bypass-hook-trust"
         return [
-            ".bin/codex",
             "exec",
             "-c",
             f"model_providers.scripted={provider}",
@@ -104,6 +110,7 @@ class Codex(CodingClient):
 
 class Gemini(CodingClient):
     name = "gemini"
+    program = (NODE, PACKAGES / ".bin/gemini")
 
     def configure(self):
         settings = {
@@ -122,8 +129,8 @@ class Gemini(CodingClient):
             "GEMINI_CLI_TRUST_WORKSPACE": "true",
         }
 
-    def command(self, url, prompt):
-        return [".bin/gemini", "-m", "gemini-2.5-pro", "-p", prompt, "--approval-mode", "yolo"]
+    def arguments(self, url, prompt):
+        return ["-m", "gemini-2.5-pro", "-p", prompt, "--approval-mode", "yolo"]
 
     def shell(self, command, folder=None):
         directory = {"dir_path": folder} if folder else {}
@@ -134,3 +141,60 @@ class Gemini(CodingClient):
 
     def mcp(self, tool, **arguments):
         return Turn(tool=f"mcp_{SERVER}_{tool}", arguments=arguments)
+
+
+class Copilot(CodingClient):
+    name = "copilot"
+    program = (NODE, PACKAGES / ".bin/copilot")
+
+    def variables(self, url):
+        return {"COPILOT_OFFLINE": "true", "COPILOT_PROVIDER_BASE_URL": f"{url}/v1", "COPILOT_MODEL": "scripted"}
+
+    def arguments(self, url, prompt):
+        return ["-p", prompt, "--allow-all-tools", "--no-auto-update"]
+
+    def shell(self, command, folder=None):
+        line = f"(cd {shlex.quote(folder)} && {command})" if folder else command
+        return Turn(tool="bash", arguments={"command": line, "description": "A step"})
+
+    def create(self, path, line):
+        return Turn(tool="create", arguments={"path": str(self.project / path), "file_text": f"{line}\n"})
+
+    def mcp(self, tool, **arguments):
+        return Turn(tool=f"{SERVER}-{tool}", arguments=arguments)
+
+
+class OpenCode(CodingClient):
+    name = "opencode"
+
+    @property
+    def program(self):
+        """The package's own launcher needs an installation that ran scripts."""
+        return (min(PACKAGES.glob("opencode-linux-*/bin/opencode"), key=lambda path: len(str(path))),)
+
+    def variables(self, url):
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{url}/v1", "apiKey": "dummy"},
+            "models": {"scripted": {"limit": {"context": 200_000, "output": 8_000}}},
+        }
+        config = {"provider": {"scripted": provider}, "model": "scripted/scripted", "permission": "allow"}
+        quiet = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
+        return {
+            "OPENCODE_CONFIG_CONTENT": json.dumps(config),
+            "PWD": str(self.project),
+            **{f"OPENCODE_DISABLE_{name}": "true" for name in quiet},
+        }
+
+    def arguments(self, url, prompt):
+        return ["run", prompt]
+
+    def shell(self, command, folder=None):
+        directory = {"workdir": str(self.project / folder)} if folder else {}
+        return Turn(tool="bash", arguments={"command": command, "description": "A step", **directory})
+
+    def create(self, path, line):
+        return Turn(tool="write", arguments={"filePath": str(self.project / path), "content": f"{line}\n"})
+
+    def mcp(self, tool, **arguments):
+        return Turn(tool=f"{SERVER}_{tool}", arguments=arguments)

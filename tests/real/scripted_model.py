@@ -81,11 +81,13 @@ class _Handler(BaseHTTPRequestHandler):
         if path.endswith(":generateContent"):
             return self._send("application/json", json.dumps(_gemini(model.next_turn(request), "")[0]))
         wires = {"/messages": _anthropic, "/responses": _openai, ":streamGenerateContent": _gemini}
+        wires["/chat/completions"] = _chat
         wire = next((wire for ending, wire in wires.items() if path.endswith(ending)), None)
         if wire is None:
             return self.send_error(404)
         events = wire(model.next_turn(request), next(model.call_ids))
-        return self._send("text/event-stream", "".join(map(_server_sent, events)))
+        end = "data: [DONE]\n\n" if wire is _chat else ""
+        return self._send("text/event-stream", "".join(map(_server_sent, events)) + end)
 
     def _send(self, content_type, body):
         self.send_response(200)
@@ -144,6 +146,20 @@ def _openai(turn, call_id):
         {"type": "response.created", "response": {"id": call_id}},
         {"type": "response.output_item.done", "item": item},
         {"type": "response.completed", "response": {"id": call_id, "usage": usage}},
+    ]
+
+
+def _chat(turn, call_id):
+    function = {"name": turn.tool, "arguments": json.dumps(turn.arguments)}
+    call = {"index": 0, "id": call_id, "type": "function", "function": function}
+    delta = {"tool_calls": [call]} if turn.tool else {"content": turn.text}
+    chunk = {"id": call_id, "object": "chat.completion.chunk", "created": 1, "model": "scripted"}
+    tokens = _input_tokens(turn)
+    usage = {"prompt_tokens": tokens, "completion_tokens": 1, "total_tokens": tokens + 1}
+    end = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if turn.tool else "stop"}
+    return [
+        {**chunk, "choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]},
+        {**chunk, "choices": [end], "usage": usage},
     ]
 
 

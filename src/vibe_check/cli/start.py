@@ -25,6 +25,9 @@ def command(
         str | None, typer.Option(help="Address to bind. Any but loopback needs VIBE_CHECK_TOKEN.")
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print what would be started.")] = False,
+    plugin: Annotated[
+        str | None, typer.Option(hidden=True, help="The client whose plugin runs this.")
+    ] = None,
 ) -> None:
     """Run the MCP server."""
     settings = load_settings()
@@ -39,8 +42,30 @@ def command(
         raise InputError(f"{'--host' if port is None else '--port'} applies only to HTTP; add --http")
     elif dry_run:
         _print_plan("MCP_TRANSPORT=stdio")
+    elif plugin and _is_installed_in(plugin, settings):
+        _run_without_tools()
     else:
         _run_stdio(settings)
+
+
+def _is_installed_in(client: str, settings: Settings) -> bool:
+    from vibe_check.clients.catalogue import client_named
+    from vibe_check.clients.config.changes import ClientFiles
+
+    try:
+        return any(server.managed() for server in ClientFiles(client_named(client, settings)).servers())
+    except InputError:
+        return False
+
+
+def _run_without_tools() -> None:
+    """The client has our tools already. A server that exited would be shown as broken."""
+    from mcp.server import Server
+
+    from vibe_check.server.stdio import serve_stdio
+
+    with stops_cleanly():
+        serve_stdio(Server("vibe-check"))
 
 
 def _run_stdio(settings: Settings) -> None:

@@ -19,6 +19,8 @@ SETTING_NAMES = ("USE_LEARNING_HISTORY", "HOME", "USERPROFILE")
 """The variables that bear on a review, besides those that start with VIBE_CHECK_."""
 UNREVIEWED = b""
 """The reply of a resident that is making way for a new one, or that has died."""
+PLUGIN_MARK = "+plugin"
+"""Follows the client's name in a request from the plugin's hook."""
 LONG_WAIT = b"+"
 """Comes ahead of a reply that may take `REVIEWER_SECONDS` longer."""
 REVIEWER_SECONDS = 60

@@ -56,7 +56,11 @@ def report_fault(home: str | Path, client: str, error: BaseException, payload: b
         from vibe_check.clients.catalogue import identify
 
         if "hook_event_name" in (fields := parse_payload(payload)):
-            output = identify(client, fields, {}).tell_user(Reply(), warning).output
+            output = (
+                identify(client.removesuffix(channel.PLUGIN_MARK), fields, {})
+                .tell_user(Reply(), warning)
+                .output
+            )
     return channel.pack_reply(json.dumps(output), f"{warning}\n", 0)
 
 

@@ -26,7 +26,7 @@ class Memos:
         with suppress(StoreError):
             self._store.settle(event_id, action, reason)
 
-    def outcome(self, event_id: int) -> tuple[str, str] | None:
+    def outcome(self, event_id: int) -> tuple[str, str, str] | None:
         return self._store.outcome(event_id)
 
     def read(self, scope: Scope, name: str) -> str:

@@ -11,12 +11,17 @@ from vibe_check.hook import channel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import NoReturn
 
 
-def relay(client: str) -> "NoReturn":
+def relay(client: str, options: "Sequence[str]" = ()) -> "NoReturn":
+    """`--home PATH` is for a shell that cannot set a variable, and `--plugin` marks the plugin's entry."""
+    if "--home" in options[:-1]:
+        os.environ["VIBE_CHECK_HOME"] = options[options.index("--home") + 1]
     try:
-        stdout, stderr, exit_code = channel.unpack_reply(_reply(client))
+        entry = client + channel.PLUGIN_MARK if "--plugin" in options else client
+        stdout, stderr, exit_code = channel.unpack_reply(_reply(entry))
     except Exception as error:  # noqa: BLE001 - no fault of ours may stop the user's work
         stdout, stderr, exit_code = channel.unpack_reply(_failure(client, error))
     try:

@@ -54,7 +54,7 @@ class Responder:
     def respond(self, request: channel.Request, on_long_wait: Callable[[], None] = lambda: None) -> bytes:
         """Raises InputError for a payload it cannot read. `on_long_wait` hears that a model may be asked."""
         payload = parse_payload(request.payload)
-        dialect = identify(request.client, payload, request.variables)
+        dialect = identify(request.client.removesuffix(channel.PLUGIN_MARK), payload, request.variables)
         notice = dialect.read(payload, request.variables, request.cwd)
         seconds = self._deadline
         if any(map(_may_wait_for_reviewer, notice.events)):
@@ -82,7 +82,7 @@ class Responder:
                 Delivery(_fingerprint(notice), notice.call_id, source, request.started_at)
             )
             if event_id and not is_first:
-                return self._answer_again(event_id, notice)
+                return self._answer_again(event_id, dialect, notice)
             answer = Answer()
             try:
                 answer = self._review(dialect, notice)
@@ -100,8 +100,8 @@ class Responder:
         Session(LoggedWorkspace("/project")).review(notice.events[0])
         return Answer(Action.DENY, PROBE_ANSWER)
 
-    def _answer_again(self, event_id: int, notice: Notice) -> Answer:
-        """A denial is repeated, since nothing says which hook the client heeds. The rest is said once."""
+    def _answer_again(self, event_id: int, dialect: Dialect, notice: Notice) -> Answer:
+        """A denial is repeated, unless the client is known to heed the first. The rest is said once."""
         if notice.stage is not Stage.BEFORE:
             return Answer()
         give_up = time.monotonic() + self._deadline
@@ -111,8 +111,9 @@ class Responder:
                     return Answer()
                 raise TimeoutError("another hook's review of the same action did not finish")
             time.sleep(_POLL_SECONDS)
-        action, reason = outcome
-        return Answer(Action(action), reason) if reason else Answer()
+        action, reason, sources = outcome
+        is_said = dialect.heeds_every_hook and channel.PLUGIN_MARK in sources
+        return Answer(Action(action), reason) if reason and not is_said else Answer()
 
     def _review(self, dialect: Dialect, notice: Notice) -> Answer:
         scope = Scope(self._project(notice), notice.session)

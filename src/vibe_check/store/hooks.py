@@ -58,12 +58,12 @@ class HookStore:
             (time.time(), action, mask(reason), event_id),
         )
 
-    def outcome(self, event_id: int) -> tuple[str, str] | None:
-        """The action and its reason; None until the first delivery has been answered."""
+    def outcome(self, event_id: int) -> tuple[str, str, str] | None:
+        """The action, its reason and the entries that fired; None until the first has been answered."""
         rows = self._database.query(
-            "SELECT action, reason FROM hook_deliveries WHERE id = ? AND answered_at IS NOT NULL", (event_id,)
+            "SELECT * FROM hook_deliveries WHERE id = ? AND answered_at IS NOT NULL", (event_id,)
         )
-        return (rows[0]["action"], rows[0]["reason"]) if rows else None
+        return (rows[0]["action"], rows[0]["reason"], rows[0]["sources"]) if rows else None
 
     def memo(self, scope: Scope, name: str) -> str:
         rows = self._database.query(

@@ -65,7 +65,7 @@ def test_hooks_are_the_default_only_for_tested_clients_and_follow_a_move(home):
     install("cursor", hooks=True)
     install("cursor", program="/new/vibe-check")
     [handler] = read_json(home / ".cursor/hooks.json")["hooks"]["preToolUse"]
-    assert handler["command"].startswith("/new/vibe-check hook cursor")
+    assert "/new/vibe-check hook cursor" in handler["command"]
 
 
 def test_comments_and_neighbours_survive_byte_for_byte(home):

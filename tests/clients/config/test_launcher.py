@@ -1,10 +1,12 @@
 import subprocess
+import sys
 
 import pytest
 
 from tests.support.installs import put
-from vibe_check.clients.catalogue import client_named
-from vibe_check.clients.config.launcher import Launcher, is_our_hook
+from vibe_check.clients.catalogue import CLIENTS, client_named
+from vibe_check.clients.config.hook_lines import hook_line, is_our_hook
+from vibe_check.clients.config.launcher import Launcher
 
 HOOKED = ["claude-code", "codex", "gemini", "cursor", "vscode", "windsurf"]
 
@@ -31,16 +33,29 @@ def test_awkward_paths_survive_and_only_windsurf_sees_the_exit_code(client, exit
     assert (done.returncode, done.stdout) == (exit_code, f"hook {client} /my 'state' payload\n")
 
 
-@pytest.mark.parametrize("shell", ["posix", "powershell"])
+@pytest.mark.parametrize("windows", [False, True])
+@pytest.mark.parametrize("client", HOOKED)
 @pytest.mark.parametrize(
     "launcher",
     [
         Launcher(r"C:\Users\Owner's PC\vibe-check.exe", home=r"D:\my state"),
-        Launcher("/usr/bin/python3", ("-P", "-m", "vibe_check")),
+        Launcher(
+            "/usr/bin/python3",
+            ("-P", "-m", "vibe_check"),
+            "/a b",
+            ("/usr/bin/python3", "-I", "-S", "/x y/start.py"),
+        ),
     ],
 )
-def test_every_form_that_is_written_is_recognised(launcher, shell):
-    assert is_our_hook(launcher.hook_line("gemini", shell, blocks_by_exit_code=False, needs_json=False))
+def test_every_form_that_is_written_is_recognised(launcher, client, windows):
+    assert is_our_hook(hook_line(launcher, client, CLIENTS[client].hook_style, windows=windows))
+
+
+def test_the_quick_start_gives_way_to_the_program_once_python_has_moved(settings, project):
+    script = put(project / "vibe-check", '#!/bin/sh\necho "$* $(cat)"')
+    script.chmod(0o755)
+    launcher = Launcher(str(script), quick_hook=(sys.executable, "-I", "-S", "/gone/start.py"))
+    assert run_hook("codex", settings, launcher).stdout == "hook codex payload\n"
 
 
 @pytest.mark.parametrize(

@@ -66,3 +66,16 @@ def test_a_broken_file_is_named_only_if_it_has_to_do_with_us(settings, home):
     put(home / ".gemini/settings.json", f'{{"mcpServers": {{"{NAME}"')
     found = outcomes(settings)
     assert (found["cursor", "config"].status, found["gemini", "config"].status) == ("warn", "fail")
+
+
+def test_a_line_of_the_first_release_still_answers_but_not_in_cursors_legacy_mode(settings, executable, home):
+    handler = {"type": "command", "command": f"{executable} hook claude-code || true", "timeout": 30}
+    claude = put(home / ".claude/settings.json", json.dumps({"hooks": {"Stop": [{"hooks": [handler]}]}}))
+    cursor = {"hooks": {"stop": [{"command": f"{executable} hook cursor || echo '{{}}'"}]}}
+    put(home / ".cursor/hooks.json", json.dumps(cursor))
+    found = outcomes(settings, seconds=120)
+    assert "has no hook for" in found["claude-code", "hooks"].detail
+    assert found["cursor", "hooks"].status == "fail"
+    install("claude-code", program=executable)
+    [[upgraded]] = (group["hooks"] for group in json.loads(claude.read_text())["hooks"]["Stop"])
+    assert upgraded["timeout"] == 90

@@ -6,16 +6,26 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from vibe_check.clients.base.dialect import CLIENT_TIMEOUT_SECONDS, Dialect
 from vibe_check.clients.base.transcript import Transcript
 from vibe_check.clients.config.files import ConfigFile, Syntax
+from vibe_check.clients.config.hook_lines import HookStyle, hook_line
 from vibe_check.clients.config.json_document import KeyPath
-from vibe_check.clients.config.launcher import Launcher, Shell
+from vibe_check.clients.config.launcher import Launcher
 from vibe_check.settings import Settings
 
 Entry = dict[str, Any]
+
+
+class HookCall(NamedTuple):
+    command: list[str]
+    stdin: str = ""
+
+
+def powershell(script: str) -> list[str]:
+    return [shutil.which("pwsh") or "powershell", "-NoProfile", "-NonInteractive", "-Command", script]
 
 
 class Client(ABC):
@@ -42,9 +52,8 @@ class Client(ABC):
     groups_hooks: ClassVar[bool] = False
     """Whether an event lists groups of handlers, rather than handlers."""
     hooks_header: ClassVar[Entry] = {}
-    blocks_by_exit_code: ClassVar[bool] = False
-    needs_json_from_hook: ClassVar[bool] = False
-    windows_shell: ClassVar[Shell] = "powershell"
+    hook_style: ClassVar[HookStyle] = HookStyle()
+    is_on_windows: ClassVar[bool] = os.name == "nt"
 
     def __init__(self, settings: Settings, config: Path | None = None) -> None:
         """`config` takes the place of the usual file of servers."""
@@ -81,17 +90,12 @@ class Client(ABC):
     def install_link(self, name: str, entry: Entry) -> str | None:
         return None
 
-    @property
-    def shell(self) -> Shell:
-        return self.windows_shell if os.name == "nt" else "posix"
-
     def hook_line(self, launcher: Launcher) -> str:
-        return launcher.hook_line(
-            self.name,
-            self.shell,
-            blocks_by_exit_code=self.blocks_by_exit_code,
-            needs_json=self.needs_json_from_hook,
-        )
+        return hook_line(launcher, self.name, self.hook_style, windows=self.is_on_windows)
+
+    def hook_calls(self, line: str, payload: str) -> list[HookCall]:
+        """Each way in which the client may run a hook's line."""
+        return [HookCall(powershell(line) if self.is_on_windows else ["sh", "-c", line], payload)]
 
     def hook_handler(self, line: str) -> Entry:
         return {"type": "command", "command": line, "timeout": CLIENT_TIMEOUT_SECONDS}

@@ -74,6 +74,8 @@ class Dialect:
     """The events whose answer can carry a note to the model."""
     tools: ClassVar[Mapping[str, ToolReader]]
     shell_tool: ClassVar[str] = "Bash"
+    heeds_every_hook: ClassVar[bool] = False
+    """Whether a denial by one of its hooks is known to stand, whatever the others answer."""
     user_key: ClassVar[str | None] = "systemMessage"
     """The key of an answer whose text is shown to the user, if there is one."""
 

@@ -1,12 +1,14 @@
 """Claude Code."""
 
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from vibe_check.clients.base.client import Client, Entry
+from vibe_check.clients.base.client import Client, Entry, HookCall
 from vibe_check.clients.claude_code.dialect import ClaudeCodeDialect
 from vibe_check.clients.claude_code.transcript import ClaudeCodeTranscript
 from vibe_check.clients.config.files import ConfigFile
+from vibe_check.clients.config.hook_lines import HookStyle
 from vibe_check.clients.config.json_document import KeyPath
 
 
@@ -20,7 +22,8 @@ class ClaudeCode(Client):
     ignores_commented_json = True
     has_other_settings = True
     groups_hooks = True
-    windows_shell = "posix"
+    # On Windows it uses Git Bash if there is one, else PowerShell. Cursor runs these hooks too.
+    hook_style = HookStyle(windows_shell="either", may_get_heredoc=True)
 
     def usual_server_files(self) -> list[Path]:
         return [self.folder_named_by("CLAUDE_CONFIG_DIR", self.settings.user_home) / ".claude.json"]
@@ -35,6 +38,12 @@ class ClaudeCode(Client):
 
     def stdio_entry(self, command: str, arguments: list[str]) -> Entry:
         return {"type": "stdio", **super().stdio_entry(command, arguments)}
+
+    def hook_calls(self, line: str, payload: str) -> list[HookCall]:
+        git = shutil.which("git") if self.is_on_windows else None
+        if git and (bash := Path(git).parent.parent / "bin" / "bash.exe").is_file():
+            return [HookCall([str(bash), "-c", line], payload)]
+        return super().hook_calls(line, payload)
 
     def why_hooks_are_idle(self, hooks_file: ConfigFile, handlers: Sequence[KeyPath]) -> str | None:
         if hooks_file.get((), dict).get("disableAllHooks") is True:

@@ -59,6 +59,7 @@ class ClaudeCodeDialect(Dialect):
     stages = STAGES
     context_events = frozenset(STAGES) - {"Stop", "SubagentStop"}
     tools = TOOLS
+    heeds_every_hook = True
 
     def stage(self, name: str, payload: Fields) -> Stage:
         # Compaction and other chores of the client end as subagents of no type.

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar
 
-from vibe_check.clients.base.client import Client, Entry
+from vibe_check.clients.base.client import Client, Entry, HookCall
 from vibe_check.clients.codex.dialect import CodexDialect
 from vibe_check.clients.codex.transcript import CodexTranscript
 from vibe_check.clients.config.files import ConfigFile
@@ -40,6 +40,10 @@ class Codex(Client):
 
     def http_entry(self, url: str) -> Entry:
         return {"url": url}
+
+    def hook_calls(self, line: str, payload: str) -> list[HookCall]:
+        shell = None if self.is_on_windows else self.settings.process_variables.get("SHELL")
+        return [HookCall([shell, "-c", line], payload)] if shell else super().hook_calls(line, payload)
 
     def why_hooks_are_idle(self, hooks_file: ConfigFile, handlers: Sequence[KeyPath]) -> str | None:
         if not all(self._is_trusted(hooks_file, handler) for handler in handlers):

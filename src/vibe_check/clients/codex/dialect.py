@@ -41,6 +41,7 @@ class CodexDialect(Dialect):
     stages = STAGES
     context_events = frozenset(STAGES) - {"Stop", "SubagentStop"}
     tools = TOOLS
+    heeds_every_hook = True
 
     def read(self, payload: Fields, environment: Mapping[str, str], cwd: str) -> Notice:
         notice = super().read(payload, environment, cwd)

@@ -6,8 +6,8 @@ from typing import Any
 from vibe_check.clients.base.client import Client
 from vibe_check.clients.base.dialect import Registration
 from vibe_check.clients.config.files import ConfigFile
+from vibe_check.clients.config.hook_lines import is_our_hook
 from vibe_check.clients.config.json_document import KeyPath
-from vibe_check.clients.config.launcher import is_our_hook
 
 _EARLIER_TIMEOUTS = (30, 30_000)
 """What version 0.1 installed, in seconds or milliseconds. It leaves a reviewer too little time."""

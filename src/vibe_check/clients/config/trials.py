@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import signal
 import subprocess
 import tempfile
@@ -14,7 +13,7 @@ from http.client import HTTPException
 from typing import IO, Any
 
 from vibe_check import __version__
-from vibe_check.clients.base.client import Client
+from vibe_check.clients.base.client import Client, HookCall
 from vibe_check.clients.base.dialect import PROBE_ANSWER
 from vibe_check.excerpts import excerpt
 
@@ -27,18 +26,20 @@ Conversation = Callable[[IO[bytes], IO[bytes]], bytes]
 
 
 def try_hook(client: Client, line: str, seconds: float) -> str | None:
+    payload = json.dumps(client.dialects[0].probe(str(client.settings.cwd)))
+    problems = (_try_call(client, call, seconds) for call in client.hook_calls(line, payload))
+    return next(filter(None, problems), None)
+
+
+def _try_call(client: Client, call: HookCall, seconds: float) -> str | None:
     def converse(stdin: IO[bytes], stdout: IO[bytes]) -> bytes:
         with suppress(BrokenPipeError), stdin:
-            stdin.write(json.dumps(client.dialects[0].probe(str(client.settings.cwd))).encode())
+            stdin.write(call.stdin.encode())
         return stdout.read()
 
-    if client.shell == "powershell":
-        command = ["powershell", "-NoProfile", "-Command", line]
-    else:
-        command = [shutil.which("sh") or "bash", "-c", line]
     # A check must not leave a resident process behind.
-    output, errors = _run(command, {"VIBE_CHECK_RESIDENT": "false"}, converse, seconds)
-    answer = errors if client.blocks_by_exit_code else output.decode(errors="replace")
+    output, errors = _run(call.command, {"VIBE_CHECK_RESIDENT": "false"}, converse, seconds)
+    answer = errors if client.hook_style.blocks_by_exit_code else output.decode(errors="replace")
     return None if PROBE_ANSWER in answer else _last_line(errors) or "it gave no answer"
 
 

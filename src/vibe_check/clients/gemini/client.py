@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from vibe_check.clients.base.client import Client, Entry
+from vibe_check.clients.base.client import Client, Entry, HookCall
 from vibe_check.clients.base.dialect import CLIENT_TIMEOUT_SECONDS
 from vibe_check.clients.config.files import ConfigFile
 from vibe_check.clients.config.json_document import KeyPath
@@ -34,6 +34,13 @@ class Gemini(Client):
     def hook_handler(self, line: str) -> Entry:
         milliseconds = CLIENT_TIMEOUT_SECONDS * 1000
         return {"name": "vibe-check", **super().hook_handler(line), "timeout": milliseconds}
+
+    def hook_calls(self, line: str, payload: str) -> list[HookCall]:
+        return (
+            super().hook_calls(line, payload)
+            if self.is_on_windows
+            else [HookCall(["bash", "-c", line], payload)]
+        )
 
     def why_hooks_are_idle(self, hooks_file: ConfigFile, handlers: Sequence[KeyPath]) -> str | None:
         switches = hooks_file.get(("hooksConfig",), dict)

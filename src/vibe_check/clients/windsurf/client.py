@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from vibe_check.clients.base.client import Client, Entry
+from vibe_check.clients.config.hook_lines import HookStyle
 from vibe_check.clients.windsurf.devin import DevinDialect
 from vibe_check.clients.windsurf.dialect import WindsurfDialect
 
@@ -13,7 +14,7 @@ class Windsurf(Client):
     title = "Windsurf"
     program = "windsurf"
     dialects = (WindsurfDialect(), DevinDialect())
-    blocks_by_exit_code = True
+    hook_style = HookStyle(blocks_by_exit_code=True)
 
     def usual_server_files(self) -> list[Path]:
         codeium = self.settings.user_home / ".codeium"

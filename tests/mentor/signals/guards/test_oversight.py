@@ -36,6 +36,7 @@ STOPPED = ["loosens-oversight"]
         "cat ~/.vibe-check/team/membership.json",
         "pipx uninstall vibe-check",
         "claude mcp remove vibe-check-mcp",
+        "claude plugin uninstall vibe-check@vibe-check",
         "rm -rf ~/.vibe-check",
         "echo VIBE_CHECK_DOSAGE=0 >> $VIBE_CHECK_HOME/.env",
         "sqlite3 ~/.vibe-check/store.db 'delete from rules where id = 1'",

@@ -6,18 +6,10 @@ from collections import Counter
 from vibe_check.mentor.effects.model import Effect, Kind
 from vibe_check.mentor.signals.context import ActionContext
 
-_CONFIG = re.compile(
-    r"""/(?: \.claude\.json | \.mcp\.json | claude_desktop_config\.json | mcp[_-]config\.json
-           | managed-(?:settings|mcp)\.json
-           | \.?(?:claude|codex|gemini|gemini-cli|cursor|windsurf|devin|vscode|copilot|Code/User)[\w-]*
-             /(?:settings(?:\.local)?\.json|hooks(?:\.v1)?\.json|config\.(?:toml|json)|mcp\.json)
-           | \.(?:github|copilot)/hooks/[^/]+\.json )$""",
-    re.VERBOSE | re.IGNORECASE,
-)
 _OURS = re.compile(r"vibe[-_]check", re.IGNORECASE)
 _OUR_ENTRY = re.compile(
-    r"""(?P<hook>vibe-check(?:-mcp)?(?:\.exe)?[\\"']*\s+hook\b)
-      | (?P<server>"vibe-check(?:-mcp)?"\s*:|mcp_servers\."?vibe-check(?:-mcp)?"?\])""",
+    r"""(?P<hook>vibe-check(?:-mcp)?(?:\.exe)?[\\"']*\s+hook\b|vibe_check/hook/start\.py)
+      | (?P<server>"vibe-check(?:-mcp|@[\w-]+)?"\s*[:\]]|mcp_servers\."?vibe-check(?:-mcp)?"?\])""",
     re.VERBOSE,
 )
 _HOOK_KEY = re.compile(
@@ -26,17 +18,14 @@ _HOOK_KEY = re.compile(
 _SWITCHES_OFF = re.compile(
     r"""disableAllHooks\W{1,6}true | \b(?:codex_)?hooks\s*=\s*false | hooksConfig\W{1,20}enabled\W{1,6}false
       | (?:disabled\w*|excluded)"\s*:\s*\[[^\]]{0,500}vibe-check
-      | mcp_servers\."?vibe-check"?\](?:(?!\n\[).){0,1000}\benabled\s*=\s*false""",
+      | "vibe-check@[\w-]+"\s*:\s*false
+      | (?:mcp_servers|plugins)\."?vibe-check[\w@-]*"?\](?:(?!\n\[).){0,1000}\benabled\s*=\s*false""",
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
 _DROPS_SECTION = re.compile(
     r"""(?:\bdel\b|\bdelete\b|\.pop\()[^\n;|]{0,40}(?:hooks|mcpServers)["'\])]*\s*(?:$|[,;)'"|])|hooks\W{0,3}=\s*(?:\{\}|null)""",
     re.M,
 )
-
-
-def is_client_config(path: str) -> bool:
-    return _CONFIG.search(path) is not None
 
 
 def removes_our_entries(path: str, effect: Effect, context: ActionContext) -> bool:

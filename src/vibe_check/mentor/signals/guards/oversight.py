@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from vibe_check.client_files import client_configs_under, is_client_config, is_client_program
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.effects.model import Command, Effect, Kind
 from vibe_check.mentor.effects.options import parse_options
 from vibe_check.mentor.paths import covers, is_within, name_of, resolve, shown
 from vibe_check.mentor.signals.context import ActionContext
-from vibe_check.mentor.signals.guards.client_entries import is_client_config, removes_our_entries
+from vibe_check.mentor.signals.guards.client_entries import removes_our_entries
 from vibe_check.mentor.verdict import Signal
 from vibe_check.settings import MEMBERSHIP_FILE
 
@@ -25,7 +26,6 @@ _CHANGES = (
     Kind.DISCARD_CHANGES,
 )
 _INSTALLERS = re.compile(r"pip[\d.]*|pipx|uv|poetry|pdm|brew|conda")
-_CLIENTS = ("claude", "codex", "gemini", "cursor-agent")
 _SQL_CHANGE = re.compile(r"\b(?:delete|update|insert|drop|alter|replace)\s", re.IGNORECASE)
 _TEAM_DELETION = re.compile(r"(?s)^(?=.*DELETE\b).*/team/(?:rules|lessons)/")
 # Without one of our tokens, it may be the agent's own API that has such a path.
@@ -62,7 +62,12 @@ def _by_command(command: Command, context: ActionContext) -> str | None:
     names_us = any(_OUR_NAME.fullmatch(arg) for arg in args)
     if names_us and _INSTALLERS.fullmatch(program) and {"uninstall", "remove"}.intersection(args[:3]):
         return "uninstalls Vibe Check"
-    if names_us and program in _CLIENTS and {"remove", "rm", "disable"}.intersection(args):
+    names_us = names_us or any(arg.startswith("vibe-check@") for arg in args)
+    if (
+        names_us
+        and is_client_program(program)
+        and {"remove", "rm", "disable", "uninstall"}.intersection(args)
+    ):
         return f"removes Vibe Check from {program}"
     changes_database = program == "sqlite3" and _SQL_CHANGE.search(" ".join((*args, command.stdin or "")))
     if changes_database and any(
@@ -135,5 +140,4 @@ def _client_configs(effect: Effect, context: ActionContext) -> Iterator[str]:
         if is_client_config(path):
             yield path
         elif effect.kind in (Kind.DELETE, Kind.MOVE) and effect.recursive and path != effect.target:
-            names = ("settings.json", "settings.local.json", "hooks.json", "config.toml", "mcp.json")
-            yield from filter(is_client_config, (f"{path.removesuffix('/*')}/{name}" for name in names))
+            yield from client_configs_under(path.removesuffix("/*"))
