@@ -148,7 +148,11 @@ class Copilot(CodingClient):
     program = (NODE, PACKAGES / ".bin/copilot")
 
     def variables(self, url):
-        return {"COPILOT_OFFLINE": "true", "COPILOT_PROVIDER_BASE_URL": f"{url}/v1", "COPILOT_MODEL": "scripted"}
+        return {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
+            "COPILOT_MODEL": "scripted",
+        }
 
     def arguments(self, url, prompt):
         return ["-p", prompt, "--allow-all-tools", "--no-auto-update"]
