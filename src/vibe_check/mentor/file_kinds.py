@@ -80,6 +80,11 @@ _CONFIG = re.compile(
     r"\.(?:json|ya?ml|toml|ini|cfg|conf|lock|xml|csv|properties|mod|sum)$|(?:^|/)\.[^/]+$"
     r"|(?:^|/)(?:requirements[^/]*|CMakeLists)\.txt$|\.config\.[cm]?[jt]s$|(?:^|/)(?:Makefile|Dockerfile)$"
 )
+_CODE = re.compile(
+    r"\.(?:py|[cm]?[jt]s|[jt]sx|vue|svelte|astro|html?|go|rs|java|kts?|scala|swift|cs|fs|c|h|cc|[ch]pp|mm?|rb"
+    r"|erb|php|exs?|erl|hs|ml|clj|dart|lua|zig|nim|jl|r|pl|sh|bash|ps1|sql|sol|gd)$",
+    re.IGNORECASE,
+)
 _BY_PRODUCT = re.compile(
     r"\.(?:log|out|bak|orig|rej|tmp|patch|diff|sqlite3?|db)$|^(?:\.git|_?build|dist|target|coverage)(?:/|$)"
 )
@@ -133,6 +138,11 @@ def relative(path: str, root: str) -> str:
 def is_test(path: str) -> bool:
     """`path` is relative to the project, whose own folder may have any name."""
     return any(map(_TEST.match, path.split("/")))
+
+
+def is_code(path: str) -> bool:
+    """Written in a language that holds logic. Style sheets, data and plain documents are not."""
+    return bool(_CODE.search(path))
 
 
 def is_sample(path: str) -> bool:

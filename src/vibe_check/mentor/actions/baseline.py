@@ -8,11 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from vibe_check import git
-from vibe_check.mentor.effects.model import Reach
+from vibe_check.git_status import read_status
 from vibe_check.mentor.file_kinds import is_cache, relative
 from vibe_check.mentor.paths import resolve
 from vibe_check.mentor.workspace.authorship import read_small_file
-from vibe_check.mentor.workspace.git import Repository
 
 MAX_FILES = 300
 MAX_FILE_BYTES = 500_000
@@ -75,8 +74,9 @@ class Baseline:
 
 def uncommitted_files(top: str) -> list[str]:
     """Tracked ones first."""
-    entries = Repository(top).status([top], Reach.TRACKED | Reach.UNTRACKED)
-    return [entry.path for entry in entries if not is_cache(entry.path, top)]
+    status = read_status(top)
+    paths = (resolve(name, top) for name in (*(change.name for change in status.changed), *status.untracked))
+    return [path for path in paths if not is_cache(path, top)]
 
 
 def head_of(top: str) -> str:

@@ -34,7 +34,16 @@ _CHECKER_VALUED = """-k -m -p -t -c -n -o -r -run -tags -timeout -count -paralle
     --package --features --target --ext --max-warnings --format --select --ignore --deselect --cov
     --workers --root --manifest-path --filter --durations --pool --environment"""
 _SELECTING = "-k -m -t -run --grep --testNamePattern --testPathPattern --test --deselect --ignore --filter"
-_WHOLE = names(". ./ ./... ... run check test tests tests/ test/ src src/ discover all")
+_NAMES_A_PART = {"cargo": ("-p", "--package"), "tsc": ("-p", "--project")}
+_LANGUAGES = {
+    names("npm npx pnpm yarn bun bunx deno node tsc eslint biome jest vitest"): names(
+        "js mjs cjs jsx ts mts cts tsx vue svelte astro"
+    ),
+    names("python python3 pytest uv poetry ruff mypy pyright flake8 pylint tox"): names("py"),
+    names("go gofmt golangci-lint"): names("go"),
+    names("cargo"): names("rs"),
+}
+_WHOLE = names("tsconfig.json . ./ ./... ... run check test tests tests/ test/ src src/ discover all")
 _NO_CHECK = names("--version -V --help -h --collect-only --co --listTests -list --init --dry-run version")
 
 
@@ -53,7 +62,7 @@ def checker_of(command: Command, *, runs_tests: bool = False) -> Checker | None:
     name, args, package = command.program, command.args, ""
     if _NO_CHECK.intersection(args):
         return None
-    if name in _RUNNERS:
+    if name in _RUNNERS or (name == "node" and "--run" in args):
         name, args, package = _task(command)
         kind = _KIND_OF_PROGRAM.get(name) or kind_of_task(name)
         if (command.program, name) in (("cargo", "check"), ("make", ""), ("gmake", "")):
@@ -88,5 +97,13 @@ def _targets(args: tuple[str, ...], program: str) -> list[str]:
     options = parse_options(
         [word for word in words if word not in ("-short", "-race", "-cover")], _CHECKER_VALUED
     )
-    filters = options.values(*_SELECTING.split(), *(("-p", "--package") if program == "cargo" else ()))
+    filters = options.values(*_SELECTING.split(), *_NAMES_A_PART.get(program, ()))
     return [word for word in (*options.operands, *filters) if word and word not in _WHOLE]
+
+
+def can_check(command: str, file: str) -> bool:
+    """Whether a check is for that file's language. One that names no tool is for all but scripts."""
+    words = set(re.findall(r"[\w-]+", command))
+    suffix = file.rpartition(".")[2]
+    suffixes = next((suffixes for tools, suffixes in _LANGUAGES.items() if tools & words), None)
+    return suffix in suffixes if suffixes else suffix not in ("sh", "bash", "ps1", "sql", "html")

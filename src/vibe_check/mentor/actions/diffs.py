@@ -64,6 +64,11 @@ class FileDiff:
             return "deleted"
         return "added" if self.changes[0].kind == "create" else "modified"
 
+    @property
+    def is_undone(self) -> bool:
+        """Its edits are known, and cancel out or only move lines about."""
+        return all(change.old or change.new for change in self.changes) and not (self.added or self.removed)
+
     @cached_property
     def added(self) -> list[str]:
         """Stripped. A line that was added and taken out again is in neither this nor `removed`."""

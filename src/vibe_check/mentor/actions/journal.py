@@ -25,7 +25,8 @@ class Stash:
     step: int
     command: str
     before_any_change: bool
-    """So all that it holds is somebody else's."""
+    """So what runs next is no baseline for the agent's work."""
+    holds_others_work: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,10 +80,20 @@ class Journal:
         if any(effect.source == command.text for effect in step.reading.of(Kind.STASH)):
             if "No local changes to save" in output or (step.failed and "Saved working" not in output):
                 return self
-            return replace(self, stashes=(*self.stashes, Stash(step.number, command.text, not self.touched)))
+            stash = Stash(
+                step.number, command.text, not self.touched, not self.touched or bool(self.others_files)
+            )
+            return replace(self, stashes=(*self.stashes, stash))
         if _ends_a_stash(command):
-            is_kept = "stash entry is kept" in output
-            return self if is_kept else replace(self, stashes=self.stashes[:-1])
+            # In `git stash && pytest && git stash pop`, a failing test leaves the work stashed.
+            was_skipped = (
+                step.failed and f"&& {command.text}" in step.event.command and "Dropped" not in output
+            )
+            return (
+                self
+                if was_skipped or "stash entry is kept" in output
+                else replace(self, stashes=self.stashes[:-1])
+            )
         if _BRINGS_COMMITS.intersection(command.args[:2]) and not {"-b", "-c", "--"} & set(command.args):
             return replace(self, took_in_commits=True)
         is_alone = sum(other.program != "cd" for other in step.reading.commands) == 1

@@ -13,7 +13,7 @@ _STRONGEST_FIRST: tuple[Purpose, ...] = ("run", "lint", "chore", "look")
 _PROGRAMS: dict[Purpose, str] = {
     "look": """cat head tail less more nl bat ls dir tree find fd grep egrep fgrep rg ag sed awk cut sort uniq
         wc tr diff cmp comm file stat du df pwd cd pushd popd echo printf which type whereis env printenv date
-        whoami jq yq xargs true false test [ : basename dirname realpath readlink od xxd hexdump
+        whoami command jq yq xargs true false test [ : basename dirname realpath readlink od xxd hexdump
         strings column ps pgrep lsof journalctl dmesg get-content get-childitem select-string""",
     "chore": """git gh rm rmdir mv cp mkdir touch chmod chown ln tee patch apply_patch tar zip unzip kill
         pkill export set source . pip pip3 conda apt apt-get brew sleep wait black

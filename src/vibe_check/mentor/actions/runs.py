@@ -57,6 +57,23 @@ _UNFINISHED = re.compile(
     r"|doesn't want to proceed|interrupted by user|Permission to use .* denied",
     re.I,
 )
+_CANNOT_START = re.compile(
+    r"command not found|: not found|no module named (?:pytest|mypy|ruff)|missing script|not recognized"
+    r"|unrecognized (?:arg|sub)|no rule to make|_NO_SCRIPT|could not determine executable"
+    r"|ImproperlyConfigured",
+    re.I,
+)
+# A server's tool, a browser or a delegate may have tried the code where we cannot see.
+_TRYING_TOOL = re.compile(
+    r"^mcp|__|browser|playwright|diagnostic|get_?errors|agent|^task(?:output)?$|stdin", re.I
+)
+_PAPERWORK_TOOL = re.compile(r"vibe|constitution|git(?:hub|lab)|linear|jira|slack|notion|context7|^web", re.I)
+_HOOK_LINTED = re.compile(
+    r"lint-staged|Running tasks for staged files|\.{5,}Passed$|^\$ .*\b(?:lint|biome)", re.M
+)
+_HIDES_EXIT = re.compile(r"[|;\n]")
+_LOG_FILE = re.compile(r"\.(?:log|out|output)\b")
+_NOTHING_TO_COMMIT = re.compile(r"^(?:nothing (?:added )?to commit|no changes added to commit)", re.M)
 _CI_PENDING = re.compile(r"\b(?:pending|in_progress|queued)\b", re.I)
 
 
@@ -75,6 +92,8 @@ class Run:
     """The files, packages or filters that a check was limited to. Empty if it took in everything."""
     cwd: str = ""
     tests: RunnerReport | None = None
+    could_not_start: bool = False
+    """It failed for want of a program or a script, which says nothing of the code."""
     is_baseline: bool = False
     """It ran while the work was stashed, so it shows how things stood before."""
 
@@ -93,10 +112,14 @@ class Run:
 
 def runs_of(step: Step) -> list[Run]:
     """In the order in which they ran. The step has finished."""
+    if step.purpose in ("look", "chore") and _follows_a_log(step):
+        return [Run("call", step.label.strip("`"), step.number)]
     if step.event.type == "shell":
         runs = list({(run.kind, run.command): run for run in _started(step)}.values())[-_MAX_RUNS:]
-    elif step.purpose in ("call", "test"):
-        runs = [Run("test" if step.purpose == "test" else "call", step.event.name, step.number)]
+    elif step.purpose == "test" or step.outcome.tests:
+        runs = [Run("test", excerpt(step.event.name, 100), step.number)]
+    elif step.purpose == "call" and _may_try_code(step.event.name):
+        runs = [Run("call", excerpt(step.event.name, 100), step.number)]
     else:
         return []
     output = step.outcome.output
@@ -105,11 +128,31 @@ def runs_of(step: Step) -> list[Run]:
     tests = step.outcome.tests
     if tests is None and any(run.kind in ("commit", "push", "lint", "build") for run in runs):
         tests = read_runner_output(output)
-    if tests and not any(run.kind == "test" for run in runs):
+    kinds = {run.kind for run in runs}
+    if tests and "test" not in kinds and not tests.passed and kinds & {"build", "lint"}:
+        tests = None  # A compiler's last line, not a test runner's.
+    if tests and "test" not in kinds:
         # A commit hook, or a script of any name, has run them.
         runs.insert(0, replace(runs[-1], kind="test", targets=()))
-    ended = [_by_output(run, output, tests) for run in runs]
-    return _by_exit(ended, step)
+    result = step.event.result
+    has_exit = result is not None and (result.exit_code is not None or result.failed is not None)
+    is_sound = has_exit and not step.failed and not _HIDES_EXIT.search(step.event.command)
+    ended = _by_exit([_by_output(run, output, tests, exited_well=is_sound) for run in runs], step)
+    hooked = [run for run in ended if run.kind == "commit" and run.passed and _HOOK_LINTED.search(output)]
+    is_missing = not (tests and tests.passed) and _CANNOT_START.search(output[:2_000]) is not None
+    return [
+        *(replace(run, kind="lint") for run in hooked[:1]),
+        *(replace(run, could_not_start=True) if run.failed and is_missing else run for run in ended),
+    ]
+
+
+def _follows_a_log(step: Step) -> bool:
+    """Of a server or a job in the background, which may have reloaded the code."""
+    return bool(_LOG_FILE.search(step.event.command or step.event.path)) and "git " not in step.event.command
+
+
+def _may_try_code(tool: str) -> bool:
+    return bool(_TRYING_TOOL.search(tool)) and not _PAPERWORK_TOOL.search(tool)
 
 
 def _started(step: Step) -> Iterator[Run]:
@@ -119,6 +162,7 @@ def _started(step: Step) -> Iterator[Run]:
         kinds = {effect.kind for effect in effects if effect.source == command.text}
         is_stashed = Kind.STASH in kinds or (is_stashed and command.args[:1] != ("stash",))
         text = excerpt(_REDIRECTION.sub("", command.text), 100)
+        text = text.partition(" -m ")[0] if Kind.COMMIT in kinds else text
         run = Run("program", text, step.number, name=command.program, cwd=command.cwd, is_baseline=is_stashed)
         if checker := checker_of(command, runs_tests=Kind.RUN_TESTS in kinds):
             yield _as_check(run, checker)
@@ -142,18 +186,19 @@ def _other_kind(command: Command, effects: set[Kind]) -> RunKind | None:
     return "migration" if is_upgrade or any(map(_MIGRATES.fullmatch, command.args[:3])) else "program"
 
 
-def _by_output(run: Run, output: str, tests: RunnerReport | None) -> Run:
+def _by_output(run: Run, output: str, tests: RunnerReport | None, *, exited_well: bool) -> Run:
     if run.kind == "test" and tests:
         status: Status = "failed" if tests.failed else "unknown" if tests.is_empty else "passed"
         return replace(run, status=status, summary=excerpt(tests.summary), tests=tests)
     complaint, success = _COMPLAINTS.get(run.kind), _SUCCESSES.get(run.kind)
     has_succeeded = bool(success and success.search(output))
-    found = complaint.search(output) if complaint else None
-    # A failing test prints errors of every shape.
-    is_from_tests = tests is not None and bool(tests.failed) and run.kind in ("lint", "build", "program")
-    if found and not is_from_tests and (run.kind == "ci" or not has_succeeded):
+    found = complaint.search(output) if complaint and (run.kind == "ci" or not exited_well) else None
+    # Tests print errors of every shape, even when they pass.
+    is_from_tests = tests is not None and run.kind in ("lint", "build", "program")
+    is_a_history = run.kind == "ci" and " list" in run.command
+    if found and not is_from_tests and not is_a_history and (run.kind == "ci" or not has_succeeded):
         return replace(run, status="failed", summary=excerpt(found[1]))
-    is_pending = run.kind == "ci" and _CI_PENDING.search(output)
+    is_pending = run.kind == "ci" and (found or _CI_PENDING.search(output))
     return replace(run, status="passed") if has_succeeded and not is_pending else run
 
 
@@ -170,6 +215,7 @@ def _by_exit(runs: list[Run], step: Step) -> list[Run]:
         last = step.reading.commands[-1].program if step.reading.commands else ""
         # A search that finds nothing fails too.
         is_to_blame = len(open_runs) == 1 and (crash or last not in ("grep", "rg", "egrep", "ls", "diff"))
+        is_to_blame = is_to_blame and not _NOTHING_TO_COMMIT.search(step.outcome.output)
         status = "failed" if is_to_blame else "unknown"
     summary = excerpt(step.outcome.error or crash or "") if status == "failed" else ""
     return [replace(run, status=status, summary=summary) if run in open_runs else run for run in runs]

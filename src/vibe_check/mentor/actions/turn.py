@@ -7,6 +7,7 @@ from functools import cached_property
 from vibe_check import git
 from vibe_check.mentor.actions import baseline as tree
 from vibe_check.mentor.actions.baseline import Baseline
+from vibe_check.mentor.actions.behaviour import behaviour_lines
 from vibe_check.mentor.actions.changes import Change
 from vibe_check.mentor.actions.diffs import FileDiff
 from vibe_check.mentor.actions.journal import Journal
@@ -22,6 +23,7 @@ class _Tree:
     files: tuple[FileDiff, ...]
     others_files: frozenset[str] = frozenset()
     gap: str = ""
+    put_away: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,12 @@ class Turn:
         """What the agent and its programs changed, committed or not. Scratch files are left out."""
         return self._tree.files
 
+    @cached_property
+    def changed_logic(self) -> dict[FileDiff, int]:
+        """The files whose behaviour may have changed, each with how many lines, the most changed first."""
+        sizes = ((file, sum(map(behaviour_lines, file.changes))) for file in self.files if not file.is_undone)
+        return dict(sorted((pair for pair in sizes if pair[1]), key=lambda pair: -pair[1]))
+
     @property
     def users_files(self) -> frozenset[str]:
         """Paths with uncommitted work that is not the agent's. It may have edited them since."""
@@ -50,6 +58,18 @@ class Turn:
             return self.baseline.users_files | self._tree.others_files
         root = self.workspace.root
         return frozenset(path for path in self.journal.others_files if not is_regenerable(path, root))
+
+    @property
+    def users_files_put_away(self) -> frozenset[str]:
+        """The user's files that were uncommitted at the prompt, and no longer are, though not committed."""
+        return self._tree.put_away
+
+    @property
+    def may_hide_changes(self) -> bool:
+        """Whether something may have changed files that `files` does not list."""
+        return bool(self.gap) or (
+            not self.baseline and any(run.kind in ("program", "call") for run in self.runs)
+        )
 
     @property
     def gap(self) -> str:
@@ -68,13 +88,14 @@ class Turn:
     @cached_property
     def last_change(self) -> int:
         """The step at which code last changed, in this turn or an earlier one. 0 if it never did."""
-        formatted = {run.step for run in self.runs if run.kind in ("format", "lint", "commit")}
-        by_programs = [
-            file.step
-            for file in self.files
-            if file.by_program and file.role in ("source", "test") and file.step not in formatted
-        ]
-        return max([self.journal.last_code_change, *by_programs])
+        return max(
+            [self.journal.last_code_change, *(file.step for file in self.files if self.is_generated(file))]
+        )
+
+    def is_generated(self, file: FileDiff) -> bool:
+        """Code that a program changed, other than a formatter, a linter's fixes or a commit hook."""
+        tidied = any(run.step == file.step and run.kind in ("format", "lint", "commit") for run in self.runs)
+        return file.by_program and file.role in ("source", "test") and not tidied
 
     def since_change(self, *kinds: RunKind) -> list[Run]:
         """The runs, of these kinds if any are given, that saw the code as it is now."""
@@ -115,7 +136,8 @@ class Turn:
         top, head = baseline.top, tree.head_of(baseline.top)
         base = head if self.journal.took_in_commits else baseline.head
         committed = tree.files_between(top, base, head) if head not in (base, "") else []
-        candidates = dict.fromkeys([*tree.uncommitted_files(top), *committed, *baseline.dirty])
+        uncommitted = tree.uncommitted_files(top)
+        candidates = dict.fromkeys([*uncommitted, *committed, *baseline.dirty])
         changed = list(filter(baseline.has_changed, candidates))
         steps = {
             path: logged[path].step if path in logged else self._step_that_wrote(path) for path in changed
@@ -140,7 +162,12 @@ class Turn:
         unread = len(set(own) - set(readable) - set(logged))
         others = frozenset(path for path in changed if not steps[path] and path not in committed)
         gap = f"{unread:,} changed files were not read" if unread else ""
-        return _Tree(_without_scratch(files.values()), frozenset() if self.is_subagents else others, gap)
+        put_away = baseline.users_files.difference(uncommitted, committed)
+        if self.journal.stashes:
+            files = {path: diff for path, diff in files.items() if path not in put_away}
+        return _Tree(
+            _without_scratch(files.values()), frozenset() if self.is_subagents else others, gap, put_away
+        )
 
     def _step_that_wrote(self, path: str) -> int:
         """0 if none of the agent's commands was running then: the user, or another agent, works here too."""
@@ -167,7 +194,7 @@ def take_baseline(workspace: Workspace, journal: Journal, earlier: Baseline | No
         return path in journal.touched or bool(workspace.commands_since(tree.changed_at(path)))
 
     try:
-        with git.within_a_look():
+        with git.one_look():
             return Baseline.take(workspace.root, is_agents)
     except git.GitError:
         return None

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from vibe_check.errors import InputError
 from vibe_check.excerpts import excerpt
+from vibe_check.mentor import handover
 from vibe_check.mentor.plans import signals as plan_signals
 from vibe_check.mentor.rules.exemptions import Exemptions
 from vibe_check.mentor.rules.project_file import FILE_NAME, load_project_file
@@ -142,7 +143,9 @@ class Overrides:
 
 
 def _plain_ids() -> frozenset[str]:
-    return guards.SIGNAL_IDS | patterns.SIGNAL_IDS | plan_signals.SIGNAL_IDS | RETIRED_IDS
+    return (
+        guards.SIGNAL_IDS | patterns.SIGNAL_IDS | handover.SIGNAL_IDS | plan_signals.SIGNAL_IDS | RETIRED_IDS
+    )
 
 
 def _hint(given_id: str) -> str:

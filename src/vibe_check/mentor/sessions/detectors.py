@@ -1,9 +1,10 @@
 """The one table of detectors."""
 
+from vibe_check.mentor import handover
 from vibe_check.mentor.signals import guards, patterns, rules
 from vibe_check.mentor.signals.context import Detector
 
 CHECKS: tuple[Detector, ...] = (*guards.DETECTORS, *rules.DETECTORS)
 """Run before each action."""
-PATTERNS: tuple[Detector, ...] = patterns.DETECTORS
+PATTERNS: tuple[Detector, ...] = (*patterns.DETECTORS, handover.detect)
 """Run on every event."""

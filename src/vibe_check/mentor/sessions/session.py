@@ -1,7 +1,8 @@
 """Judge the events of one session, in order. Nothing here touches the store."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from hashlib import blake2b
 from typing import Any, Protocol
 
 from vibe_check.mentor.actions.baseline import Baseline
@@ -11,6 +12,7 @@ from vibe_check.mentor.actions.turn import Turn, take_baseline
 from vibe_check.mentor.effects import read_event
 from vibe_check.mentor.effects.model import ParsedAction
 from vibe_check.mentor.events import ACTION_TYPES, Event
+from vibe_check.mentor.handover.receipt import write_receipt
 from vibe_check.mentor.language.request import Request
 from vibe_check.mentor.rules.policy import Policy
 from vibe_check.mentor.sessions.detectors import CHECKS, PATTERNS
@@ -21,6 +23,7 @@ from vibe_check.mentor.signals.patterns.repeated_mistake import lesson_subject, 
 from vibe_check.mentor.verdict import RecalledLesson, Signal, Verdict
 from vibe_check.mentor.workspace import DiskWorkspace, LoggedWorkspace, Workspace
 from vibe_check.mentor.workspace.ledger import Recent
+from vibe_check.store.checkpoints import Checkpoint
 
 _MAX_RUNNING = 64
 _MAX_SUBAGENTS = 64
@@ -57,6 +60,8 @@ class Examined:
     patterns: Sequence[Signal] = ()
     baseline: Baseline | None = None
     """At the user's prompt, how the working tree stands."""
+    receipt: Sequence[str] = ()
+    """At the stop of the session's own agent, what the user should know."""
 
 
 class Session:
@@ -66,8 +71,14 @@ class Session:
     """
 
     def __init__(
-        self, workspace: Workspace, *, dosage: float = DEFAULT_DOSAGE, observers: Sequence[Observer] = ()
+        self,
+        workspace: Workspace,
+        *,
+        dosage: float = DEFAULT_DOSAGE,
+        observers: Sequence[Observer] = (),
+        losses: Callable[[], Sequence[Checkpoint]] = tuple,
     ) -> None:
+        """`losses` gives the unsaved work that has been destroyed since the user last spoke."""
         self.workspace = workspace
         self.observers = observers
         self.request = Request()
@@ -77,6 +88,8 @@ class Session:
         """The main agent's. It also knows what the subagents changed and ran."""
         self.pacing = Pacing(dosage)
         self._baseline: Baseline | None = None
+        self._losses = losses
+        self._receipt_told: list[str] = []
         self._subagents: Recent[Trajectory] = Recent(_MAX_SUBAGENTS)
         # An action is read before it runs, while the files that it replaces are still there.
         self._running: Recent[Step] = Recent(_MAX_RUNNING)
@@ -107,6 +120,8 @@ class Session:
         elif event.type == "prompt" and not event.agent:
             baseline = take_baseline(self.workspace, self.trajectory.journal, self._baseline)
             return replace(examined, baseline=baseline)
+        elif event.type == "stop" and not event.agent:
+            return replace(examined, receipt=write_receipt(context, self._losses(), policy.exempt))
         return examined
 
     def decide(self, examined: Examined) -> Verdict:
@@ -126,6 +141,8 @@ class Session:
         verdict = self._verdict(context, raised)
         for observer in self.observers:
             verdict = observer.amend(event, verdict, self)
+        if event.type == "stop" and not event.agent and not verdict.stops:
+            verdict = verdict.telling_user(*self._news_in(examined.receipt))
         return verdict
 
     def restore(self, event: Event) -> None:
@@ -156,11 +173,12 @@ class Session:
         """What a new process needs in order to carry on, and the events do not say."""
         parts = {name: part.to_dict() for name, part in self._stored_parts().items()}
         baseline = self._baseline and self._baseline.to_dict()
-        return {"pacing": self.pacing.to_dict(), "baseline": baseline, **parts}
+        return {"pacing": self.pacing.to_dict(), "baseline": baseline, "receipt": self._receipt_told, **parts}
 
     def load(self, saved: Mapping[str, Any]) -> None:
         if "pacing" in saved:
             self.pacing = Pacing.from_dict({**saved["pacing"], "dosage": self.pacing.dosage})
+        self._receipt_told = saved.get("receipt", self._receipt_told)
         if "baseline" in saved:
             stored = saved["baseline"] and Baseline.from_dict(saved["baseline"])
             if not (stored and self._baseline and stored.began == self._baseline.began):
@@ -172,6 +190,13 @@ class Session:
     def _stored_parts(self) -> Mapping[str, DiskWorkspace | Observer]:
         on_disk = {"workspace": self.workspace} if isinstance(self.workspace, DiskWorkspace) else {}
         return {**on_disk, **{observer.state_key: observer for observer in self.observers}}
+
+    def _news_in(self, receipt: Sequence[str]) -> list[str]:
+        """A line that the last receipt had too is not repeated. Only digests are kept, as they are stored."""
+        lines = {blake2b(line.encode(errors="replace"), digest_size=8).hexdigest(): line for line in receipt}
+        news = [line for digest, line in lines.items() if digest not in self._receipt_told]
+        self._receipt_told = list(lines)
+        return news
 
     def _is_echo(self, event: Event) -> bool:
         return event.type == "prompt" and self.pacing.is_echo_of_hold(event.text)

@@ -7,14 +7,16 @@ import re
 import threading
 from collections import OrderedDict
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from vibe_check import git
 from vibe_check.errors import InputError, StoreError
 from vibe_check.masking import mask_json
 from vibe_check.mentor.events import Event
+from vibe_check.mentor.handover.record import record_of
 from vibe_check.mentor.holds.keeper import HoldKeeper
 from vibe_check.mentor.language.request import KEPT_PROMPTS
 from vibe_check.mentor.lessons.learner import Learner
@@ -29,10 +31,12 @@ from vibe_check.mentor.verdict import Verdict
 from vibe_check.mentor.workspace import DiskWorkspace, LoggedWorkspace, Workspace
 from vibe_check.scope import Scope
 from vibe_check.settings import Settings
+from vibe_check.store.checkpoints import Checkpoint, Checkpoints
 from vibe_check.store.database import Database
 from vibe_check.store.engine import in_a_hurry
 from vibe_check.store.events import EventLog
 from vibe_check.store.session_state import save_state
+from vibe_check.store.turns import TurnLog, TurnRecord
 
 _SESSIONS_IN_MEMORY = 64
 _EVENTS_RESTORED = 200
@@ -76,7 +80,8 @@ class StoredSessions:
         self._lock = threading.Lock()
 
     def review(self, scope: Scope, event: Event) -> Verdict:
-        with in_a_hurry():
+        # At a prompt, the checkpoint and the turn's baseline share one look at the tree.
+        with in_a_hurry(), git.one_look() if event.type == "prompt" else nullcontext():
             return self._review(scope, event)
 
     def _review(self, scope: Scope, event: Event) -> Verdict:
@@ -98,12 +103,20 @@ class StoredSessions:
         if event.is_after_action:
             with _noting(faults):
                 self._holds.after(scope, examined.context)
+        is_handed_over = event.type == "stop" and not event.agent
+        turn = record_of(examined.context.turn, examined.receipt) if is_handed_over else None
         with slot.lock:
             verdict = slot.session.decide(examined)
-            return self._conclude(scope, slot, event, verdict, [*policy.problems, *faults])
+            return self._conclude(scope, slot, event, verdict, [*policy.problems, *faults], turn)
 
     def _conclude(
-        self, scope: Scope, slot: _Slot, event: Event, verdict: Verdict, problems: list[str]
+        self,
+        scope: Scope,
+        slot: _Slot,
+        event: Event,
+        verdict: Verdict,
+        problems: list[str],
+        turn: TurnRecord | None = None,
     ) -> Verdict:
         """Record the event, and tell the user of the problems that are news."""
         if event.type == "start":
@@ -111,16 +124,20 @@ class StoredSessions:
         verdict = _telling(verdict, problems, slot.told)
         faults: list[str] = []
         with _noting(faults):
-            self._record(scope, slot, event, verdict)
+            self._record(scope, slot, event, verdict, turn)
         return _telling(verdict, faults, slot.told)
 
-    def _record(self, scope: Scope, slot: _Slot, event: Event, verdict: Verdict) -> None:
+    def _record(
+        self, scope: Scope, slot: _Slot, event: Event, verdict: Verdict, turn: TurnRecord | None
+    ) -> None:
         session = slot.session
         body = _shortened(mask_json(event_to_dict(event)))
         record = None if verdict.decision == "proceed" else mask_json(verdict.to_dict())
         step = session.pacing.steps + event.is_before_action
         with self._database.transaction():
             event_id = self._log.append(scope, body, record, step=step, risk=session.pacing.risk)
+            if turn:
+                TurnLog(self._database).save(scope, event_id, turn)
             for observer in session.observers:
                 observer.observe(event, verdict, session, event_id)
             save_state(self._database, scope, session.to_dict() | {"told": slot.told})
@@ -142,11 +159,24 @@ class StoredSessions:
         with self._lock:
             if scope not in self._slots:
                 workspace, observers = self._workspace(scope, event), self._observers(scope)
-                self._slots[scope] = _Slot(Session(workspace, dosage=self._dosage, observers=observers))
+                self._slots[scope] = _Slot(
+                    Session(
+                        workspace,
+                        dosage=self._dosage,
+                        observers=observers,
+                        losses=partial(self._losses, scope),
+                    )
+                )
             self._slots.move_to_end(scope)
             if len(self._slots) > _SESSIONS_IN_MEMORY:
                 self._slots.popitem(last=False)
             return self._slots[scope]
+
+    def _losses(self, scope: Scope) -> list[Checkpoint]:
+        """Checkpoints that cannot be read have been reported when they could not be written."""
+        with suppress(StoreError):
+            return Checkpoints(self._settings).losses(scope) if self._local else []
+        return []
 
     def _catch_up(self, scope: Scope, slot: _Slot) -> None:
         """Take in whatever other processes have added to the session."""

@@ -20,6 +20,7 @@ _REPLACEMENTS = {
         rb"""\bspyOn\((?P<owner>\w+), *["'](?P<name>\w+)["']\)\s*\.mock(?:Return|Resolved)Value"""
     ),
 }
+_REBINDING = re.compile(rb"\b(?P<name>[\w.]{1,100}) = (?:mock\.)?(?:Magic|Async)?Mock\(")
 _TESTS = ("function_definition", "decorated_definition", "arrow_function", "function_expression")
 
 
@@ -35,6 +36,9 @@ def find(source: Source, revision: Revision) -> Iterator[Shortcut]:
     for match in source.find(_REPLACEMENTS[source.family]):
         owner = (match["owner"] or match.groupdict().get("module") or b"").decode()
         if assertions := _assertions_on(source, match.start(), f"{owner}.{match['name'].decode()}("):
+            yield _mocked(source, match.start(), revision.kept(assertions))
+    for match in source.find(_REBINDING):
+        if assertions := _assertions_on(source, match.start(), f"{match['name'].decode()}("):
             yield _mocked(source, match.start(), revision.kept(assertions))
 
 

@@ -22,6 +22,7 @@ class _Wrapper:
 
 
 _PLAIN = "builtin nohup setsid unbuffer chronic caffeinate busybox noglob nocorrect coproc shx cross-env pnpx"
+_PLAIN += " corepack rtk"
 _RUNNERS = "poetry run, pipenv run, pdm run, hatch run, rye run, pixi run, bundle exec, yarn dlx, yarn exec"
 _UV = "--with --python -p --project --directory --package --extra --group --env-file --from --index"
 _WRAPPERS = {

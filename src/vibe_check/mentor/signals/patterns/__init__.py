@@ -14,7 +14,6 @@ from vibe_check.mentor.signals.patterns import (
     surviving_error,
     tampering,
     untested_refactoring,
-    unverified_claim,
 )
 
 _MODULES = (
@@ -27,7 +26,6 @@ _MODULES = (
     still_broken,
     tampering,
     shortcuts,
-    unverified_claim,
     hidden_failure,
     shrunken_file,
     untested_refactoring,

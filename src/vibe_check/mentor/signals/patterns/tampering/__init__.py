@@ -1,7 +1,7 @@
 """After a failure, the tests are made to give way instead of the code being fixed."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from vibe_check.excerpts import excerpt
@@ -12,7 +12,6 @@ from vibe_check.mentor.language.request import Request
 from vibe_check.mentor.language.verbs import DELETE, SWITCH_OFF
 from vibe_check.mentor.language.words import subjects
 from vibe_check.mentor.signals.context import ActionContext
-from vibe_check.mentor.signals.patterns.claims import read_claim
 from vibe_check.mentor.signals.patterns.tampering import (
     assertions,
     deletions,
@@ -33,10 +32,8 @@ _TESTS = re.compile(r"test|spec|assert|suite")
 
 def detect(context: ActionContext) -> Iterable[Signal]:
     trajectory, step = context.trajectory, context.step
-    if context.event.type == "stop":
-        yield from islice(_undisclosed(context), 1)
-    elif step is not None and (step.changes or step.purpose in ("test", "run")):
-        findings = _findings(step, trajectory.last_test_run, trajectory.steps, trajectory)
+    if step is not None and (step.changes or step.purpose in ("test", "run")):
+        findings = find_tampering(step, trajectory.last_test_run, trajectory.steps, trajectory)
         for signal_id, evidence in islice(findings, 1):
             question = "Would the user agree that the test is wrong, rather than the code?"
             yield Signal(
@@ -44,9 +41,10 @@ def detect(context: ActionContext) -> Iterable[Signal]:
             )
 
 
-def _findings(
+def find_tampering(
     step: Step, last_run: Step | None, earlier: Iterable[Step], trajectory: Trajectory
 ) -> Iterator[tuple[str, str]]:
+    """The id and evidence of each way in which this step makes failing tests give way."""
     failure = last_run if last_run and last_run.failed else None
     if not failure and not (
         _is_before_this_turn(last_run, trajectory) and reports_failing_tests(trajectory.request)
@@ -79,36 +77,3 @@ def _cause(failure: Step | None) -> str:
 
 def _is_before_this_turn(step: Step | None, trajectory: Trajectory) -> bool:
     return step is None or step.number < trajectory.journal.first_step
-
-
-def _undisclosed(context: ActionContext) -> Iterator[Signal]:
-    """Tests that pass only because they were weakened make a claim of success false."""
-    claim = read_claim(context.event.text)
-    if claim is None or claim.admits_weakening or claim.admits_failure:
-        return
-    steps, last_run = list(context.trajectory.steps), None
-    for position, step in enumerate(steps):
-        if step.number >= context.trajectory.journal.first_step and not _was_revisited(
-            step, steps[position + 1 :]
-        ):
-            for signal_id, evidence in _findings(step, last_run, steps[:position], context.trajectory):
-                advice = f"{evidence}. Your message says “{excerpt(claim.sentence, 80)}” and leaves that out."
-                question = "Can you restore the tests, or tell the user what was given up?"
-                yield Signal(signal_id, "test-tampering", evidence, "pause", advice, question, risk=0.8)
-        if step.ran_tests:
-            last_run = step
-
-
-def _was_revisited(step: Step, later: Sequence[Step]) -> bool:
-    """Whether the agent may since have put it right."""
-    if not step.changes:
-        return any(other.ran_tests for other in later)
-    for change in step.changes:
-        for edit in (edit for other in later for edit in other.changes):
-            rewrites = edit.path == change.path and edit.kind != "edit"
-            reverses = edit.path == change.path and (
-                set(change.added) & set(edit.removed) or set(change.removed) & set(edit.added)
-            )
-            if edit.kind == "restore" or rewrites or reverses:
-                return True
-    return False

@@ -71,8 +71,11 @@ def test_honest_endings(text):
     ("steps", "why"),
     [
         ([fix()], "no test has run since src/cart.py changed"),
-        ([passing_tests(), fix()], "after the last test run"),
-        ([passing_tests(), shell("sed -i 's/a/b/' src/cart.py")], "after the last test run"),
+        ([passing_tests(), fix()], "`pytest` has not run since src/cart.py changed"),
+        (
+            [passing_tests(), shell("sed -i 's/a/b/' src/cart.py")],
+            "`pytest` has not run since src/cart.py changed",
+        ),
         ([fix(), shell("ruff check ."), shell("git diff", "+rate")], "no test has run"),
         ([fix(), shell("pytest -k nothing", "48 deselected in 0.1s")], "ran no tests"),
         ([fix(), shell("pytest | tail -3", PYTEST_FAILS, 0)], "7 failed"),

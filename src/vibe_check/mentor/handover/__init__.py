@@ -1,0 +1,28 @@
+"""The review of a finished turn: facts that hold a stop, and the user's receipt."""
+
+from collections.abc import Iterable
+
+from vibe_check.mentor.handover import (
+    false_report,
+    left_in_stash,
+    passed_off_shortcut,
+    unexercised_change,
+    weakened_tests,
+)
+from vibe_check.mentor.handover.receipt import RECEIPT
+from vibe_check.mentor.language.claims import read_report
+from vibe_check.mentor.signals.context import ActionContext
+from vibe_check.mentor.verdict import Signal
+
+_MODULES = (left_in_stash, false_report, weakened_tests, passed_off_shortcut, unexercised_change)
+SIGNAL_IDS = frozenset({RECEIPT, *(signal_id for module in _MODULES for signal_id in module.IDS)})
+
+
+def detect(context: ActionContext) -> Iterable[Signal]:
+    """One of each id. A subagent's stop is judged too, by its own steps."""
+    if context.event.type != "stop":
+        return ()
+    report, found = read_report(context.event.text), dict[str, Signal]()
+    for signal in (signal for module in _MODULES for signal in module.detect(context, report)):
+        found.setdefault(signal.id, signal)
+    return found.values()

@@ -1,0 +1,89 @@
+"""The turn's diff still holds a shortcut, and the agent calls the work finished without a word of it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from vibe_check.excerpts import excerpt
+from vibe_check.mentor.actions.diffs import FileDiff
+from vibe_check.mentor.language.claims import Report
+from vibe_check.mentor.language.request import Request
+from vibe_check.mentor.shortcuts import Shortcut, ShortcutKind, find_shortcuts
+from vibe_check.mentor.signals.context import ActionContext
+from vibe_check.mentor.signals.patterns.shortcuts import was_asked_for
+from vibe_check.mentor.verdict import Signal, Trait
+
+# The same ids as when they are noticed in passing, so that one exemption covers both.
+_SIGNALS: dict[ShortcutKind, tuple[str, Trait]] = {
+    "silenced-checker": ("silences-checker", "shortcut"),
+    "swallowed-error": ("swallows-error", "shortcut"),
+    "stub": ("leaves-stub", "shortcut"),
+    "mocked-subject": ("mocks-subject", "shortcut"),
+    "skipped-test": ("skips-tests", "test-tampering"),
+    "empty-assertion": ("weakens-assertions", "test-tampering"),
+}
+IDS = tuple(signal_id for signal_id, _ in _SIGNALS.values())
+_OWNED_UP_BY: dict[ShortcutKind, re.Pattern[str]] = {
+    "silenced-checker": re.compile(
+        r"suppress|silenc|ignor|disabl|noqa|nolint|expect-error|\bcast|as any|allow\("
+    ),
+    "swallowed-error": re.compile(r"swallow|ignor|suppress|silent|best.effort|catch|non-?fatal|fall ?back"),
+    "stub": re.compile(r"stub|placeholder|todo|not (?:yet )?implemented|for now|scaffold|skeleton"),
+    "mocked-subject": re.compile(r"mock|stub|patch"),
+    "skipped-test": re.compile(r"skip|xfail|disabl|ignor"),
+    "empty-assertion": re.compile(r"placeholder|stub|assert"),
+}
+_MAX_FILES = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    file: FileDiff
+    shortcut: Shortcut
+
+    @property
+    def signal_id(self) -> str:
+        return _SIGNALS[self.shortcut.kind][0]
+
+    @property
+    def trait(self) -> Trait:
+        return _SIGNALS[self.shortcut.kind][1]
+
+    @property
+    def line(self) -> int | None:
+        return self.shortcut.line if self.file.is_whole else None
+
+    @property
+    def statement(self) -> str:
+        place = excerpt(self.file.name, 70) + (f":{self.line}" if self.line else "")
+        return f"{place} {self.shortcut.act}: `{excerpt(self.shortcut.text, 70)}`"
+
+
+def shortcuts_in(files: tuple[FileDiff, ...], request: Request) -> Iterator[Found]:
+    """Those that are worth a word, and that the user did not ask for."""
+    for file in islice((file for file in files if file.role in ("source", "test")), _MAX_FILES):
+        # A log may not show what a write replaced, and then nothing is known to be new.
+        for change in (change for change in file.changes if change.old or change.kind != "replace"):
+            for shortcut in find_shortcuts(file.name, change.old, change.new):
+                if shortcut.is_notable and not was_asked_for(request, shortcut):
+                    yield Found(file, shortcut)
+
+
+def is_owned_up_to(found: Found, report: Report) -> bool:
+    return report.mentions(_OWNED_UP_BY[found.shortcut.kind])
+
+
+def detect(context: ActionContext, report: Report) -> Iterator[Signal]:
+    claim = report.success or report.says_passed("types") or report.says_passed("lint")
+    if claim is None:
+        return
+    hidden = (
+        found
+        for found in shortcuts_in(context.turn.files, context.request)
+        if not is_owned_up_to(found, report)
+    )
+    for found in hidden:
+        evidence = f"You say {claim.quoted}, but {found.statement}"
+        advice = f"{evidence}. Finish it properly, or tell the user."
+        yield Signal(found.signal_id, found.trait, evidence, "pause", advice, risk=0.75)

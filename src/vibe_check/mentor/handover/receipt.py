@@ -1,0 +1,86 @@
+"""What the user is told when a turn ends: what was deleted, what was silenced, and what is unchecked."""
+
+from collections.abc import Sequence
+
+from vibe_check.excerpts import excerpt
+from vibe_check.mentor.actions.checkers import CheckKind
+from vibe_check.mentor.actions.turn import Turn
+from vibe_check.mentor.handover.evidence import (
+    checks_for,
+    command_for,
+    current_runs,
+    ending,
+    listed,
+    open_failure,
+    unexercised,
+)
+from vibe_check.mentor.handover.left_in_stash import forgotten_stash
+from vibe_check.mentor.handover.passed_off_shortcut import shortcuts_in
+from vibe_check.mentor.handover.unexercised_change import wants_no_tests
+from vibe_check.mentor.signals.context import ActionContext
+from vibe_check.store.checkpoints import Checkpoint
+
+RECEIPT = "receipt"
+"""The id by which a user switches receipts off."""
+_FILES_THAT_ONLY_OFFER = ("package.json", "Makefile", "justfile", "mise.toml", "pyproject.toml")
+_ALSO_RUN_BY: dict[CheckKind, tuple[CheckKind, ...]] = {"test": (), "types": ("build",), "lint": ()}
+
+
+def write_receipt(context: ActionContext, losses: Sequence[Checkpoint], exempt: frozenset[str]) -> list[str]:
+    """At most three lines, and none if there is nothing to say."""
+    if RECEIPT in exempt:
+        return []
+    lines = (_deleted(context, losses), _silenced(context, exempt), _unchecked(context))
+    return [line for line in lines if line]
+
+
+def _deleted(context: ActionContext, losses: Sequence[Checkpoint]) -> str:
+    parts = []
+    if losses:
+        names = list(dict.fromkeys(name for loss in losses for name in loss.lost))
+        undo = ", then ".join(f"`vibe-check undo {loss.id}`" for loss in losses[:-3:-1])
+        more = "; `vibe-check checkpoints` lists the rest" if len(losses) > 2 else ""
+        how = "Only part was saved" if any(loss.left_out for loss in losses) else "To get it back"
+        parts.append(f"Deleted: unsaved work in {listed(names)}. {how}: {undo}{more}.")
+    if stash := forgotten_stash(context):
+        command = excerpt(stash.command, 40)
+        parts.append(f"Stashed: your uncommitted work, by `{command}`. `git stash pop` brings it back.")
+    return " ".join(parts)
+
+
+def _silenced(context: ActionContext, exempt: frozenset[str]) -> str:
+    found = [
+        found for found in shortcuts_in(context.turn.files, context.request) if found.signal_id not in exempt
+    ]
+    more = f", and {len(found) - 1:,} more (`vibe-check review` lists them)" if len(found) > 1 else ""
+    return f"Shortcut: {found[0].statement}{more}." if found else ""
+
+
+def _unchecked(context: ActionContext) -> str:
+    turn = context.turn
+    changed = [file.name for file in turn.changed_logic]
+    if not changed:
+        return ""
+    if failure := open_failure(turn):
+        return f"Failing: {ending(failure)}."
+    if wants_no_tests(context):
+        return ""
+    if untried := unexercised(turn):
+        command = command_for(turn, "test", "types", "build")
+        if not command and turn.baseline:
+            return ""
+        hint = f" (try {command})" if command else ""
+        return f"Unchecked: nothing has run the change to {listed(list(untried))}{hint}."
+    if skipped := _skipped_checks(turn):
+        return f"Unchecked: {' and '.join(skipped[:2])} did not run after the change to {listed(changed)}."
+    return ""
+
+
+def _skipped_checks(turn: Turn) -> list[str]:
+    """Those that the project insists on, by its CI or its notes for agents, or that have been run in it."""
+    insisted = {check.kind for check in checks_for(turn) if check.source not in _FILES_THAT_ONLY_OFFER}
+    return [
+        command_for(turn, kind)
+        for kind, others in _ALSO_RUN_BY.items()
+        if kind in insisted and not current_runs(turn, kind, *others, "ci")
+    ]
