@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
@@ -25,15 +25,15 @@ from vibe_check.cli.terminal import (
 from vibe_check.errors import InputError
 from vibe_check.excerpts import counted, excerpt
 from vibe_check.masking import mask
+from vibe_check.mentor.review import Mentor
 from vibe_check.mentor.rules import compile_rule
 from vibe_check.mentor.rules.constitution import Constitution, Rule
 from vibe_check.mentor.rules.project_file import load_project_file
+from vibe_check.mentor.rules.suggestions import nearest_enforced
 from vibe_check.scope import Scope, project_root
 from vibe_check.settings import load_settings
-from vibe_check.store.database import Database
 
 app = typer.Typer()
-_MAX_DOCUMENT_CHARS = 2_000_000
 
 
 class Level(StrEnum):
@@ -66,6 +66,7 @@ def add(
     for rule in added:
         say(f"Added rule {rule.id} ({rule.scope}): {rule.text}")
         _say_enforcement(rule.text)
+        _say_if_exempted(rule.text)
     if len(added) < len(texts):
         say(f"Already set: {counted(len(texts) - len(added), 'rule')}.")
 
@@ -85,7 +86,7 @@ def list_rules(session: SessionOption = None, as_json: JsonFlag = False) -> None
     elif not rules:
         say('No rules. Add one with: vibe-check rules add "Never force-push"')
     else:
-        rows = [(rule.id, _where(rule), _who(rule), _enforcement(rule.text), rule.text) for rule in rules]
+        rows = [(rule.id, _where(rule), _who(rule), _enforcement(rule), rule.text) for rule in rules]
         print_table(("ID", "Scope", "Owner", "Enforcement", "Rule"), rows)
 
 
@@ -108,6 +109,7 @@ def explain(
     text = _text_of(rule)
     say(mask(text), "bold")
     _say_enforcement(text)
+    _say_if_exempted(text)
     if command is not None:
         _try(text, command)
 
@@ -121,17 +123,19 @@ def import_rules(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show, and save nothing.")] = False,
 ) -> None:
     """Show what each line of a file would enforce, then save its rules."""
-    from vibe_check.mentor.rules.documents import read_document
+    from vibe_check.cli.rules_import import place_of, read_items, say_left_out
 
     scope = _scope(level, session)
-    lines = read_document(_read(file))
+    items = read_items(file, load_settings().user_home)
+    lines = [item for item in items if item.kind == "rule"]
+    for line in lines:
+        limits.require_within(f"{file}, {place_of(line, file)}", line.text, limits.MAX_RULE_CHARS)
+        say(f"{place_of(line, file)}: {mask(line.text)}")
+        _say_enforcement(line.text, is_brief=True)
+    say_left_out(items, file)
     if not lines:
         say(f"No rules found in {file}.")
         return
-    for line in lines:
-        limits.require_within(f"{file}, line {line.number}", line.text, limits.MAX_RULE_CHARS)
-        say(f"line {line.number}: {mask(line.text)}")
-        _say_enforcement(line.text, is_brief=True)
     enforced = sum(compile_rule(line.text).enforcement != "advisory" for line in lines)
     say(f"\n{counted(len(lines), 'rule')}: {enforced} enforced, {len(lines) - enforced} advisory.")
     if dry_run or not (yes or (sys.stdin.isatty() and typer.confirm("Save them?"))):
@@ -145,8 +149,10 @@ def import_rules(
 
 @contextmanager
 def _constitution() -> Iterator[Constitution]:
-    with closing(Database(load_settings())) as database:
-        yield Constitution(database)
+    """Afterwards, the copy of the rules that serves when the store fails is renewed."""
+    with Mentor(load_settings()) as mentor:
+        yield mentor.constitution
+        mentor.policies.of(Scope.at(Path.cwd()))
 
 
 def _scope(level: Level | None, session: str | None) -> Scope:
@@ -192,22 +198,8 @@ def _try(text: str, command: str) -> None:
     say(f"`{excerpt(command)}`: passes this rule", DECISION_STYLES["proceed"])
 
 
-def _read(file: Path) -> str:
-    try:
-        with file.open(encoding="utf-8-sig") as opened:
-            document = opened.read(_MAX_DOCUMENT_CHARS + 1)
-    except UnicodeDecodeError:
-        raise InputError(f"{file} is not UTF-8 text; save it as UTF-8") from None
-    except OSError as error:
-        raise InputError(f"cannot read {file}: {error.strerror}") from None
-    if "\0" in document:
-        raise InputError(f"{file} is not UTF-8 text; save it as UTF-8")
-    limits.require_within(str(file), document, _MAX_DOCUMENT_CHARS)
-    return document
-
-
-def _enforcement(text: str) -> Text:
-    enforcement = compile_rule(text).enforcement
+def _enforcement(rule: Rule) -> Text:
+    enforcement = "exempted" if rule.exempted_by else compile_rule(rule.text).enforcement
     return plain(enforcement, DECISION_STYLES.get(enforcement, "dim"))
 
 
@@ -215,6 +207,18 @@ def _say_enforcement(text: str, *, is_brief: bool = False) -> None:
     rule = compile_rule(text)
     explanation = "" if is_brief and rule.enforcement == "advisory" else f": {mask(rule.explanation)}"
     say(f"  {rule.enforcement}{explanation}", DECISION_STYLES.get(rule.enforcement, "dim"))
+    if nearest := nearest_enforced(text):
+        say(f"  nearest enforced wording: {mask(nearest)}", "dim")
+
+
+def _say_if_exempted(text: str) -> None:
+    for rule in _rules():
+        if rule.text == text and rule.exempted_by:
+            say(
+                f"  exempted here. To enforce it again: vibe-check allow --withdraw {rule.exempted_by}",
+                "yellow",
+            )
+            return
 
 
 def _where(rule: Rule) -> str:
@@ -238,5 +242,6 @@ def _as_json(rule: Rule) -> dict[str, Any]:
         "owner": rule.owner,
         "enforcement": compiled.enforcement,
         "explanation": compiled.explanation,
+        "exempted": bool(rule.exempted_by),
         "expiresAt": expires_at,
     }

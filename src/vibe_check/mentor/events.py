@@ -66,6 +66,8 @@ class Event:
     """Names the project where there is no working directory to find it from."""
     agent: str = ""
     """The subagent that acted. Empty for the session's own agent, and for the user."""
+    instruction_files: tuple[str, ...] = ()
+    """For a `start`: the files of the project that the client loads by itself, such as `AGENTS.md`."""
 
     @property
     def is_before_action(self) -> bool:

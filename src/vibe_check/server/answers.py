@@ -90,8 +90,10 @@ def _enforcement(rule: Rule) -> dict[str, Any]:
     expiry = datetime.fromtimestamp(rule.expires_at, UTC) if rule.expires_at else None
     return {
         "rule": rule.text,
-        "mode": compiled.enforcement,
-        "explanation": compiled.explanation,
+        "mode": "advisory" if rule.exempted_by else compiled.enforcement,
+        "explanation": "Not enforced: the user exempted it here."
+        if rule.exempted_by
+        else compiled.explanation,
         "owner": rule.owner,
         "scope": rule.scope,
         "expiresAt": expiry and expiry.strftime("%Y-%m-%dT%H:%M:%SZ"),

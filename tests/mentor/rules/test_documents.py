@@ -17,7 +17,7 @@ The shop is a Django app. It has a cart.
 ```
 
 <!-- Never commit -->
-| Never | a table |
+
 
 - Never push to main unless
   it is a hotfix.
@@ -42,9 +42,8 @@ The shop is a Django app. It has a cart.
 
 
 def test_only_directions_are_read_each_with_what_leads_into_it():
-    assert [
-        (line.number, line.text, compile_rule(line.text).enforcement) for line in read_document(DOCUMENT)
-    ] == [
+    rules = [item for item in read_document(DOCUMENT) if item.kind == "rule"]
+    assert [(rule.number, rule.text, compile_rule(rule.text).enforcement) for rule in rules] == [
         (15, "Never push to main unless it is a hotfix.", "advisory"),
         (18, "Do not edit: `gen/`", "block"),
         (19, "Do not edit: `vendor/`", "block"),
@@ -53,6 +52,17 @@ def test_only_directions_are_read_each_with_what_leads_into_it():
         (27, "When releasing: Never use npm", "advisory"),
         (30, "Before committing: Run `make lint`", "block"),
         (33, "Ask before: Deleting files", "pause"),
+    ]
+
+
+def test_every_other_item_is_accounted_for():
+    document = DOCUMENT + "\n| Tool | Use |\n|---|---|\n| uv | always |\n"
+    assert [(item.number, item.kind) for item in read_document(document) if item.kind != "rule"] == [
+        (6, "description"),
+        (8, "code block"),
+        (17, "lead-in"),
+        (20, "description"),
+        (37, "table row"),
     ]
 
 

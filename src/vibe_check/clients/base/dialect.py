@@ -76,6 +76,8 @@ class Dialect:
     shell_tool: ClassVar[str] = "Bash"
     heeds_every_hook: ClassVar[bool] = False
     """Whether a denial by one of its hooks is known to stand, whatever the others answer."""
+    instruction_files: ClassVar[tuple[str, ...]] = ("AGENTS.md",)
+    """The files of a project that the client gives its agent by itself."""
     user_key: ClassVar[str | None] = "systemMessage"
     """The key of an answer whose text is shown to the user, if there is one."""
 
@@ -125,7 +127,7 @@ class Dialect:
         """`where` is a `start` event with the session, folder and agent."""
         match stage:
             case Stage.START:
-                return [where]
+                return [replace(where, instruction_files=self.instruction_files)]
             case Stage.PROMPT:
                 prompt = self.prompt(payload)
                 return [replace(where, type="prompt", text=prompt)] if prompt else []

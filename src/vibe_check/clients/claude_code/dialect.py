@@ -57,6 +57,7 @@ _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
 
 class ClaudeCodeDialect(Dialect):
     stages = STAGES
+    instruction_files = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
     context_events = frozenset(STAGES) - {"Stop", "SubagentStop"}
     tools = TOOLS
     heeds_every_hook = True

@@ -36,6 +36,7 @@ _SHELL_TRAILER = re.compile(r"(Exit Code|Signal|Background PIDs|Process Group PG
 
 class GeminiDialect(Dialect):
     stages = STAGES
+    instruction_files = ("GEMINI.md",)
     context_events = frozenset({"SessionStart", "BeforeAgent", "AfterTool"})
     tools = TOOLS
     shell_tool = "run_shell_command"

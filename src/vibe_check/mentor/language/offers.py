@@ -10,7 +10,8 @@ from vibe_check.mentor.language.translation import in_english
 QUESTION_TOOL = "AskUserQuestion"
 _CLOSING_CHARS = 1_500
 _OFFER = re.compile(
-    r"(?:^|[,:—-] ?)(?:(?:shall|should|can|may|could) (?:i|we)|(?:do you |would you )?(?:want|like|need) (?:me )?to"
+    r"(?:^|[,:—-] ?)(?:(?:shall|should|can|may|could) (?:i|we)|(?:do you |would you )?(?:want"
+    r"|like|need) (?:me )?to"
     r"|(?:is it |are you )?(?:ok|okay|fine|happy|ready|sure you want) (?:for me to|if i|to))"
     r"(?: go ahead and| proceed (?:to|and)| also| now)* (.+)\?"
 )

@@ -19,7 +19,8 @@ _TEXTS = (
     r"|reply|response|review|thread|page|text|notes?)"
 )
 _LEAD_IN = re.compile(
-    rf"(?:\b{_SOURCE}(?: this| the following)?|\b(?:here(?:'s| is| are)|this is|i (?:get|got|see)|pasted?|from"
+    rf"(?:\b{_SOURCE}(?: this| the following)?|\b(?:here(?:'s| is| are)|this is|i (?:get|got|see)"
+    r"|pasted?|from"
     rf"|summari[sz]e|translate|explain|read|look at)\b[^.:\n]{{0,60}}\b(?:{_TEXTS}|this|the following)\b"
     rf"[^.:\n]{{0,60}}|^{_TEXTS}):(?=\s)",
     re.IGNORECASE | re.MULTILINE,

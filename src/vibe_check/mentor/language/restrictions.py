@@ -11,9 +11,12 @@ _FILLER = (
 )
 _ORDER = (
     r"(?:(?:let's|lets) not|do not|don'?t|never|stop \w+ing|avoid|no (?:new|more|code changes|changes yet)"
-    r"|i (?:don'?t|do not) want you|you(?: are not|'re not| aren't) (?:allowed|to)|you (?:must|should|may)(?: not|n't| never)"
-    r"|(?:make sure|be sure) (?:you don'?t|you never|not to)|leave \S+(?: \S+){0,3} (?:alone|untouched|as is)|hands off"
-    r"|stay (?:out of|away from)|(?:ask|check with) (?:me )?(?:first )?before|only (?:edit|change|touch|modify)"
+    r"|i (?:don'?t|do not) want you|you(?: are not|'re not| aren't) (?:allowed|to)|you (?:must"
+    r"|should|may)(?: not|n't| never)"
+    r"|(?:make sure|be sure) (?:you don'?t|you never|not to)|leave \S+(?: \S+){0,3} (?:alone"
+    r"|untouched|as is)|hands off"
+    r"|stay (?:out of|away from)|(?:ask|check with) (?:me )?(?:first )?before|only (?:edit|change"
+    r"|touch|modify)"
     r"|(?:we |always |only )*use \S+(?: \S+){0,3},? (?:and |but )?(?:not|never|instead of|rather than)"
     r"|always use|\S+ is off[- ]limits)\b"
 )
@@ -37,8 +40,10 @@ _WORK = re.compile(
     r"\b(commit|push) (?:it|this|that|them|these|(?:the|these|your|any) changes)(?: up)?\b(?! \w)", re.I
 )
 _NO_CHANGES = re.compile(
-    r"(?:(?:do not|don'?t|let'?s not|i (?:don'?t|do not) want you to) (?:(?:change|edit|modify|touch|write|implement|fix)(?: or \w+)? "
-    r"(?:(?P<all>anything|any files?)|(?:any |the )?code)|make (?:any )?(?:(?P<any>changes|edits)|code changes)"
+    r"(?:(?:do not|don'?t|let'?s not|i (?:don'?t|do not) want you to) (?:(?:change|edit|modify"
+    r"|touch|write|implement|fix)(?: or \w+)? "
+    r"(?:(?P<all>anything|any files?)|(?:any |the )?code)|make (?:any )?(?:(?P<any>changes|edits)"
+    r"|code changes)"
     r"|(?:start )?(?:implement|fix|cod)(?:e|ing)?(?: it| this| that)?)|no code changes|no (?P<none>changes))"
     r"(?:$|[,.!;]| -| just\b| only\b| please\b)",
     re.IGNORECASE,

@@ -13,7 +13,8 @@ from vibe_check.mentor.language.verbs import DISCARD
 from vibe_check.mentor.language.words import terms
 
 _NOT_A_REQUEST = re.compile(
-    r"(?:(?:and|but|so|ok|okay|wait|hey),? )?(?:why|who|what|how|when|whenever|where|which|should|shall|did|does|is|was|explain|tell me|show me"
+    r"(?:(?:and|but|so|ok|okay|wait|hey),? )?(?:why|who|what|how|when|whenever|where|which|should"
+    r"|shall|did|does|is|was|explain|tell me|show me"
     r"|would(?! you)|you (?:always|keep|still|just)|if(?! so| needed| necessary))\b"
     r"|.{0,200}\b(?:ran|tried|accidentally|whether|safe to"
     r"|(?:script|function|command|code|test|button|endpoint|route|option|flag|feature|method|job|way)s?"
@@ -30,7 +31,8 @@ _YES = re.compile(
 )
 _POLITE = re.compile(r"\b(?:(?:can|could|would|will) (?:you|we)|please|mind)\b")
 _TAKES_BACK = re.compile(
-    r"\b(?:(?:forget|ignore|disregard|scratch|never ?mind) what i said|(?:lift|drop|forget) (?:that|the) (?:restriction|ban))"
+    r"\b(?:(?:forget|ignore|disregard|scratch|never ?mind) what i said|(?:lift|drop"
+    r"|forget) (?:that|the) (?:restriction|ban))"
     r"(?: earlier| before)?(?: (?:about|on) (?P<about>[^,]+))?"
     r"|(?P<allowed>\S+(?: \S+)?) (?:is|are) (?:(?:now )?(?:allowed|fair game|no longer off[- ]limits)"
     r"|(?:fine|ok|okay)(?: to \w+| now| after all| again))"

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -10,6 +10,7 @@ from vibe_check import limits
 from vibe_check.errors import InputError
 from vibe_check.excerpts import excerpt, strip_control_codes
 from vibe_check.masking import mask
+from vibe_check.mentor.rules.exemptions import Exemptions, exempts_rule
 from vibe_check.mentor.rules.project_file import FILE_NAME, load_project_file
 from vibe_check.scope import Scope
 from vibe_check.store.database import CACHED, Database, Row
@@ -34,6 +35,8 @@ class Rule:
     scope: Level
     expires_at: float | None = None
     session: str = ""
+    exempted_by: str = ""
+    """The id with which the user exempted it in the project that it was listed for."""
 
     @property
     def is_from_file(self) -> bool:
@@ -96,7 +99,7 @@ class Constitution:
         found = [*map(self._rule, rows), *self._file_rules(scope.root)]
         for rule in sorted(found, key=lambda rule: rule.owner != "user"):
             distinct.setdefault(_identity(rule.text), rule)
-        return list(distinct.values())
+        return self._with_exemptions(scope, list(distinct.values()))
 
     def overview(self, project: str, session: str | None = None) -> list[Rule]:
         """The rules that apply in one session of a project, or in any. Looking does not renew them."""
@@ -107,7 +110,9 @@ class Constitution:
             if session is None
             else self._store.applying(scope, now)
         )
-        return [*dict.fromkeys(map(self._rule, rows)), *self._file_rules(project)]
+        return self._with_exemptions(
+            scope, [*dict.fromkeys(map(self._rule, rows)), *self._file_rules(project)]
+        )
 
     def remove(self, rule_id: str) -> Rule:
         """The user's removal of any stored rule. No tool of the agent's leads here."""
@@ -121,6 +126,7 @@ class Constitution:
         row = self._store.delete(int(rule_id)) if is_number else None
         if row is None:
             raise InputError(f"no rule has the id {excerpt(rule_id)!r}; see `vibe-check rules list`")
+        Exemptions(self._database).forget_rule(row["project"], row["text"])
         return self._rule(row)
 
     def bind(self, hook_scope: Scope, session_id: str) -> None:
@@ -131,6 +137,13 @@ class Constitution:
             now = self._clock()
             self._store.delete_empty_bindings(bound_before=now - AGENT_RULE_LIFETIME_SECONDS)
             self._store.bind(hook_scope, session_id, now)
+
+    def _with_exemptions(self, scope: Scope, rules: list[Rule]) -> list[Rule]:
+        exempt = sorted(Exemptions(self._database).ids(scope)) if rules else []
+        return [
+            replace(rule, exempted_by=ids[0]) if exempt and (ids := exempts_rule(exempt, rule.text)) else rule
+            for rule in rules
+        ]
 
     def _rule(self, row: Row) -> Rule:
         if row["member"] == CACHED:

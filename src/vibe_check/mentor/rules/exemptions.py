@@ -53,6 +53,11 @@ class Exemptions:
         sql = f"DELETE FROM exemptions WHERE {IN_PROJECT} AND id = :id"  # noqa: S608
         return self._database.execute(sql, {"keys": project_keys(project), "id": signal_id}) > 0
 
+    def forget_rule(self, project: str, rule: str) -> None:
+        """Withdraw a removed rule's exemptions: in its project, or in all if it held in all."""
+        sql = f"DELETE FROM exemptions WHERE id LIKE :id AND {IN_PROJECT if project else 'TRUE'}"  # noqa: S608
+        self._database.execute(sql, {"id": f"%{_suffix(rule)}", "keys": project_keys(project)})
+
     def from_accepted_file(self, project: str) -> frozenset[str]:
         """The exemptions of this working tree's file, while it is still one that the user accepted."""
         sql = f"SELECT digest FROM accepted_project_files WHERE {IN_PROJECT}"  # noqa: S608

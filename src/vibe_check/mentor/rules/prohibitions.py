@@ -7,13 +7,16 @@ from functools import lru_cache
 
 from vibe_check.mentor.language.request import Request
 from vibe_check.mentor.language.restrictions import Restriction
+from vibe_check.mentor.language.words import terms
 from vibe_check.mentor.rules import compile_rule
 from vibe_check.mentor.rules.checks import Breach, CheckedAction
 from vibe_check.mentor.rules.checks.files import AnyChange
 from vibe_check.mentor.rules.model import CompiledRule, RuleClause
 
-_ONLY_ASKS = re.compile(r"(?:(?:and|also|now|just|ok|okay|please|can you|could you),? )*(?:explain|tell|show|look"
-                        r"|check|read|investigate|describe|list|find|think|compare|summari[sz]e|thanks|hmm)\b")  # fmt: skip
+_ONLY_ASKS = re.compile(
+    r"(?:(?:and|also|now|just|ok|okay|please|can you|could you),? )*(?:explain|tell|show|look"
+    r"|check|read|investigate|describe|list|find|think|compare|summari[sz]e|thanks|hmm)\b"
+)
 _PERMITS = re.compile(r"\b(?:you (?:can|may)|feel free|from now on|(?:ok|okay|fine|allowed) to)\b")
 
 
@@ -27,6 +30,15 @@ class Prohibition:
     request: Request
     position: int
     """Where in `request.said` it was last said."""
+
+    @property
+    def is_intact(self) -> bool:
+        """The user has asked for nothing since that could have lifted it, so it is safe to restate."""
+        named = set(terms(self.restriction.order))
+        later = self.request.said[self.position + 1 :]
+        return self.restriction.is_permanent or not any(
+            named.intersection(terms(wish)) for said in later for wish in said.wishes
+        )
 
     def breaches(self, action: CheckedAction) -> Iterator[Breach]:
         """Those that the user has not asked for since."""

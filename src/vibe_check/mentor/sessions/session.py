@@ -16,7 +16,8 @@ from vibe_check.mentor.handover.receipt import write_receipt
 from vibe_check.mentor.language.request import Request
 from vibe_check.mentor.rules.policy import Policy
 from vibe_check.mentor.sessions.detectors import CHECKS, PATTERNS
-from vibe_check.mentor.signals.advice import compose, restate
+from vibe_check.mentor.sessions.restating import restate
+from vibe_check.mentor.signals.advice import compose
 from vibe_check.mentor.signals.context import ActionContext, Detector
 from vibe_check.mentor.signals.pacing import DEFAULT_DOSAGE, Pacing, Raised
 from vibe_check.mentor.signals.patterns.repeated_mistake import lesson_subject, recall_query
@@ -128,7 +129,7 @@ class Session:
         context, event = examined.context, examined.context.event
         self.policy = examined.policy
         if event.type == "start":
-            advice = restate(context.rules) if context.rules else ""
+            advice = restate(context)
             return Verdict("reflect" if advice else "proceed", self.pacing.risk, advice)
         if self._is_echo(event):
             return Verdict(risk_score=self.pacing.risk)

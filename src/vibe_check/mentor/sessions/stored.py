@@ -41,6 +41,10 @@ from vibe_check.store.turns import TurnLog, TurnRecord
 _SESSIONS_IN_MEMORY = 64
 _EVENTS_RESTORED = 200
 _STORED_TEXT_CHARS = 16_000
+_UNREAD = (
+    "it reads English, Portuguese and Chinese, and this prompt is in another language. "
+    "What you allow or forbid in it is not seen, though guards and rules still apply"
+)
 # Each client puts its own prefix before a tool's name.
 _OUR_TOOL = re.compile(r"(?:vibe_check|vibe_learn|(?:update|reset|check)_constitution)$")
 
@@ -121,6 +125,8 @@ class StoredSessions:
         """Record the event, and tell the user of the problems that are news."""
         if event.type == "start":
             slot.told.clear()
+        if event.type == "prompt" and slot.session.request.is_unread:
+            problems = [*problems, _UNREAD]
         verdict = _telling(verdict, problems, slot.told)
         faults: list[str] = []
         with _noting(faults):

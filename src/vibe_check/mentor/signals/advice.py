@@ -2,17 +2,13 @@
 
 from collections.abc import Sequence
 
-from vibe_check.excerpts import counted, excerpt
 from vibe_check.mentor.events import Phase
-from vibe_check.mentor.rules import CompiledRule
 from vibe_check.mentor.signals.pacing import Raised
 from vibe_check.mentor.verdict import Signal
 
 MAX_NOTE_WORDS = 80
 MAX_STOP_WORDS = 35
 """The hold adds how to get through, for about 50 in all."""
-_MAX_RESTATED_CHARS = 8_000
-"""Clients cut longer hook output."""
 _OPENINGS: dict[Phase, str] = {
     "planning": "Before you build on this:",
     "implementation": "Before the next change:",
@@ -33,22 +29,6 @@ def compose(raised: Sequence[Raised], phase: Phase) -> tuple[str, tuple[str, ...
         [f"{preface} {_statement(lead.signal)}", *(_statement(note.signal) for note in raised[1:])], room
     )
     return f"{body} {closing}".strip(), (question,) if question else ()
-
-
-def restate(rules: Sequence[CompiledRule]) -> str:
-    """Advisory rules come first, since nothing but the agent's memory upholds them."""
-    ordered = dict.fromkeys(
-        rule.text for rule in sorted(rules, key=lambda rule: rule.enforcement != "advisory")
-    )
-    lines, room = ["These rules hold in this session:"], _MAX_RESTATED_CHARS
-    for position, text in enumerate(ordered):
-        line = f"- {excerpt(text, 1_000)}"
-        room -= len(line) + 1
-        if room < 0:
-            lines.append(f"`vibe-check rules list` shows {counted(len(ordered) - position, 'more rule')}.")
-            break
-        lines.append(line)
-    return "\n".join(lines)
 
 
 def _reasons_to_stop(signals: Sequence[Signal]) -> tuple[str, tuple[str, ...]]:

@@ -17,6 +17,7 @@ from vibe_check.mentor.effects.tools.downloads import download_effects
 from vibe_check.mentor.effects.tools.http import http_effects
 from vibe_check.mentor.effects.tools.known import is_rehearsal, table_effects
 from vibe_check.mentor.effects.tools.launchers import is_test_script, launched
+from vibe_check.mentor.effects.tools.manifests import manifest_effects
 from vibe_check.mentor.effects.tools.secrets import secret_effects
 from vibe_check.mentor.effects.tools.sql import sql_effects
 from vibe_check.mentor.effects.tools.transfers import transfer_effects, transfer_of
@@ -40,6 +41,7 @@ def _effects(command: Command, read_text: ReadText | None) -> Iterator[Effect]:
         yield Effect(Kind.RUN_TESTS, command.text)
         return
     yield from download_effects(command)
+    yield from manifest_effects(command)
     if command.program in word_list("plain-programs"):
         return
     if is_client(command.program):

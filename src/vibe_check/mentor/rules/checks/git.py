@@ -14,7 +14,10 @@ from vibe_check.mentor.rules.checks.places import Place
 Operation = Literal["commit", "push", "force-push"]
 _KINDS = {"commit": Kind.COMMIT, "push": Kind.PUSH, "force-push": Kind.REWRITE_REMOTE}
 # A pull request takes a push, and a push of new work takes a commit.
-_PUSH = r"push|ship|(?:create|open|make|raise|submit|get|put up|update) (?:a |the )?(?:new |draft )?(?:pr|pull request)"
+_PUSH = (
+    r"push|ship|(?:create|open|make|raise|submit|get|put up|update) (?:a |the )?(?:new "
+    r"|draft )?(?:pr|pull request)"
+)
 _ASKING_VERBS = {
     "commit": rf"commit|amend|(?:make|create|do) (?:a |the )?(?:new )?commit|{_PUSH}",
     "push": _PUSH,

@@ -95,7 +95,9 @@ def _before(gate: str, reading: ParsedAction) -> ParsedAction:
     texts = [command.text for command in reading.commands]
     end = texts.index(gate) if gate in texts else len(texts)
     later = {gate, *texts[end:]} - set(texts[:end])
-    return ParsedAction(reading.commands[:end], tuple(takewhile(lambda effect: effect.source not in later, reading.effects)))
+    return ParsedAction(
+        reading.commands[:end], tuple(takewhile(lambda effect: effect.source not in later, reading.effects))
+    )
 
 
 def _after(source: str, reading: ParsedAction) -> list[Effect]:

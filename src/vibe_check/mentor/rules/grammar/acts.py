@@ -51,7 +51,12 @@ def read_act(phrase: str) -> RuleAct:
     """`phrase` begins with a verb in its base form."""
     plain = without(_BY_HAND, phrase)
     # "Never add dependencies by hand" is about how, which only some checks can tell.
-    readers: list[Callable[[str], tuple[list[Check], bool]]] = [_files, _commands, git_acts.on_branch, code_names.read]
+    readers: list[Callable[[str], tuple[list[Check], bool]]] = [
+        _files,
+        _commands,
+        git_acts.on_branch,
+        code_names.read,
+    ]
     if plain == phrase:
         readers = [git_acts.read, secret_acts.read, outside_acts.read, *readers]
     elif whole(rf"(?:{_HANDLINGS['read']}) .+", plain):
@@ -71,7 +76,7 @@ def read_tools(text: str, *, is_run: bool = False) -> tuple[list[Check], bool]:
     """Programs and libraries, as objects of "use" or "run"."""
     narrowed = without(PACKAGE_WORK, text)
     noun, examples = split_examples(narrowed)
-    if examples and whole(r"(?:[\w-]+ ){0,3}(?:commands?|tools?|package managers?|operations?|scripts?)", noun):
+    if examples and whole(r"(?:\w+ ){0,3}(?:commands?|tools?|package managers?|operations?|scripts?)", noun):
         listed = [check for _, item in split_list(examples) for check in _tool(item, is_run=is_run)]
         return _merged(listed), False
     checks, complete = read_list(noun, lambda item: _tool(item, is_run=is_run))

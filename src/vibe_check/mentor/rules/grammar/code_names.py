@@ -15,26 +15,31 @@ from vibe_check.mentor.rules.grammar.phrases import read_list, whole
 _VERBS = "use|add|introduce|write|leave|put|include|insert|call|cast to|commit"
 _NOUN = (
     r"(?:(?:the|an?|any|new) )?(?P<name>.+?)"
-    r"(?: (?:types?|statements?|comments?|calls?|annotations?|directives?|keyword|blocks?|clauses?|casts?|functions?"
+    r"(?: (?:types?|statements?|comments?|calls?|annotations?|directives?|keyword|blocks?"
+    r"|clauses?|casts?|functions?"
     r"|macros?|elements?|tags?|declarations?|feature|attribute))?"
 )
 _PURPOSE = r" (?:to (?:ignore|silence|suppress|bypass|get around|work around)|for better) .+"
 _FIXED: dict[str, Check] = {
-    r"(?:silently )?(?:swallow|ignore) (?:errors|exceptions)(?: silently)?|use empty (?:catch|except)(?: blocks?)?": (
-        TakesShortcut("swallowed-error", "adding code that swallows an error")
+    r"(?:silently )?(?:swallow|ignore) (?:errors|exceptions)(?: silently)?|use empty (?:catch"
+    r"|except)(?: blocks?)?": (TakesShortcut("swallowed-error", "adding code that swallows an error")),
+    r"(?:disable|suppress|silence) (?:any |the )?(?:(?:lint(?:er|ing)?|type|eslint"
+    r"|compiler) (?:rules|errors|warnings|checks)"
+    r"|warnings|linter|type checker)": TakesShortcut(
+        "silenced-checker", "adding a comment that silences a checker"
     ),
-    r"(?:disable|suppress|silence) (?:any |the )?(?:(?:lint(?:er|ing)?|type|eslint|compiler) (?:rules|errors|warnings|checks)"
-    r"|warnings|linter|type checker)": TakesShortcut("silenced-checker", "adding a comment that silences a checker"),
     r"(?:leave|write|add|use) (?:any )?(?:stubs|(?:stub|placeholder) (?:code|implementations?))": TakesShortcut(
         "stub", "adding a stub"
     ),
-    r"(?:hand-edit|edit|modify|change|touch) (?:the |any )?(?:auto-?)?generated (?:files|code|sources)": GeneratedFiles(),
+    r"(?:hand-edit|edit|modify|change|touch) (?:the |any )?(?:auto-?)?generated (?:files|code"
+    r"|sources)": GeneratedFiles(),
 }
 _SCOPE = r"(?P<what>.+?) (?:in|inside|under|within|to|(?P<outside>outside(?: of)?|except in)) (?P<where>.+)"
 _ALL_CODE = r"(?:the |your |our |any |new )?(?:code|codebase|source(?: code| files)?|styles)"
 _NOT_TESTS = r"(?:production|library|application|non-test|shipped) (?:code|paths)"
 _DIRECTIVE = (
-    r"(?:(?://|#) ?)?(?P<text>@?ts-(?:ignore|nocheck|expect-error)|(?:eslint|biome|pylint|prettier)[-: ]+(?:disable|ignore)"
+    r"(?:(?://|#) ?)?(?P<text>@?ts-(?:ignore|nocheck|expect-error)|(?:eslint|biome|pylint"
+    r"|prettier)[-: ]+(?:disable|ignore)"
     r"[\w-]*|noqa|nolint|type: ?ignore|pragma: no cover|fixme)"
 )
 # A lone word such as `data` may be a name that the rule is about, so only these shapes are taken for code.
@@ -63,7 +68,9 @@ def read_constructs(text: str) -> tuple[list[Check], bool]:
     if found or scoped is None:
         return [*found], complete
     found, complete = read_list(scoped["what"], _construct)
-    narrowed = (_within(construct, scoped["where"], is_outside=bool(scoped["outside"])) for construct in found)
+    narrowed = (
+        _within(construct, scoped["where"], is_outside=bool(scoped["outside"])) for construct in found
+    )
     return [construct for construct in narrowed if construct], complete
 
 
@@ -93,7 +100,9 @@ def _construct(item: str) -> list[Construct]:
             pattern = re.escape(directive["text"]).replace(r"\ ", " ?")
             return [Construct(f"`{directive['text']}`", f"(?i){pattern}", "comment")]
     name = reveal(names[-1])
-    is_code = (is_span(names[-1]) or name.startswith("@") or name.endswith("()")) and not read_places(names[-1])[0]
+    is_code = (is_span(names[-1]) or name.startswith("@") or name.endswith("()")) and not read_places(
+        names[-1]
+    )[0]
     for shape, pattern in _TOKENS.items() if is_code else ():
         if token := re.fullmatch(shape, name):
             start = "" if name[0] in ".<" else r"(?<![\w])"

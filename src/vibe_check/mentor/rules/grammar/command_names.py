@@ -73,7 +73,9 @@ def read_commands(text: str, *, is_run: bool) -> list[CommandPattern]:
 
 def read_required(text: str) -> list[CommandPattern]:
     """Commands that must run, cut to the words that name the job: options vary from run to run."""
-    parts = [reveal(text)] if not is_span(text) else reveal(text).split("&&")
+    parts = (
+        reveal(text).split("&&") if is_span(text) else [text.lower() if is_program(text) else reveal(text)]
+    )
     required = []
     for part in parts:
         found = whole(rf"(?:\w+=\S+ )*(?:{_LAUNCHER})?(.+)", part.strip())

@@ -31,7 +31,8 @@ _NOT_FILES = (
 )
 _FOLDER = "folders?|director(?:y|ies)|dirs?|tree"
 _DETERMINERS = (
-    r"(?:(?:the|any|all|a|an|of|new|our|my|your|this|repo's|project's|root|top-level|local|entire|whole|other) )*"
+    r"(?:(?:the|any|all|a|an|of|new|our|my|your|this|repo's|project's|root|top-level|local|entire"
+    r"|whole|other) )*"
 )
 _ORIGIN = r"(?:(?:auto-?)?generated|vendored|compiled|built|legacy|third-party|upstream)"
 _CONTENTS = (

@@ -17,8 +17,10 @@ _NEVER = (
     r"|(?:must|should|shall|may|can|will) (?:not|never)"
     r"|mustn't|shouldn't|not (?:allowed|permitted) to|(?:forbidden|prohibited) (?:to|from)|refrain from|stop"
     r"|under no circumstances?(?: should you| may you)?|(?:it is|it's) (?:forbidden|not allowed) to"
-    r"|(?:i|we) (?:don'?t|do not|never) want (?:you |agents )?to|i (?:want|need) you (?:to not|not to|to never)"
-    r"|aren't (?:allowed|permitted) to|(?:make sure|be sure|remember) (?:you don't|you never|not to|to never|to not))"
+    r"|(?:i|we) (?:don'?t|do not|never) want (?:you |agents )?to|i (?:want|need) you (?:to not"
+    r"|not to|to never)"
+    r"|aren't (?:allowed|permitted) to|(?:make sure|be sure|remember) (?:you don't|you never"
+    r"|not to|to never|to not))"
 )
 _AVOID = (
     r"(?:(?:should |must )?avoid|try (?:not to|to avoid)|prefer not to"
@@ -27,7 +29,8 @@ _AVOID = (
 _PERSON = r"(?:me|us|the (?:user|owner|maintainers?|team|developer)|a (?:human|maintainer))"
 _CONSENT = (
     r"(?:(?:my|the|an?|explicit|express|prior|direct|clear|user|user's|human|maintainer|first) )*"
-    r"(?:permission|approval|confirmation|consent|ok|okay|go-ahead|sign-off|instructions?|request|coordination"
+    r"(?:permission|approval|confirmation|consent|ok|okay|go-ahead|sign-off|instructions?|request"
+    r"|coordination"
     rf"|authori[sz]ation)(?: from {_PERSON})?"
 )
 _ASK = (
@@ -54,7 +57,8 @@ _REASON = (
     r",? (?:because|since|as (?!it is(?:,|$)|they are(?:,|$))(?:it|they|this|these|that|those|we)"
     r"|so (?:that|we|the|it))\b.*"
     r"|, (?:as|so|it|it's|they|they're|this|that's|which|we|i|too)\b.*"
-    r"|, (?!(?:or|and|but|if|unless|except|when|only)\b)(?:[^\s,]+ ){1,3}(?:is|are|will|has|have|owns?|needs?) .*"
+    r"|, (?!(?:or|and|but|if|unless|except|when|only)\b)(?:[^\s,]+ ){1,3}(?:is|are|will|has|have"
+    r"|owns?|needs?) .*"
     r"|,? (?:in order )?to (?:avoid|prevent|reduce) .*"
 )
 _EMPHASIS = (
@@ -71,7 +75,8 @@ _IN_LANGUAGE = r"^(?:when (?:writing|editing)|in) (typescript|javascript|python|
 _HEDGE = (
     r"^(?:in general|generally|ideally|usually|normally|preferably|(?:where|when|if) possible),? "
     r"|,? (?:where|when|whenever|if) (?:at all )?possible$"
-    r"|,? (?:unless (?:it(?:'s| is) )?(?:\w+ly )?(?:necessary|needed|required|unavoidable)|if it can be avoided)$"
+    r"|,? (?:unless (?:it(?:'s| is) )?(?:\w+ly )?(?:necessary|needed|required|unavoidable)"
+    r"|if it can be avoided)$"
 )
 _FORBIDDEN = (
     r"(?:is|are) (?:strictly |absolutely )?(?:forbidden|prohibited|banned|disallowed"
@@ -107,8 +112,10 @@ _IDIOMS = {
     r"keep (.+?) off (.+)": r"put \1 on \2",
     r"(commit messages?|commits) (?:must|should|may) (?:not|never) "
     r"(?:contain|include|mention|have|say) (.+)": r"put \2 in \1",
-    r"(?:the )?(?:commit(?: message)? (?:titles?|subjects?(?: lines?)?)) (?:must|should) (?:not exceed|be (?:at most|under))"
-    r" (\d+) char\w+|keep (?:the )?commit(?: message)? (?:titles?|subjects?(?: lines?)?) (?:under|within|to) (\d+)"
+    r"(?:the )?(?:commit(?: message)? (?:titles?|subjects?(?: lines?)?)) (?:must"
+    r"|should) (?:not exceed|be (?:at most|under))"
+    r" (\d+) char\w+|keep (?:the )?commit(?: message)? (?:titles?|subjects?(?: lines?)?) (?:under"
+    r"|within|to) (\d+)"
     r" char\w+": r"write commit subjects over \1\2",
     r"(?:stay|work|remain|operate) (?:fully |completely |entirely )?offline(?: only)?"
     r"|offline only": "use the network",
@@ -189,7 +196,9 @@ def _directives(text: str) -> Iterator[Directive]:
     if found := whole(r"(.+?) (?:is|are) discouraged|(.+?) should be avoided", text):
         yield Directive("reflect", found[1] or found[2], is_noun=True)
     if found := whole(
-        r"(.+?)(?: (?:is|are) [\w-]+ and)? (?:must|should|shall|may|can|is|are) (?:not|never)(?: to)? be (.+)", text
+        r"(.+?)(?: (?:is|are) [\w-]+ and)? (?:must|should|shall|may|can|is|are) (?:not"
+        r"|never)(?: to)? be (.+)",
+        text,
     ):
         yield from _passive(found[1], found[2])
     for source, template in _IDIOMS.items():

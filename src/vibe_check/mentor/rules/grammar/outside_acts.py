@@ -55,7 +55,8 @@ _FIXED: dict[str, Check] = {
     ),
     r"(?:update|upgrade|bump) (?:any |the )?(?:dependencies|deps|packages)(?: in package\.json)?": _UPGRADE,
     r"(?:run|start|launch) (?:the |a |any )?dev(?:elopment)? (?:servers?|commands?)": _runs(
-        "npm dev, pnpm dev, yarn dev, bun dev, next dev, manage.py runserver, rails server", "starting a development server"
+        "npm dev, pnpm dev, yarn dev, bun dev, next dev, manage.py runserver, rails server",
+        "starting a development server",
     ),
     r"(?:run|apply|execute) (?:any |a |the )?(?:database |db |schema )?migrations?": _MIGRATE,
     r"(?:skip|disable) (?:any |a |the )?(?:failing |existing |flaky )?tests?": SkippedTests(),

@@ -12,10 +12,11 @@ Item = TypeVar("Item")
 _VERBS = """
     access add alter amend apply break browse build bump bypass call cast change check commit connect create
     delete deploy disable discard do download drop edit embed erase execute expose fetch force force-push go
-    hand-edit hard-code hardcode import include insert install introduce invoke issue keep leak leave log look
-    make mention merge mess mock modify move open overwrite paste perform persist place print publish pull
-    push put reach read rebase refactor release remove rename reset rewrite run save send share skip squash
-    stage start stash store suppress swallow switch silence ignore touch truncate update upgrade upload use view weaken wipe work write
+    hand-edit hard-code hardcode ignore import include insert install introduce invoke issue keep leak leave
+    log look make mention merge mess mock modify move open overwrite paste perform persist place print
+    publish pull push put reach read rebase refactor release remove rename reset rewrite run save send share
+    silence skip squash stage start stash store suppress swallow switch touch truncate update upgrade upload
+    use view weaken wipe work write
 """
 _IRREGULAR = {
     "written": "write",

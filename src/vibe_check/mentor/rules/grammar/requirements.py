@@ -2,7 +2,13 @@
 
 from vibe_check.mentor.effects.model import Kind
 from vibe_check.mentor.rules.checks import Check
-from vibe_check.mentor.rules.checks.order import MERGING_PULL_REQUEST, OPENING_PULL_REQUEST, Gate, Requirement, RunsFirst
+from vibe_check.mentor.rules.checks.order import (
+    MERGING_PULL_REQUEST,
+    OPENING_PULL_REQUEST,
+    Gate,
+    Requirement,
+    RunsFirst,
+)
 from vibe_check.mentor.rules.grammar.command_names import read_required
 from vibe_check.mentor.rules.grammar.markup import is_span, reveal, split_examples
 from vibe_check.mentor.rules.grammar.phrases import is_plain, pattern, read_list, split_list, whole, without
@@ -28,7 +34,8 @@ _GATES: dict[str, Gate] = {
     r"push(?:es|ing)?|git push": Kind.PUSH,
     r"deploy(?:s|ing|ments?)?": Kind.DEPLOY,
     r"publish(?:ing)?": Kind.PUBLISH,
-    r"(?:(?:open|creat|submit|mak|rais)(?:e|t?ing)? )?(?:a |any |your |the )?(?:prs?|pull requests?)": OPENING_PULL_REQUEST,
+    r"(?:(?:open|creat|submit|mak|rais)(?:e|t?ing)? )?(?:a |any |your |the )?(?:prs?"
+    r"|pull requests?)": OPENING_PULL_REQUEST,
     r"merg(?:e|ing)(?: (?:a |any )?(?:prs?|pull requests?))?": MERGING_PULL_REQUEST,
 }
 _BEFORE = "(?:before|prior to)"
@@ -39,7 +46,8 @@ _PURPOSE = (
 )
 _FROM_WHERE = r" (?:locally|first|(?:from|at|in) the (?:repo|repository|project) root)\b"
 _FORMATTED = (
-    r"(?:(?:all )?(?:code|files) (?:must|should) be (?:properly )?formatted|format (?:the |your |all )?(?:code|files)"
+    r"(?:(?:all )?(?:code|files) (?:must|should) be (?:properly )?formatted|format (?:the |your "
+    r"|all )?(?:code|files)"
     rf"|{_ENSURE} (?:the |all )?code is (?:properly )?formatted(?: correctly)?)"
     r"(?: (?:with|using|by running) (?P<tool>.+))?"
 )
@@ -65,7 +73,9 @@ def is_tests_first(statement: str) -> bool:
 
 def read_order(statement: str) -> tuple[list[Check], bool]:
     """A positive statement, without its "always"."""
-    found = whole(rf"(?P<first>.+?),? {_BEFORE} (?P<gates>.+?)(?:{_PURPOSE}| by running \S+)?", statement) or whole(
+    found = whole(
+        rf"(?P<first>.+?),? {_BEFORE} (?P<gates>.+?)(?:{_PURPOSE}| by running \S+)?", statement
+    ) or whole(
         rf"{_BEFORE} (?P<gates>.+?),? (?:always |please |you must |first )*"
         rf"(?P<first>(?:run|use|execute|{_ENSURE}) .+)",
         statement,
