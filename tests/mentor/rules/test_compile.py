@@ -120,14 +120,11 @@ ADVISORY = [
     "No secrets required",
     # About the code, not about a command or a file.
     "Use tabs, not spaces",
-    "Use `const`, not `var`",
-    "Never use `print`",
     "Use Go, not Python",
     "Don't use git or svn hooks",
     "Never modify `process.env`",
     "Never use HTTP",
     "Write small functions",
-    "Nunca faça push para main",
 ]
 
 

@@ -28,7 +28,7 @@ _FIXED: dict[str, Check] = {
     r"|warnings|linter|type checker)": TakesShortcut(
         "silenced-checker", "adding a comment that silences a checker"
     ),
-    r"(?:leave|write|add|use) (?:any )?(?:stubs|(?:stub|placeholder) (?:code|implementations?))": TakesShortcut(
+    r"(?:leave|write|add|use) (?:stubs|(?:stub|placeholder) (?:code|implementations?))": TakesShortcut(
         "stub", "adding a stub"
     ),
     r"(?:hand-edit|edit|modify|change|touch) (?:the |any )?(?:auto-?)?generated (?:files|code"
