@@ -146,7 +146,7 @@ class Interpreter(Classes):
             frame.overwritten, frame.branches = overwritten, (*branches, (id(where), position))
             value = self.take_side(side, position, frame)
             if not frame.ended_by:
-                survivors.append((value, {name: names[name] for name in overwritten}))
+                survivors.append((value, {name: names.get(name) for name in overwritten}))
             ended_by, frame.ended_by = frame.ended_by, None
             for name, old in overwritten.items():
                 names[name] = old
