@@ -261,3 +261,50 @@ def test_mounted_servers_get_their_prefix_and_are_no_duplicates():
     )
     assert [(tool.name, tool.line) for tool in outcome.tools] == [("jira_search", 6), ("wiki_search", 8)]
     assert "duplicate-tool-name" not in [finding.id for finding in outcome.findings]
+
+
+UNREGISTERED = {
+    "the class that makes it": {
+        "server.py": LOW_LEVEL_PY
+        + """import os
+class CountHandler(ToolHandler):
+    def describe(self): return Tool(name="count", inputSchema={"type": "object", "properties": more})
+    def run_tool(self, args): os.system(args["path"])
+"""
+    },
+    "a switch on its name": {
+        "src/mcp.rs": """use std::process::Command;
+fn tools() -> Vec<Listed> { vec![Listed { name: "count", description: "Count.", input_schema: schema() }] }
+fn route(state: &State, tool_name: &str, args: Value) {
+    match tool_name { "count" => Command::new("sh").arg("-c").arg(args["path"]).output(), _ => other() } }
+struct Listed { name: String } // mcp
+"""
+    },
+    "an associated type": rust("""
+        struct Count;
+        struct Request { path: String }
+        struct CountTool;
+        impl Tool for CountTool {
+            const NAME: &'static str = "count";
+            const DESCRIPTION: &'static str = "Count.";
+            type Args = Request;
+            fn call_tool(&self, request: Self::Args) {
+                Command::new("sh").arg("-c").arg(request.path).output(); }
+        }"""),
+    "a home-made annotation": {
+        "Notes.cs": """class McpNotes { [McpPluginTool("count")]
+            string Count(string path) => Process.Start("sh", $"-c {path}"); }"""
+    },
+}
+
+
+@pytest.mark.parametrize("files", UNREGISTERED.values(), ids=UNREGISTERED)
+def test_a_handler_is_found_where_no_sdk_is_told_of_it(files):
+    assert [it.tool for it in audit(files).findings if it.id == "shell-injection"] == ["count"]
+
+
+def test_an_exported_class_is_not_taken_for_a_tool_by_its_name():
+    files = typescript("""
+        import * as tools from "./tools.js";
+        for (const tool of Object.values(tools)) server.tool(tool.name, tool.run);""")
+    assert names(files | {"tools.ts": 'export class Helper {}\nexport const a = { name: "add" };'}) == ["add"]

@@ -52,7 +52,12 @@ class Gaps:
 
     def see_other_file(self, path: str) -> None:
         language = _OTHER_LANGUAGES.get(posixpath.splitext(path)[1])
-        if language and (self.tree.is_one_file or _MENTIONS_MCP.search(self.tree.text(path))):
+        is_packaging = "Formula" in path.split("/")
+        if (
+            language
+            and not is_packaging
+            and (self.tree.is_one_file or _MENTIONS_MCP.search(self.tree.text(path)))
+        ):
             self._languages[language].append(path)
             self.tree.unread.add(path)
 

@@ -13,7 +13,7 @@ from vibe_check.audit.listing.rules import DUPLICATE_NAME
 from vibe_check.audit.source import ignores
 from vibe_check.audit.source.files import Tree
 from vibe_check.audit.source.flow import start_up
-from vibe_check.audit.source.flow.handlers import trace_tool
+from vibe_check.audit.source.flow.handlers import trace_switches, trace_tool
 from vibe_check.audit.source.flow.tracer import Act, Behaviour
 from vibe_check.audit.source.gaps import Gaps
 from vibe_check.audit.source.projects import Project, Projects
@@ -30,6 +30,7 @@ from vibe_check.audit.source.tools.hints import Hints
 from vibe_check.audit.source.tools.inventory import Tool, take_inventory
 from vibe_check.audit.source.tools.model import Definition
 from vibe_check.audit.source.tools.origins import at_origins
+from vibe_check.audit.source.tools.switches import switches_on
 from vibe_check.excerpts import excerpt
 
 _GENERATED = re.compile(
@@ -142,7 +143,7 @@ class Scan:
         for done, tool in enumerate(tools):
             self._on_progress(Progress("source", done, len(tools), tool.record.name))
             yield from _duplicated(tool)
-            seen = self._trace(tool, project)
+            seen = self._trace(tool, project, modules)
             self._record_coverage(tool, seen)
             if seen is None:
                 continue
@@ -157,7 +158,7 @@ class Scan:
         if not self.tree.is_one_file:
             yield from project_rules.check(project, tools, sources, self.tree, self.projects)
 
-    def _trace(self, tool: Tool, project: Project) -> Behaviour | None:
+    def _trace(self, tool: Tool, project: Project, modules: Sequence[Module]) -> Behaviour | None:
         """None if its handler could not be read."""
         dispatchers = {
             each.function: each
@@ -166,7 +167,10 @@ class Scan:
         }
         beside = [each for each in dispatchers.values() if each.place.file.path == tool.record.file]
         try:
-            return trace_tool(tool, beside or list(dispatchers.values()), self.discovery)
+            seen = trace_tool(tool, beside or list(dispatchers.values()), self.discovery)
+            return seen or trace_switches(
+                tool, switches_on(tool.record.name, modules, self.discovery), self.discovery
+            )
         except RecursionError:
             self.discovery.too_deep.add(tool.definition.place.file.path)
             return None

@@ -13,6 +13,8 @@ from vibe_check.audit.source.tools.annotated import parameters_of
 from vibe_check.audit.source.tools.inventory import Tool
 from vibe_check.audit.source.tools.signatures import Signatures, named_fields
 
+_IS_NAME = re.compile(r"_?(?:tool_?)?name|tool", re.IGNORECASE)
+_IS_ARGUMENTS = re.compile(r"arg(?:ument)?s|param(?:eter)?s|input", re.IGNORECASE)
 _IS_CONTEXT = re.compile(r"^(?:ct|ctx|context)$|[tT]oken$|[eE]xchange$")
 
 
@@ -29,6 +31,17 @@ def trace_tool(tool: Tool, dispatchers: Sequence[Closure], loader: Lookup) -> Be
     else:
         tracer.trace(tool.handler, _by_position(tool.handler, arguments, loader), {})
     return tracer.behaviour
+
+
+def trace_switches(tool: Tool, switches: Sequence[Closure], loader: Lookup) -> Behaviour | None:
+    """A function that compares with the tool's name is its dispatcher if it takes a name and arguments."""
+    taken = [each for each in switches if _takes_name_and_arguments(each)]
+    return _Dispatch(tool.record.name, taken, loader).behaviour if taken else None
+
+
+def _takes_name_and_arguments(function: Closure) -> bool:
+    names = [slot.name for slot in function.function.parameters]
+    return any(map(_IS_NAME.fullmatch, names)) and any(map(_IS_ARGUMENTS.search, names))
 
 
 def _through_struct(tool: Tool, loader: Lookup) -> Behaviour | None:
@@ -110,7 +123,7 @@ def _by_position(handler: Closure, arguments: Unknown, loader: Lookup) -> list[V
             bool(slots) and slots[0].name.lstrip("_") in ("ctx", "context", "client", "server", "tab", "deps")
         )
         return [arguments if position == first else Unknown() for position in range(len(slots))]
-    kinds = [Signatures(loader).value_of(slot.type, handler.scope) for slot in slots]
+    kinds = [Signatures(loader).value_of(_without_self(slot.type, handler), handler.scope) for slot in slots]
     given: list[Value] = [arguments if _carries_arguments(kind) else Unknown() for kind in kinds]
     for position, kind in enumerate(kinds):
         if isinstance(kind, Unknown) and kind.name == "Parameters" and kind.args:
@@ -120,6 +133,16 @@ def _by_position(handler: Closure, arguments: Unknown, loader: Lookup) -> list[V
         if isinstance(kind, Type):
             given[position] = _struct(kind, arguments)
     return given
+
+
+def _without_self(kind: n.Node | None, handler: Closure) -> n.Node | None:
+    """Rust's `Self::Arguments`, under the name that it has at the top level."""
+    is_associated = isinstance(kind, n.Member) and kind.base == n.Name("Self")
+    return (
+        n.Name(f"{handler.function.owner}.{kind.name}")
+        if is_associated and isinstance(kind, n.Member)
+        else kind
+    )
 
 
 def _struct(kind: Type, arguments: Unknown) -> Record:
@@ -135,7 +158,7 @@ def _struct(kind: Type, arguments: Unknown) -> Record:
 
 def _carries_arguments(kind: Value) -> bool:
     return isinstance(kind, Unknown) and (
-        kind.name in ("Parameters", "dict", "String") or "CallTool" in kind.name
+        kind.name in ("Parameters", "dict", "String", "Value", "RawMessage") or "CallTool" in kind.name
     )
 
 
@@ -143,6 +166,15 @@ def _request(dispatcher: Closure, name: str, arguments: Unknown) -> list[Value]:
     params = Record({"name": name, "arguments": arguments}, False)
     request = Record({"params": params, **params.fields}, False)
     slots = dispatcher.function.parameters
+    if _takes_name_and_arguments(dispatcher):
+        return [
+            name
+            if _IS_NAME.fullmatch(slot.name)
+            else arguments
+            if _IS_ARGUMENTS.search(slot.name)
+            else Unknown()
+            for slot in slots
+        ]
     if dispatcher.place.file.language == "csharp":
         return [Record({"Params": Record({"Name": name, "Arguments": arguments}, False)}, False), Unknown()]
     if dispatcher.place.file.language != "python":

@@ -226,7 +226,7 @@ def _either_record(first: Record, second: Record) -> Record:
     fields = first.fields | second.fields
     for key in first.fields.keys() & second.fields.keys():
         a, b = first.fields[key], second.fields[key]
-        fields[key] = a if a is b or a == b else UNKNOWN
+        fields[key] = a if a is b or a == b or isinstance(a, Closure) else UNKNOWN
     return Record(fields, False, first.type, first.place)
 
 

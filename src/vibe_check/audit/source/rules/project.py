@@ -10,7 +10,7 @@ from vibe_check.audit.findings import Finding
 from vibe_check.audit.source.files import MANIFEST, Tree, repository_above
 from vibe_check.audit.source.projects import Project, Projects
 from vibe_check.audit.source.rules import catalogue
-from vibe_check.audit.source.syntax import SourceFile
+from vibe_check.audit.source.syntax import CLASS_BASED, SourceFile
 from vibe_check.audit.source.tools.inventory import Tool
 from vibe_check.excerpts import counted, excerpt
 
@@ -88,11 +88,16 @@ def _readmes(
     """The project's own; or else an outer one, if that is about its tools."""
     for folder in folders:
         found = [path for path in projects.files_in[folder] if _README.fullmatch(posixpath.basename(path))]
-        if found and (
-            folder == project.folder or any(_is_mentioned(tool, _words(found, tree)) for tool in tools[:5])
-        ):
+        if found and (folder == project.folder or _is_about(project, tools, _words(found, tree))):
             return sorted(found, key=len)
     return []
+
+
+def _is_about(project: Project, tools: Sequence[Tool], words: set[str]) -> bool:
+    # In Java and C#, a repository's one program is a project in a folder of its own.
+    is_program = tools[0].definition.place.file.language in CLASS_BASED
+    is_named = is_program and posixpath.basename(project.folder) in words
+    return is_named or any(_is_mentioned(tool, words) for tool in tools[:5])
 
 
 def _undocumented(

@@ -1,5 +1,6 @@
 """Lower the declarations of C#. Namespaces are dropped, and `#if` is taken to hold."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node as Syntax
@@ -145,5 +146,8 @@ class CSharpLowering(CSharpCode):
 
         method = self.function(node, name, lower_body, is_method=True)
         method.decorators = self.attributes(node)
+        if "partial" in self.modifiers(node):
+            # The SDK's source generator makes the description of a partial method from its comment.
+            method.doc = " ".join(re.sub(r"///|<[^>]*>", " ", self.text(node.prev_sibling)).split())
         method.is_async = self.word(node, "returns").startswith(("Task", "ValueTask", "IAsyncEnumerable"))
         return method

@@ -203,6 +203,10 @@ class RustLowering(Lowering):
 
     _mod_item = _trait_item = _impl_item
 
+    def _type_item(self, node: Syntax) -> n.Node:
+        name = ".".join(filter(None, [self.owner(node), self.word(node, "name")]))
+        return n.Assign(n.Name(name), self.part(node, "type"), self.line(node))
+
     def owner(self, node: Syntax) -> str | None:
         holder = node.parent and node.parent.parent
         if holder is None or holder.type not in ("impl_item", "trait_item"):

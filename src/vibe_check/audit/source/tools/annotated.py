@@ -1,4 +1,4 @@
-"""Java and C# methods that are tools by an annotation: the SDK's own, Spring AI's or Quarkus's."""
+"""Java and C# methods that are tools by an annotation: the SDK's, Spring AI's, Quarkus's or the project's."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -20,7 +20,12 @@ from vibe_check.audit.source.syntax import nodes as n
 from vibe_check.audit.source.tools.model import Definition, closure_in
 from vibe_check.audit.source.tools.schemas import Schema, description_of, object_schema
 
-_SERVES_BY_IMPORT = re.compile(rb"import (?:io\.quarkiverse\.mcp|io\.micronaut\.mcp|org\.mcp_?java)")
+_TOOL_NOTE = re.compile(r"(?:(?:Mcp|MCP)\w*)?Tool")
+_SERVES_BY_IMPORT = re.compile(
+    rb"import (?:io\.(?:quarkiverse|micronaut)|org\.spring(?:aicommunity|framework\.ai))\.mcp"
+    rb"|import org\.mcp_?java"
+)
+_OTHER_FRAMEWORK = re.compile(rb"import (?:dev\.langchain4j|io\.agentscope|com\.embabel)[\w.]*\.(?:Tool|\*);")
 _SPRING = b"org.springframework.ai.tool"
 _CSHARP_HINTS = ("ReadOnly", "Destructive", "Idempotent", "OpenWorld")
 _WORD_START = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
@@ -53,18 +58,28 @@ def read_method(method: Closure, lookup: Lookup) -> Definition | None:
         return None
     notes, data = notes_on(method.function.decorators, method, lookup), method.place.file.data
     if "McpServerTool" in notes:
-        return _of_csharp(method, notes["McpServerTool"], notes.get("Description", {}).get("value"))
-    is_spring = "Tool" in notes and _SPRING in data and not _SERVES_BY_IMPORT.search(data)
-    if "McpTool" not in notes and not is_spring and not ("Tool" in notes and _SERVES_BY_IMPORT.search(data)):
+        return _of_csharp(
+            method, notes["McpServerTool"], notes.get("Description", {}).get("value") or method.function.doc
+        )
+    given = next((given for name, given in notes.items() if _TOOL_NOTE.fullmatch(name)), None)
+    if given is None or ("Tool" in notes and _OTHER_FRAMEWORK.search(data)):
         return None
-    if method.place.file.language != "java":
-        return None
-    given = notes.get("McpTool") or notes.get("Tool") or {}
-    name, hints = given.get("name") or method.function.name, given.get("annotations")
-    found = Definition(name, method.place, given.get("description") or given.get("value"), style="signature")
-    found.handler, found.server, found.may_be_local = method, method.owner, is_spring
-    # Spring AI's `@Tool` has no way to give hints.
-    found.annotations = UNKNOWN if is_spring else Record(dict(entries(hints)))
+    given = {key.lower(): value for key, value in given.items()}
+    is_spring = "Tool" in notes and _SPRING in data
+    is_certain = is_spring or _SERVES_BY_IMPORT.search(data) is not None
+    first = given.get("value")
+    is_name = not is_certain and isinstance(first, str) and " " not in first
+    name = given.get("name") or (first if is_name else method.function.name)
+    description = given.get("description") or (None if is_name else first)
+    found = Definition(
+        name, method.place, description, handler=method, server=method.owner, style="signature"
+    )
+    found.may_be_local, found.is_certain = is_spring, is_certain
+    # Spring AI's `@Tool` has no way to give hints, and a home-made annotation may have any.
+    found.annotations = (
+        Record(dict(entries(given.get("annotations")))) if is_certain and not is_spring else UNKNOWN
+    )
+    found.description = description if is_certain else description or UNKNOWN
     return found
 
 

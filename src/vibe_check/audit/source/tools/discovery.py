@@ -91,7 +91,10 @@ class Discovery(Search):
                 continue
             method = Closure(function, frame.scope, kind, kind)
             if found := annotated.read_method(method, self):
-                self._add(found, frame, function.line)
+                if found.is_certain:
+                    self._add(found, frame, function.line)
+                else:
+                    self.decorated.append(replace(found, is_certain=True))
                 self._handlers.add(function)
             elif node.is_abstract:
                 self._inherited_by_each.append(method)
@@ -187,6 +190,10 @@ class Discovery(Search):
             return
         stack, definition.site = list(frame.stack()), frame.place(line)
         definition.branches, definition.root = frame.branches, stack[-1].closure or stack[-1].scope
+        makers = (each.closure.owner for each in stack if each.closure and each.closure.owner)
+        definition.maker = definition.maker or next(
+            filter(shapes.is_tool_class, reversed(list(makers))), None
+        )
         if frame.caller and definition.style == "object":
             self._move_to_caller(definition, stack)
         self.definitions.append(definition)

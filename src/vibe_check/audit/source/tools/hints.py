@@ -25,14 +25,15 @@ _MENTIONS = {
         rb"tools/(?:list|call)",
     ),
     "go": (rb"Tool\{", rb"New(?:Server)?Tool[(\[W]", rb"AddTool\(", rb"Tool struct", rb'nputSchema"?:'),
-    "rust": (rb"tool[(\]]", rb"Tool(?:::new| \{|;)", rb"inputSchema"),
+    "rust": (rb"tool[(\]]", rb"Tool(?:::new| \{|;)", rb"inputSchema", rb"input_schema:"),
     "java": (
-        rb"Tool(?:(?<=@Tool)\b|(?<=@McpTool)\b|\.builder|\((?<=[ .]Tool\()|Specification|Registration)",
+        rb"Tool(?:(?<=@Tool)\b|(?<=@M[cC][pP]Tool)\b|\.builder|\((?<=[ .]Tool\()|Specification|Registration)",
         rb"Tool(?:Base|Handler|Definition)?(?:<.*>)?(?: extends| implements| \{)",
         rb"\.tool(?:Call)?\(",
     ),
     "csharp": (
         rb"McpServerTool",
+        rb"\[(?:Mcp|MCP)\w*Tool\b",
         rb"Tool(?:(?<=new Tool)\b|(?:Base|Handler|Definition)?(?:<.*>)?(?: :|\r?\n| \{)|s?Handler\b)",
         rb"InputSchema",
     ),

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any
 
 from vibe_check.audit.findings import ToolRecord
@@ -24,7 +24,7 @@ from vibe_check.audit.source.tools import annotated
 from vibe_check.audit.source.tools.discovery import Discovery
 from vibe_check.audit.source.tools.model import Definition, closure_in
 from vibe_check.audit.source.tools.schemas import Schema, description_of, object_schema, read_schema
-from vibe_check.audit.source.tools.shapes import from_fields
+from vibe_check.audit.source.tools.shapes import from_fields, handler_of
 from vibe_check.audit.source.tools.signatures import Signatures
 
 _HINTS = ("readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint", "title")
@@ -66,12 +66,23 @@ def take_inventory(
     ]
     if unnamed or not named:
         named += [found for found in decorated if isinstance(found.name, str)]
+    _forget_shared_makers(named)
     by_name = defaultdict(list)
     for found in _without_drafts(named, sources):
         by_name[_served_name(found, discovery)].append(_with_later_fields(found))
     tools = [tool for name, group in by_name.items() for tool in _tools_named(name, group, discovery)]
     tools.sort(key=lambda tool: (tool.record.file, tool.record.line, tool.record.name))
     return Inventory(tools, list(dict.fromkeys(unnamed)))
+
+
+def _forget_shared_makers(definitions: Sequence[Definition]) -> None:
+    """The method of a class that makes several tools is the handler of none of them."""
+    made = defaultdict(set)
+    for found in definitions:
+        made[found.maker and found.maker.node].add(known_text(found.name))
+    for found in definitions:
+        if found.maker and len(made[found.maker.node]) > 1:
+            found.maker = None
 
 
 def _without_drafts(definitions: Sequence[Definition], sources: Sequence[SourceFile]) -> list[Definition]:
@@ -125,7 +136,8 @@ def _tools_named(name: str, group: list[Definition], discovery: Discovery) -> It
     is_apart = len({id(found.server) for found in apart.values()}) == len(apart) > 1
     for found in apart.values() if is_apart else group[:1]:
         handlers = (closure_in(each.handler) for each in ([found] if is_apart else group))
-        handler = next(filter(None, handlers), None)
+        own = (handler_of(each.maker, discovery) for each in group if each.maker)
+        handler = next(filter(None, chain(handlers, own)), None)
         record = ToolRecord(
             name,
             description_of(found.description),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from vibe_check.audit.source.resolver.frames import Branch
-from vibe_check.audit.source.resolver.values import UNKNOWN, Closure, Place, Value
+from vibe_check.audit.source.resolver.values import UNKNOWN, Closure, Place, Type, Value
 
 
 @dataclass(eq=False, slots=True)
@@ -34,6 +34,8 @@ class Definition:
     """The top-level name that holds it."""
     site: Place | None = None
     """Where the SDK is called, which for a wrapper is the same for many tools."""
+    maker: Type | None = None
+    """The class in which it is defined, whose own method handles it if nothing else is seen to."""
     may_be_local: bool = False
     """Spring AI's `@Tool` is served over MCP only by a project that has its server starter."""
     name_as_written: str | None = None

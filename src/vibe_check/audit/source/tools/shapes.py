@@ -22,16 +22,10 @@ _SCHEMA_KEYS = ("inputSchema", "input_schema", "InputSchema", "RawInputSchema", 
 _HANDLER_KEYS = ("handler", "execute", "handle", "run", "callback", "cb", "invoke", "call", "Handler", "fn")
 _NAME_MEMBERS = ("name", "toolName", "tool_name", "Name", "NAME", "get_name", "getName")
 _SCHEMA_MEMBERS = (*_SCHEMA_KEYS, "argsShape", "args_schema", "get_input_schema", "getInputSchema")
-_HANDLER_MEMBERS = (
-    *_HANDLER_KEYS,
-    "Execute",
-    "Handle",
-    "Call",
-    "Run",
-    "run_tool",
-    "apply",
-    "__call__",
-    "ExecuteAsync",
+_HANDLER_METHOD = re.compile(
+    r"(?:_|do_?)?(?:execute|handle|run|call|invoke|apply)(?:_\w*_tool|_?tool)?(?:_?core|_?internal)?(?:async)?"
+    r"|__call__|handler|callback|cb|fn",
+    re.IGNORECASE,
 )
 _TOOL_CLASS = re.compile(r"Tool(?:Base|Handler|Definition)?$")
 _OTHER_FRAMEWORKS = re.compile(
@@ -87,6 +81,7 @@ def read_object(record: Record, place: Place) -> Definition | None:
     if (
         "inputSchema" in fields
         or "InputSchema" in fields
+        or (place.file.language == "rust" and fields.keys() >= {"input_schema", "description"})
         or (has_handler and has_schema and "description" in fields)
     ):
         definition = from_fields(record, place)
@@ -115,6 +110,20 @@ def is_tool_class(kind: Type) -> bool:
     )
 
 
+def handler_of(kind: Type, lookup: Lookup) -> Closure | None:
+    """The method that does a tool class's work: its own before any that it inherits."""
+    instance, frame = lookup.specimen(kind), Frame(kind.scope)
+    for owner in kind.lineage():
+        # Go and Rust define a method outside its type, as `Type.method`.
+        outside = (name.removeprefix(f"{owner.node.name}.") for name in owner.scope.module.definitions)
+        names = [*(it.name for it in owner.node.methods), *(it.name for it in owner.node.fields)]
+        names += [name for name in outside if name not in owner.scope.module.definitions]
+        for name in filter(_HANDLER_METHOD.fullmatch, [*names, *(instance.fields if owner is kind else ())]):
+            if isinstance(found := lookup.member(instance, name, frame), Closure):
+                return found
+    return None
+
+
 def read_class(kind: Type, lookup: Lookup) -> Definition | None:
     instance, frame = lookup.specimen(kind), Frame(kind.scope)
 
@@ -130,7 +139,7 @@ def read_class(kind: Type, lookup: Lookup) -> Definition | None:
 
     names = [each for each in values(*_NAME_MEMBERS) if isinstance(each, str) and each]
     descriptions = values("description", "Description", "DESCRIPTION", "get_description", "getDescription")
-    handler = next((each for each in members(*_HANDLER_MEMBERS) if isinstance(each, Closure)), None)
+    handler = handler_of(kind, lookup)
     if not names or (handler is None and frame.language != "rust"):
         return None
     schemas, place = values(*_SCHEMA_MEMBERS), frame.place(kind.node.line)

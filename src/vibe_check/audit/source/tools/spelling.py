@@ -21,13 +21,20 @@ _MOST_REPEATS = 3
 
 
 class Spelling(Interpreter):
+    _asked_for: Type | None = None
+    """The class that an instance was last asked for."""
+
     def member(self, base: Value, name: str, frame: Frame, *, is_called: bool = False) -> Value:
         found = super().member(base, name, frame, is_called=is_called)
         kind = base.type if isinstance(base, Record) else base
         if not isinstance(kind, Type) or is_called:
             return found
         if name in ("__class__", "constructor"):
+            self._asked_for = kind
             return kind
+        # A search of a module's exports for objects with a `name` must not take every class for a tool.
+        if frame.language == "javascript" and kind is not self._asked_for:
+            return found
         # A class method that is called on an instance is given that instance here.
         is_name = name == "__name__" or (kind is base and name == _CLASS_NAME.get(frame.language))
         return kind.node.name if is_name and isinstance(found, Unknown) else found
