@@ -99,8 +99,10 @@ def _placements(options: Options, command: Command, view: FileView) -> Iterator[
         return
     sources, target = view.paths(words[:-1], command.cwd), resolve(words[-1], command.cwd)
     into = folder or len(sources) > 1 or words[-1].endswith(("/", ".")) or view.is_folder(target)
+    contents = view.paths((word for word in words[:-1] if word.endswith("/.")), command.cwd)
     for source in sources:
         inside = (into or is_glob(source)) and not options.has("-T", "--no-target-directory")
+        inside = inside and source not in contents
         yield source, resolve(name_of(source), target) if inside else target
 
 

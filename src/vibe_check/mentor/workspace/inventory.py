@@ -59,10 +59,11 @@ class _Inventory:
             path for path in effect.paths if is_unresolved(path) and not os.path.lexists(path)
         ]
         paths = [real(path) for path in effect.paths if path not in self._unresolved]
+        # `git rm` takes clean files too.
+        if effect.reach is Reach.ALL or (effect.kind is Kind.DELETE and effect.reach is Reach.TRACKED):
+            for path in (match for pattern in paths for match in self._matches(pattern, effect)):
+                self._add_whole(path)
         if effect.reach is Reach.ALL:
-            for path in (match for pattern in paths for match in self._matches(pattern)):
-                if effect.recursive or not _is_folder(path):
-                    self._add_whole(path)
             return
         for top in {repository_of(fixed_part(path)) for path in paths}:
             inside = [path for path in paths if repository_of(fixed_part(path)) == top]
@@ -78,7 +79,9 @@ class _Inventory:
             if os.path.isfile(target):
                 if not self._is_an_edit(target, effect):
                     # A write to a link lands in its target, but a move replaces the link.
-                    self._found.paths += [target] if effect.kind is Kind.MOVE else [os.path.realpath(target)]
+                    self._found.paths += (
+                        [target, *sources] if effect.kind is Kind.MOVE else [os.path.realpath(target)]
+                    )
             elif sources and (os.path.isdir(target) or is_glob(target)):
                 self._found.paths += self._counterparts(sources[0], target)
 
@@ -112,14 +115,14 @@ class _Inventory:
             if not is_taken(entry.path):
                 # Git names an ignored folder even when the action takes only a part of it.
                 inside = (path for path in patterns if path.startswith(f"{entry.path}/"))
-                found.paths += [match for path in inside for match in self._matches(path)]
+                found.paths += [match for path in inside for match in self._matches(path, effect)]
             elif is_tracked or effect.nested or not os.path.lexists(f"{entry.path}/.git"):
                 found.paths.append(entry.path)
                 if entry.staged_only and Reach.STAGED in effect.reach:
                     found.staged[entry.path] = entry.staged_only
         if effect.revision:
             found.paths += filter(is_taken, repository.in_the_way_of(effect.revision))
-        if effect.kind is Kind.DELETE and Reach.UNTRACKED in effect.reach:
+        if Reach.UNTRACKED in effect.reach:
             for top in filter(is_taken, repository.untracked_folders(bases)):
                 if not is_rebuildable(top):
                     found.folders += [top, *filter(_is_folder, self._walk(top, skip=".git"))]
@@ -137,15 +140,20 @@ class _Inventory:
             if os.path.isfile(counterpart := target + path[len(source) :]):
                 yield counterpart
 
-    def _matches(self, pattern: str) -> Iterator[str]:
+    def _matches(self, pattern: str, effect: Effect) -> Iterator[str]:
         if os.path.lexists(pattern):
-            yield pattern
+            if effect.recursive or not _is_folder(pattern):
+                yield pattern
         elif is_glob(pattern) and not is_cache(pattern, self._workspace.root):
             fits = re.compile(translate(name_of(pattern))).match
             depth = None if "**" in pattern else pattern.count("/")
             taken: set[str] = set()
             for path in self._walk(fixed_part(pattern), depth=depth, pruned=taken):
-                if fits(name_of(path)) and covers(pattern, path):
+                if (
+                    fits(name_of(path))
+                    and covers(pattern, path)
+                    and (effect.recursive or not _is_folder(path))
+                ):
                     taken.add(path)
                     yield path
 
