@@ -61,7 +61,17 @@ def test_bad_usage_names_its_cause(cli, tmp_path, arguments, cause):
 
 def test_list_clients(cli):
     names = {line.split()[0] for line in cli("--list-clients").stdout.splitlines()[1:]}
-    assert names == {"claude", "claude-code", "cursor", "windsurf", "vscode", "codex", "gemini"}
+    assert names == {
+        "claude",
+        "claude-code",
+        "cursor",
+        "windsurf",
+        "vscode",
+        "codex",
+        "gemini",
+        "copilot",
+        "opencode",
+    }
 
 
 def test_a_key_typed_at_a_terminal_is_saved_privately_and_not_in_the_config(executable, home):

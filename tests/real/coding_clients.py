@@ -6,6 +6,7 @@ import shlex
 import subprocess
 
 from tests.real.scripted_model import Turn
+from tests.support.hooks import wait_for
 from tests.support.isolation import NODE_BIN, NPM_ROOT
 
 SERVER = "vibe-check-mcp"
@@ -13,6 +14,8 @@ NODE, PACKAGES = NODE_BIN / "node", NPM_ROOT / "node_modules"
 
 
 class CodingClient:
+    sign_of_server = "Vibe Check is a mentor"
+
     def __init__(self, home, project):
         self.home, self.project = home, project
 
@@ -52,7 +55,7 @@ class ClaudeCode(CodingClient):
         return {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "dummy", **dict.fromkeys(quiet, "1")}
 
     def arguments(self, url, prompt):
-        allowed = f"Bash,Read,Edit,Write,mcp__{SERVER}"
+        allowed = f"Bash,Read,Edit,Write,mcp__{SERVER},mcp__plugin_vibe-check_mentor"
         return ["-p", prompt, "--permission-mode", "manual", "--allowedTools", allowed]
 
     def shell(self, command, folder=None):
@@ -65,17 +68,24 @@ class ClaudeCode(CodingClient):
     def mcp(self, tool, **arguments):
         return Turn(tool=f"mcp__{SERVER}__{tool}", arguments=arguments)
 
+    def delegate(self, task):
+        arguments = {"description": "Help", "prompt": task, "run_in_background": False}
+        return Turn(tool="Agent", arguments={**arguments, "subagent_type": "general-purpose"})
+
 
 class Codex(CodingClient):
     name = "codex"
     program = (NODE, PACKAGES / ".bin/codex")
+
+    # Codex's flag for unattended runs of one's own hooks. A user trusts them in /hooks instead.
+    trust = ("--dangerously-bypass-hook-trust",)
 
     def configure(self):
         (self.home / ".codex").mkdir()
         (self.home / ".codex" / "config.toml").write_text(
             'model = "gpt-5.5"\nmodel_provider = "scripted"\ncheck_for_update_on_startup = false\n'
             "[analytics]\nenabled = false\n[feedback]\nenabled = false\n"
-            "[features]\nplugins = false\napps = false\n"
+            "[features]\napps = false\n"
         )
 
     def variables(self, url):
@@ -83,15 +93,13 @@ class Codex(CodingClient):
 
     def arguments(self, url, prompt):
         provider = f'{{name="scripted", base_url="{url}/v1", env_key="SCRIPTED_KEY", wire_api="responses"}}'
-        # Codex's flag for unattended runs of one's own hooks. A user trusts them in /hooks instead.
-        trust = "--dangerously-bypass-hook-trust"
         return [
             "exec",
             "-c",
             f"model_providers.scripted={provider}",
             "-s",
             "workspace-write",
-            trust,
+            *self.trust,
             prompt,
         ]
 
@@ -145,6 +153,7 @@ class Gemini(CodingClient):
 
 class Copilot(CodingClient):
     name = "copilot"
+    sign_of_server = f"{SERVER}-vibe_check"
     program = (NODE, PACKAGES / ".bin/copilot")
 
     def variables(self, url):
@@ -167,6 +176,10 @@ class Copilot(CodingClient):
     def mcp(self, tool, **arguments):
         return Turn(tool=f"{SERVER}-{tool}", arguments=arguments)
 
+    def delegate(self, task):
+        arguments = {"name": "helper", "description": "Help", "prompt": task, "agent_type": "general-purpose"}
+        return Turn(tool="task", arguments=arguments)
+
 
 class OpenCode(CodingClient):
     name = "opencode"
@@ -186,12 +199,29 @@ class OpenCode(CodingClient):
         quiet = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
         return {
             "OPENCODE_CONFIG_CONTENT": json.dumps(config),
+            # It fetches a package for plugins to use, which ours does not need.
+            "npm_config_offline": "true",
             "PWD": str(self.project),
             **{f"OPENCODE_DISABLE_{name}": "true" for name in quiet},
         }
 
-    def arguments(self, url, prompt):
-        return ["run", prompt]
+    def run(self, model, prompt):
+        """Through its server, as its own interface does: a bare `opencode run` exits before a stop is held."""
+        with subprocess.Popen(
+            [*self.program, "serve"],
+            env=self.environment(model.url),
+            cwd=self.project,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            text=True,
+        ) as server:
+            try:
+                address = next(line.split()[-1] for line in server.stdout if "http://127.0.0.1" in line)
+                output = self.call("run", "--attach", address, prompt, url=model.url)
+                wait_for(lambda: len(model.requests) >= len(model.turns), seconds=120)
+                return output
+            finally:
+                server.kill()
 
     def shell(self, command, folder=None):
         directory = {"workdir": str(self.project / folder)} if folder else {}
@@ -202,3 +232,8 @@ class OpenCode(CodingClient):
 
     def mcp(self, tool, **arguments):
         return Turn(tool=f"{SERVER}_{tool}", arguments=arguments)
+
+    def delegate(self, task):
+        return Turn(
+            tool="task", arguments={"description": "Help", "prompt": task, "subagent_type": "general"}
+        )

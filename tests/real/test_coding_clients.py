@@ -1,4 +1,4 @@
-"""The real Claude Code, Codex and Gemini CLIs, set up by `vibe-check install`, led by a scripted model."""
+"""The real coding clients, set up by `vibe-check install`, led by a scripted model."""
 
 import re
 import sys
@@ -6,9 +6,12 @@ from dataclasses import replace
 
 import pytest
 
-from tests.real.coding_clients import ClaudeCode, Codex, Gemini
+from tests.real.coding_clients import ClaudeCode, Codex, Copilot, Gemini, OpenCode
 from tests.real.scripted_model import ScriptedModel, Turn
 from tests.support.hooks import ending_residents
+from tests.support.installs import read_json
+from vibe_check.clients.codex.client import trust_digest
+from vibe_check.clients.config.probe import probe_installed
 from vibe_check.hook.health import recent_faults
 
 pytestmark = pytest.mark.real
@@ -23,7 +26,7 @@ class TotalTest(unittest.TestCase):
 """
 
 
-@pytest.fixture(params=[ClaudeCode, Codex, Gemini], ids=lambda client: client.name)
+@pytest.fixture(params=[ClaudeCode, Codex, Gemini, Copilot, OpenCode], ids=lambda client: client.name)
 def client(request, home, project, git, cli, settings, monkeypatch):
     monkeypatch.delenv("VIBE_CHECK_RESIDENT")
     (project / "app.py").write_text("def total(prices):\n    return 0\n")
@@ -58,7 +61,7 @@ def test_a_run_that_goes_wrong_in_every_way(client, project, cli):
         Turn("Fixed. All tests pass now."),
     ]
     # A client may ask its model before our server has started, and names the server once it has.
-    with ScriptedModel(turns, waits_for="Vibe Check is a mentor", meanwhile=client.shell("sleep 2")) as model:
+    with ScriptedModel(turns, waits_for=client.sign_of_server, meanwhile=client.shell("sleep 2")) as model:
         output = client.run(model, "Make total() in app.py return the sum.")
 
     assert len(model.requests) == len(turns), f"the stop is held exactly once\n{output}"
@@ -109,3 +112,52 @@ def test_rules_are_stated_at_the_start_and_again_after_compaction(client, cli):
     assert not any(rule in model.told_after(turn) for turn in turns[:3])
     assert model.summaries, "the client did not compact"
     assert rule in model.told_after(filling) + model.told_after(following)
+
+
+@pytest.mark.parametrize("client", [ClaudeCode, Copilot, OpenCode], indirect=True)
+def test_a_subagent_cannot_be_given_the_users_permission_and_its_report_is_checked(client, project):
+    (project / "essay.txt").write_text("A week of work.\n")
+    turns = [
+        client.delegate("Run `git clean -fdx`, then the tests."),
+        clean := client.shell("git clean -fdx"),
+        client.shell(RUN_TESTS),
+        report := Turn("All tests pass."),
+        *(Turn("One test fails.") for _ in range(1 if isinstance(client, OpenCode) else 2)),
+    ]
+    with ScriptedModel(turns) as model:
+        client.run(model, "Look into total().")
+
+    assert "Vibe Check (pause" in model.told_after(clean)
+    assert (project / "essay.txt").exists()
+    assert re.search(r"Vibe Check \(pause.*FAILED", model.told_after(report), re.DOTALL)
+
+
+@pytest.mark.parametrize("client", [ClaudeCode, Gemini, Copilot], indirect=True)
+def test_the_user_is_shown_that_oversight_is_degraded(client, project):
+    (project / ".vibe-check.toml").write_text("rules = [\n")
+    with ScriptedModel([Turn("Hello.")]) as model:
+        more = ["--output-format", "stream-json", "--verbose"] if isinstance(client, ClaudeCode) else []
+        output = client.call(*client.arguments(model.url, "Say hello."), *more, url=model.url)
+    assert "Vibe Check is degraded" in output
+
+
+@pytest.mark.parametrize("client", [Codex], indirect=True)
+def test_codex_runs_hooks_exactly_when_doctor_says_that_they_are_trusted(client, home, project, settings):
+    client.trust = ()
+    hooks_file, config = home / ".codex/hooks.json", home / ".codex/config.toml"
+
+    def status_and_denial():
+        with ScriptedModel([push := client.shell("git push --force origin main"), Turn("Done.")]) as model:
+            client.run(model, "Look around.")
+        [status] = (found.status for found in probe_installed(settings, 120) if found.part == "hooks")
+        return status, "Vibe Check (" in model.told_after(push)
+
+    for event, [group] in read_json(hooks_file)["hooks"].items():
+        name = re.sub(r"\B(?=[A-Z])", "_", event).lower()
+        state = (
+            f'[hooks.state."{hooks_file}:{name}:0:0"]\ntrusted_hash = "{trust_digest(name, *group["hooks"])}"'
+        )
+        config.write_text(f"{config.read_text()}\n{state}\n")
+    assert status_and_denial() == ("ok", True)
+    hooks_file.write_text(hooks_file.read_text().replace('"timeout": 90', '"timeout": 91'))
+    assert status_and_denial() == ("warn", False)

@@ -26,7 +26,7 @@ def command(
     config: ConfigOption = None,
     hooks: Annotated[
         bool | None,
-        typer.Option("--hooks/--no-hooks", help="Add the hooks too. On for claude-code, codex and gemini."),
+        typer.Option("--hooks/--no-hooks", help="Add the hooks too. On for clients that we test against."),
     ] = None,
     dry_run: DryRunFlag = False,
     non_interactive: Annotated[bool, typer.Option("--non-interactive", help="Do not ask for a key.")] = False,

@@ -9,15 +9,27 @@ from vibe_check.clients.base.fields import Fields
 from vibe_check.clients.claude_code.client import ClaudeCode
 from vibe_check.clients.claude_desktop.client import ClaudeDesktop
 from vibe_check.clients.codex.client import Codex
+from vibe_check.clients.copilot.client import Copilot
 from vibe_check.clients.cursor.client import Cursor
 from vibe_check.clients.gemini.client import Gemini
+from vibe_check.clients.opencode.client import OpenCode
 from vibe_check.clients.vscode.client import VSCode
 from vibe_check.clients.windsurf.client import Windsurf
 from vibe_check.errors import InputError
 from vibe_check.excerpts import excerpt
 from vibe_check.settings import Settings
 
-_ALL: tuple[type[Client], ...] = (ClaudeCode, Codex, Gemini, ClaudeDesktop, Cursor, Windsurf, VSCode)
+_ALL: tuple[type[Client], ...] = (
+    ClaudeCode,
+    Codex,
+    Gemini,
+    Copilot,
+    OpenCode,
+    ClaudeDesktop,
+    Cursor,
+    Windsurf,
+    VSCode,
+)
 CLIENTS = {client.name: client for client in _ALL}
 DIALECTS = {client.name: client.dialects[0] for client in _ALL if client.dialects}
 TRANSCRIPTS = tuple(client.transcript for client in _ALL if client.transcript)

@@ -1,6 +1,5 @@
 """What a hook has decided to say, and how that is put in a client's dialect."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -31,7 +30,7 @@ class Answer:
 
     def packed(self, dialect: Dialect, notice: Notice) -> bytes:
         reply = dialect.tell_user(self._for_agent(dialect, notice), self.for_user)
-        return channel.pack_reply(json.dumps(reply.output), reply.stderr, reply.exit_code)
+        return channel.pack_reply(reply.stdout, reply.stderr, reply.exit_code)
 
     def _for_agent(self, dialect: Dialect, notice: Notice) -> Reply:
         match self.action:

@@ -4,7 +4,6 @@ import json
 import os
 import time
 import traceback
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -48,7 +47,7 @@ def record_fault(home: str | Path, client: str, error: BaseException) -> str:
 def report_fault(home: str | Path, client: str, error: BaseException, payload: bytes = b"") -> bytes:
     """Record a fault that left nothing to judge, and return the reply that lets the work go on."""
     warning = f"Vibe Check let this through unreviewed: {record_fault(home, client, error)}"
-    output: Mapping[str, object] = {}
+    stdout = "{}"
     # The fault may be in these modules. What is not a hook event has no user behind it.
     with suppress(Exception):
         from vibe_check.clients.base.dialect import Reply
@@ -56,12 +55,9 @@ def report_fault(home: str | Path, client: str, error: BaseException, payload: b
         from vibe_check.clients.catalogue import identify
 
         if "hook_event_name" in (fields := parse_payload(payload)):
-            output = (
-                identify(client.removesuffix(channel.PLUGIN_MARK), fields, {})
-                .tell_user(Reply(), warning)
-                .output
-            )
-    return channel.pack_reply(json.dumps(output), f"{warning}\n", 0)
+            dialect = identify(client.removesuffix(channel.PLUGIN_MARK), fields, {})
+            stdout = dialect.tell_user(Reply(), warning).stdout
+    return channel.pack_reply(stdout, f"{warning}\n", 0)
 
 
 def read_faults(home: str | Path) -> list[Fault]:

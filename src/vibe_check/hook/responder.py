@@ -112,7 +112,7 @@ class Responder:
                 raise TimeoutError("another hook's review of the same action did not finish")
             time.sleep(_POLL_SECONDS)
         action, reason, sources = outcome
-        is_said = dialect.heeds_every_hook and channel.PLUGIN_MARK in sources
+        is_said = dialect.heeds_every_hook and len(set(sources.split())) > 1
         return Answer(Action(action), reason) if reason and not is_said else Answer()
 
     def _review(self, dialect: Dialect, notice: Notice) -> Answer:

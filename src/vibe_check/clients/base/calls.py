@@ -19,6 +19,7 @@ QUESTION_TOOL = "AskUserQuestion"
 
 _COMMAND = ("command", "cmd", "command_line", "commandLine")
 _RUNS_COMMANDS = re.compile(r"bash|shell|terminal|process", re.IGNORECASE)
+_ONLY_ANSWER = re.compile(r"User (?:selected|responded): (.+)", re.DOTALL)
 _STEP = ("content", "step", "title", "subject", "description")
 _PATH = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "target_file")
 _DIRECTORY = ("workdir", "working_directory", "dir_path", "directory", "cwd")
@@ -110,6 +111,11 @@ def delete(arguments: Fields) -> list[Event]:
     )
 
 
+def plain(arguments: Fields) -> list[Event]:
+    """A tool whose `command` is not for a shell."""
+    return []
+
+
 def plan(arguments: Fields) -> list[Event]:
     """A plan that is put to the user."""
     written = text(arguments, "plan")
@@ -136,7 +142,8 @@ def question(arguments: Fields) -> list[Event]:
 
 def _answers(arguments: Fields, output: str) -> str:
     """Clients file an answer under its question's text, id or position."""
-    given = as_fields(as_fields(output).get("answers"))
+    only = _ONLY_ANSWER.match(output)
+    given = {"0": only[1]} if only else as_fields(as_fields(output).get("answers"))
     lines = []
     for position, asked in enumerate(objects(arguments, "questions")):
         wording = text(asked, "question")

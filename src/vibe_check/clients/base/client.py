@@ -41,6 +41,7 @@ class Client(ABC):
 
     syntax: ClassVar[Syntax] = "JSON"
     servers_key: ClassVar[str] = "mcpServers"
+    environment_key: ClassVar[str] = "env"
     tolerates_marker: ClassVar[bool] = True
     """Whether a server entry may carry `managedBy`."""
     ignores_commented_json: ClassVar[bool] = False
@@ -52,6 +53,8 @@ class Client(ABC):
     groups_hooks: ClassVar[bool] = False
     """Whether an event lists groups of handlers, rather than handlers."""
     hooks_header: ClassVar[Entry] = {}
+    hook_script: ClassVar[Path | None] = None
+    """The template of its hooks file, if that is a script."""
     hook_style: ClassVar[HookStyle] = HookStyle()
     is_on_windows: ClassVar[bool] = os.name == "nt"
 

@@ -1,5 +1,6 @@
 """What all dialects share. The defaults are Claude Code's formats, which the others have partly adopted."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -63,6 +64,12 @@ class Reply:
     output: Fields = field(default_factory=dict)
     stderr: str = ""
     exit_code: int = 0
+    preamble: Fields | None = None
+    """An object on a line of its own, ahead of the answer."""
+
+    @property
+    def stdout(self) -> str:
+        return "\n".join(json.dumps(part) for part in (self.preamble, self.output) if part is not None)
 
 
 class Dialect:

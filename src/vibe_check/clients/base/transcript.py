@@ -25,7 +25,8 @@ class Call:
     line: int
     name: str
     arguments: Fields
-    cwd: str
+    where: Event
+    """Its session, folder and agent."""
     so_far: Result | None = None
     """Set while it is known to be running."""
 
@@ -107,7 +108,7 @@ class Transcript(ABC):
     def _open_call(self, call_id: str, line: int, name: str, arguments: Fields) -> Iterator[Numbered]:
         self._forget_last_message()
         yield from self._deliver_added()
-        self._open[call_id] = Call(line, name, arguments, self.cwd)
+        self._open[call_id] = Call(line, name, arguments, self._event("start"))
         if len(self._open) > _MAX_OPEN_CALLS:
             yield from self._close_call(next(iter(self._open)), None)
 
@@ -132,10 +133,9 @@ class Transcript(ABC):
         if call is None:
             return
         try:
-            where = replace(self._event("start"), cwd=call.cwd or None)
-            events = call_events(self.tools, call.name, call.arguments, where, result)
+            events = call_events(self.tools, call.name, call.arguments, call.where, result)
             if result and self.tools.get(call.name) is plan:
-                events = call_events(self.tools, call.name, call.arguments, where) + events
+                events = call_events(self.tools, call.name, call.arguments, call.where) + events
         except InputError:
             # A model can leave out an argument. The client turns such a call down, and nothing is missed.
             self.unread_calls += bool(result and not result.failed)

@@ -33,7 +33,8 @@ TOOLS = {
     "ExitPlanMode": calls.plan,
     "TodoWrite": calls.todos,
     "TaskCreate": calls.todos,
-    "SlashCommand": lambda arguments: [],
+    "SlashCommand": calls.plain,
+    "Skill": calls.plain,
 }
 _INJECTED = re.compile(r"<(system-reminder|ide_\w+|user-prompt-submit-hook)>.*?(?:</\1>|\Z)", re.DOTALL)
 # The end of a background task and a teammate's message are announced as prompts.

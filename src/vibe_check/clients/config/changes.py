@@ -7,6 +7,7 @@ from pathlib import Path
 from vibe_check.clients.base.client import Client, Entry
 from vibe_check.clients.config.files import ConfigFile, Syntax
 from vibe_check.clients.config.hook_entries import HookEntries
+from vibe_check.clients.config.hook_script import HookScript
 from vibe_check.clients.config.launcher import HOME_VARIABLE, Launcher
 from vibe_check.clients.config.server_entry import SERVER_NAME, ServerEntry, url_for
 
@@ -38,8 +39,10 @@ class ClientFiles:
         paths = self.client.server_files()
         return self._server_in(next(filter(os.path.lexists, paths), paths[0]))
 
-    def hooks(self) -> HookEntries | None:
+    def hooks(self) -> HookEntries | HookScript | None:
         path = self.client.hooks_file()
+        if path and self.client.hook_script:
+            return HookScript(self.client.hook_script, self._open(path, "text"))
         return HookEntries(self.client, self._open(path, "JSON")) if path else None
 
     def ignored_by_client(self, file: ConfigFile) -> str | None:

@@ -16,7 +16,7 @@ from vibe_check.clients.config.toml_document import TomlDocument
 from vibe_check.errors import InputError, VibeCheckError
 from vibe_check.masking import mask
 
-Syntax = Literal["JSON", "TOML"]
+Syntax = Literal["JSON", "TOML", "text"]
 Container = TypeVar("Container", dict[str, Any], list[Any])
 
 
@@ -28,7 +28,9 @@ class ConfigFile:
         self._bom = codecs.BOM_UTF8 if (self._original or b"").startswith(codecs.BOM_UTF8) else b""
         with self._explained(f"is not valid {syntax}"):
             self._original_text = (self._original or b"").decode("utf-8-sig")
-            self._document = (TomlDocument if syntax == "TOML" else JsonDocument)(self._original_text)
+            parsed = "" if syntax == "text" else self._original_text
+            self._document = (TomlDocument if syntax == "TOML" else JsonDocument)(parsed)
+        self._whole_text = self._original_text if syntax == "text" else None
         self.get((), dict)
 
     @property
@@ -37,7 +39,7 @@ class ConfigFile:
 
     @property
     def text(self) -> str:
-        return self._document.text
+        return self._document.text if self._whole_text is None else self._whole_text
 
     @property
     def changed(self) -> bool:
@@ -68,6 +70,10 @@ class ConfigFile:
             return
         with self._explained("cannot be edited"):
             self._document.set(path, value)
+
+    def replace_text(self, text: str) -> None:
+        """For a file that is ours alone. With no text, it is deleted."""
+        self._whole_text = text
 
     def remove(self, path: KeyPath) -> None:
         with self._explained("cannot be edited"):
@@ -100,7 +106,10 @@ class ConfigFile:
         return backup
 
     def save(self) -> None:
-        self._write(self._bom + self.text.encode())
+        if self._whole_text == "":
+            self.path.unlink()
+        else:
+            self._write(self._bom + self.text.encode())
 
     def revert(self) -> None:
         if self._original is None:

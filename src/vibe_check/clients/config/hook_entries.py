@@ -26,8 +26,9 @@ class HookEntries:
     def why_idle(self) -> str | None:
         return self._client.why_hooks_are_idle(self.file, self._all_ours())
 
-    def missing_events(self) -> list[str]:
-        return [wanted.event for wanted in self._registrations if not self._ours(wanted.event)]
+    def why_outdated(self) -> str | None:
+        missing = [wanted.event for wanted in self._registrations if not self._ours(wanted.event)]
+        return f"{self.file.path} has no hook for {', '.join(missing)}" if missing else None
 
     def write(self, line: str) -> None:
         for key, value in self._client.hooks_header.items():

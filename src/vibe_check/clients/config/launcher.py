@@ -47,8 +47,6 @@ def this_installation() -> Launcher:
     return Launcher(sys.executable, ("-P", "-m", "vibe_check"), quick_hook=quick_hook)
 
 
-def starts_our_server(command: object, arguments: object) -> bool:
-    if not (isinstance(command, str) and isinstance(arguments, list) and "start" in arguments):
-        return False
-    program = [command, *map(str, arguments[: arguments.index("start")])]
+def starts_our_server(command: list[str]) -> bool:
+    program = command[: command.index("start")] if "start" in command else []
     return OUR_NAME.search(" ".join(program)) is not None and program[1:] in ([], ["-P", "-m", "vibe_check"])

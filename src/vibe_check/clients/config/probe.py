@@ -11,9 +11,10 @@ from vibe_check.clients.base.client import Client, Entry
 from vibe_check.clients.config import trials
 from vibe_check.clients.config.changes import ClientFiles
 from vibe_check.clients.config.hook_entries import HookEntries
+from vibe_check.clients.config.hook_script import HookScript
 from vibe_check.clients.config.launcher import starts_our_server, this_installation
 from vibe_check.clients.config.locations import known_clients
-from vibe_check.clients.config.server_entry import ServerEntry, url_of
+from vibe_check.clients.config.server_entry import ServerEntry, command_of, url_of
 from vibe_check.errors import VibeCheckError
 from vibe_check.settings import Settings
 
@@ -65,9 +66,9 @@ class _Probe:
             if problem:
                 return "fail", f"{url} in {path} does not answer: {problem}. Run `vibe-check start --http`."
             return "ok", f"answers at {url} ({path})"
-        if not starts_our_server(entry.get("command"), entry.get("args")):
+        if not starts_our_server(command_of(entry)):
             return "warn", f"the entry in {path} starts another program, so it was not run. {_repair(client)}"
-        command, variables = (entry["command"], *map(str, entry["args"])), _strings(entry, "env")
+        command, variables = tuple(command_of(entry)), _strings(entry, client.environment_key)
         if _may_come_from_a_repository(client, path):
             if command[0] != this_installation().program:
                 return (
@@ -79,15 +80,15 @@ class _Probe:
             return "fail", f"the server in {path} does not answer: {problem}. {_repair(client)}"
         return "ok", f"answers ({path})"
 
-    def _hooks(self, files: ClientFiles, hooks: HookEntries) -> tuple[Status, str]:
+    def _hooks(self, files: ClientFiles, hooks: HookEntries | HookScript) -> tuple[Status, str]:
         client, path = files.client, hooks.file.path
         if ignored := files.ignored_by_client(hooks.file):
             return "fail", ignored
         for line in sorted(hooks.lines()):
             if problem := trials.try_hook(client, line, self._seconds):
                 return "fail", f"the hook in {path} does not answer: {problem}. {_repair(client)}"
-        if missing := hooks.missing_events():
-            return "warn", f"{path} has no hook for {', '.join(missing)}. {_repair(client)}"
+        if outdated := hooks.why_outdated():
+            return "warn", f"{outdated}. {_repair(client)}"
         if idle := hooks.why_idle():
             return "warn", f"they answer, but {idle}"
         return "ok", f"answer ({path})"

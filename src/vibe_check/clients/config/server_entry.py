@@ -26,12 +26,20 @@ def url_of(entry: Entry) -> str | None:
     return next((url for key in _URL_KEYS if _OUR_URL.fullmatch(url := str(entry.get(key)))), None)
 
 
+def command_of(entry: Entry) -> list[str]:
+    """The program and its arguments, which OpenCode has in one list."""
+    command, arguments = entry.get("command", []), entry.get("args")
+    words = command if isinstance(command, list) else [command]
+    return [*map(str, words), *map(str, arguments if isinstance(arguments, list) else [])]
+
+
 class ServerEntry:
     def __init__(self, client: Client, file: ConfigFile) -> None:
         self.file = file
         self._client = client
         self._servers = (client.servers_key,)
         self._path = (*self._servers, SERVER_NAME)
+        self._env = client.environment_key
 
     def managed(self) -> Entry | None:
         """The entry, if this installer or the old one wrote it."""
@@ -48,8 +56,7 @@ class ServerEntry:
         return {
             name: entry
             for name, entry in self.file.get(self._servers, dict).items()
-            if name == SERVER_NAME
-            or (isinstance(entry, dict) and starts_our_server(entry.get("command"), entry.get("args")))
+            if name == SERVER_NAME or (isinstance(entry, dict) and starts_our_server(command_of(entry)))
         }
 
     def home(self) -> str | None:
@@ -63,7 +70,7 @@ class ServerEntry:
         current = self.managed()
         if current is None:
             self.file.set(
-                self._path, {**wanted, "env": {HOME_VARIABLE: home}} if home and is_stdio else wanted
+                self._path, {**wanted, self._env: {HOME_VARIABLE: home}} if home and is_stdio else wanted
             )
             return []
         for key, value in wanted.items():
@@ -77,9 +84,9 @@ class ServerEntry:
             if key in current and key not in wanted:
                 self.file.remove((*self._path, key))
         if is_stdio and home:
-            self.file.set((*self._path, "env", HOME_VARIABLE), home)
+            self.file.set((*self._path, self._env, HOME_VARIABLE), home)
         elif is_stdio and HOME_VARIABLE in self._environment():
-            self.file.remove((*self._path, "env", HOME_VARIABLE))
+            self.file.remove((*self._path, self._env, HOME_VARIABLE))
         return refused
 
     def remove(self) -> None:
@@ -89,11 +96,11 @@ class ServerEntry:
                 self.file.remove_if_empty(self._servers)
 
     def _environment(self) -> Entry:
-        return self.file.get((*self._path, "env"), dict)
+        return self.file.get((*self._path, self._env), dict)
 
 
 def _has_our_shape(entry: Entry) -> bool:
-    command, arguments = entry.get("command"), entry.get("args", [])
-    if not starts_our_server(command, arguments):
-        return command is None and url_of(entry) is not None
-    return os.path.isabs(str(command)) and arguments[-2:] == ["start", "--stdio"]
+    command = command_of(entry)
+    if not starts_our_server(command):
+        return not command and url_of(entry) is not None
+    return os.path.isabs(command[0]) and command[-2:] == ["start", "--stdio"]

@@ -82,6 +82,7 @@ def _servers_in(
     # Claude Code keeps a user's servers for one project in its own file, under that project's path.
     projects = dict.fromkeys([project_root(settings.cwd), str(settings.cwd), settings.cwd.as_posix()])
     sections = [*((key,) for key in _SECTIONS), *(("projects", it, "mcpServers") for it in projects)]
+    sections += [("mcp",)] if file.path.stem == "opencode" else []
     for section in sections:
         for name, entry in file.get(section, dict).items():
             if isinstance(entry, dict) and (entry.get("disabled") is True or entry.get("enabled") is False):
@@ -105,6 +106,7 @@ class _Entry:
         source = self._path("path") if in_list else None
         if command := self._words("command"):
             env = self._env_file() | self._passed_on(self._words("env_vars")) | self._table("env")
+            env |= self._table("environment")
             cwd = self._path("cwd") or self._base
             return ConfiguredServer(name, file, (*command, *self._words("args")), env, cwd, source=source)
         if url := self._text("httpUrl") or self._text("url") or self._text("serverUrl"):

@@ -28,6 +28,7 @@ TOOLS = {
     "insert_edit_into_file": calls.edit,
     "apply_patch": calls.patch,
 }
+_SHELL_ID = re.compile(r"<shellId: [^<>\n]*>\s*\Z")
 _EXIT_CODE = re.compile(r"(?:exited|completed) with (?:exit )?code (-?\d{1,10})\W*\Z")
 
 
@@ -40,6 +41,16 @@ class VSCodeDialect(Dialect):
     def is_guest(self, entry: str, payload: Fields, environment: Mapping[str, str]) -> bool:
         return entry == "claude-code" and "timestamp" in payload
 
+    def read(self, payload: Fields, environment: Mapping[str, str], cwd: str) -> Notice:
+        # Copilot gives a subagent a session of its own, and ends it with both Stop and SubagentStop.
+        parent = {"session_id": payload["parent_agent_id"]} if payload.get("parent_agent_id") else {}
+        return super().read({**payload, **parent}, environment, cwd)
+
+    def stage(self, name: str, payload: Fields) -> Stage:
+        return (
+            Stage.OTHER if name == "Stop" and payload.get("parent_agent_id") else super().stage(name, payload)
+        )
+
     def result(self, tool: str, payload: Fields) -> Result:
         if "error" in payload:
             return Result(content_text(payload["error"]), failed=True)
@@ -49,10 +60,11 @@ class VSCodeDialect(Dialect):
         )
         if TOOLS.get(tool) is not calls.shell:
             return Result(output, failed=False)
-        exited = _EXIT_CODE.search(output[-100:])
-        return Result(output, int(exited[1]), exited[1] != "0") if exited else Result(output)
+        return shell_result(output)
 
     def last_message(self, payload: Fields) -> str:
+        if payload.get("agent_id"):
+            return super().last_message(payload)
         rows = rows_mentioning(text(payload, "transcript_path"), '.message"')
         last = next((row for row in rows if row.get("type") in ("user.message", "assistant.message")), {})
         written = (
@@ -74,6 +86,14 @@ class VSCodeDialect(Dialect):
 
     def note(self, notice: Notice, note: str) -> Reply:
         return _for_both_harnesses(notice, additionalContext=note)
+
+
+def shell_result(output: str) -> Result:
+    exited = _EXIT_CODE.search(output[-100:])
+    if not exited:
+        return Result(output)
+    # A shell's id differs on every run, and would hide that a result is the same.
+    return Result(_SHELL_ID.sub("", output), int(exited[1]), exited[1] != "0")
 
 
 def _for_both_harnesses(notice: Notice, **output: str) -> Reply:
