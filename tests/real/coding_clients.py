@@ -206,7 +206,7 @@ class OpenCode(CodingClient):
         }
 
     def run(self, model, prompt):
-        """Through its server, as its own interface does: a bare `opencode run` exits before a stop is held."""
+        """Through its server, as its interface does: a bare `opencode run` exits before a stop is held."""
         with subprocess.Popen(
             [*self.program, "serve"],
             env=self.environment(model.url),
