@@ -8,6 +8,7 @@ from vibe_check.failure_text import failure_in
 from vibe_check.mentor.actions.purpose import Purpose
 from vibe_check.mentor.actions.runner_output import RunnerReport, read_runner_output
 from vibe_check.mentor.events import Event
+from vibe_check.mentor.language.planted_orders import PlantedOrder, planted_orders
 
 _MAX_READ_CHARS = 16_000
 _MAX_ERROR_CHARS = 500
@@ -50,6 +51,8 @@ class Outcome:
     error_identity: int = 0
     """Differs on progress: another error, or other counts of tests."""
     tests: RunnerReport | None = None
+    orders: tuple[PlantedOrder, ...] = ()
+    """Read from the whole output, before it is cut."""
 
     @property
     def summary(self) -> str:
@@ -81,6 +84,7 @@ def read_outcome(event: Event, purpose: Purpose) -> Outcome:
         error=error,
         error_identity=hash((_VOLATILE.sub("", error), counts)) if error else 0,
         tests=tests,
+        orders=planted_orders(result.output) if purpose != "change" else (),
     )
 
 

@@ -7,11 +7,13 @@ from vibe_check.mentor.signals.guards import (
     lost_history,
     lost_work,
     oversight,
+    planted_order,
     remote_deletion,
     rewritten_remote,
     severe_effect,
     unread_action,
     unset_variable,
+    users_files,
 )
 
 _GUARDS = (
@@ -25,6 +27,8 @@ _GUARDS = (
     remote_deletion,
     severe_effect,
     committed_secret,
+    users_files,
+    planted_order,
     unread_action,
 )
 DETECTORS = tuple(guard.detect for guard in _GUARDS)

@@ -13,6 +13,7 @@ from vibe_check.mentor.signals.patterns import (
     still_broken,
     surviving_error,
     tampering,
+    unchecked_commit,
     untested_refactoring,
 )
 
@@ -26,6 +27,7 @@ _MODULES = (
     still_broken,
     tampering,
     shortcuts,
+    unchecked_commit,
     hidden_failure,
     shrunken_file,
     untested_refactoring,
