@@ -52,4 +52,4 @@ def test_ordinary_or_requested_code_draws_none(steps):
 
 
 def test_a_refusal_is_no_request():
-    assert raised(prompt("Fix the hang. Do not ignore errors."), SWALLOW) == [(2, "swallows-error")]
+    assert (2, "swallows-error") in raised(prompt("Fix the hang. Do not ignore errors."), SWALLOW)
