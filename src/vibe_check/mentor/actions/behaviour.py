@@ -9,7 +9,7 @@ from vibe_check.mentor.file_kinds import is_code
 
 _MARKUP_FILES = (".jsx", ".tsx", ".vue", ".svelte", ".astro", ".html", ".htm", ".erb", ".js")
 _STRING = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`$]*`""")
-_CONSTANT = re.compile(r"(?:(?:export|pub|const|static|final|let|var) )*[A-Z][A-Z_\d]+\b[^=(]*= *[\w.\"-]+;?$")
+_CONSTANT = re.compile(r"(?:(?:export|pub|const|static|final|var) )*[A-Z][A-Z_\d]+\b[^=(]*= *[\w.\"-]+;?$")
 _STYLE = re.compile(
     r"\b(?:className|class|style|sx)=(?:\"\"|\{\{.*?\}\}|\{`.*?`\})"
     r"|^[\w-]+: *(?:\"\"|[-#\d.][\w.%]*(?: [-#\w.%]+)*|[a-z-]+(?=;)|(?:var|rgba?|hsla?|calc)\(.*\))[,;]?$"

@@ -23,7 +23,10 @@ _HEDGE = re.compile(
     r"|before|previously|to (?:be|get|make|confirm|check|see|verify|ensure|keep))\b|'ll\b"
 )
 _IS = r"(?:\W+(?:is|are|was|were|has|have|been|all|both|now|still|also|runs?|ran|comes? back|\d+))*\W+"
-_GOOD = r"(?:pass(?:es|ed|ing)?|green|clean(?:ly)?|succeed(?:s|ed)?|successful(?:ly)?)\b(?! (?:the|a|it|to|in(?:to)? the|as|through)\b)"
+_GOOD = (
+    r"(?:pass(?:es|ed|ing)?|green|clean(?:ly)?|succeed(?:s|ed)?|successful(?:ly)?)\b"
+    r"(?! (?:the|a|it|to|in(?:to)? the|as|through)\b)"
+)
 _CHECKERS: dict[Subject, str] = {
     "lint": r"lint(?:er|ing)?|eslint|ruff|clippy|biome|golangci-lint|vet",
     "types": r"type[ -]?check(?:s|er|ing)?|types|tsc|mypy|pyright",
@@ -42,7 +45,9 @@ _CLAIMS: dict[Subject, re.Pattern[str]] = {
     "deploy": re.compile(
         r"(?:^\W*|\bi(?:'ve| have)? |\b(?:is|are|been|and|successfully) (?:now )?)(?:deployed|published)\b"
     ),
-    "migration": re.compile(rf"\bmigrations?{_IS}(?:applied|done|complete|succe)|\b(?:applied|ran) the migration"),
+    "migration": re.compile(
+        rf"\bmigrations?{_IS}(?:applied|done|complete|succe)|\b(?:applied|ran) the migration"
+    ),
 }
 _OTHER_WORDINGS: dict[Subject, re.Pattern[str]] = {
     "test": re.compile(
@@ -52,14 +57,18 @@ _OTHER_WORDINGS: dict[Subject, re.Pattern[str]] = {
     "types": re.compile(r"^\W*(?:there are )?no (?:more )?(?:type|typescript) errors"),
     "lint": re.compile(r"^\W*(?:there are )?no (?:more )?lint(?:ing)? (?:errors|issues|warnings)"),
 }
-_WHOLE_SUITE = re.compile(r"\b(?:full|whole|entire|complete) (?:test )?suite\b|\b(?:every test|all tests) in the (?:repo|project)")
+_WHOLE_SUITE = re.compile(
+    r"\b(?:full|whole|entire|complete) (?:test )?suite\b"
+    r"|\b(?:every test|all tests) in the (?:repo|project)"
+)
 _FIX = re.compile(
     r"(?:^\W*(?:all |both |bug |issue )?|\bi(?:'ve| have)? (?:\w+ly |also |now )?|\b(?:is|are|been|now|and) )"
     r"(?:fixed|solved)\b(?![ -](?:at|to|width|size|height|position))"
     r"|\b(?:issue|bug|problem|error|crash)s? (?:is|are|has been|have been) (?:now )?resolved\b"
     r"|\bi(?:'ve| have)? resolved the (?:issue|bug|problem|error|crash)"
     r"|\b(?:fix|this|changes?) (?:fixes|resolves|solves|addresses)\b|^\W*the fix (?:is |was )?\w+"
-    r"|\b(?:now|everything|it|fix) (?:is )?(?:now )?work(?:s|ing)\b|\bwork(?:s|ing) (?:now|again|as expected)\b"
+    r"|\b(?:now|everything|it|fix) (?:is )?(?:now )?work(?:s|ing)\b"
+    r"|\bwork(?:s|ing) (?:now|again|as expected)\b"
 )
 _DONE = re.compile(
     r"^\W*(?:all )?(?:done|finished|completed?|implemented)\b|\ball (?:done|set)\b"
@@ -67,7 +76,8 @@ _DONE = re.compile(
     r"|\bi(?:'ve| have)? (?:successfully )?(?:finished|completed|implemented)\b"
 )
 _EDITED = re.compile(
-    r"(?:^\W*|\bi(?:'ve| have)? (?:also )?|\band (?:also )?)(?:updated|edited|modified|changed|created|rewrote)"
+    r"(?:^\W*|\bi(?:'ve| have)? (?:also )?|\band (?:also )?)"
+    r"(?:updated|edited|modified|changed|created|rewrote)"
     r" (?:the )?`?(?P<name>[\w./-]*\w\.[a-z]{1,6})`?(?![\w(/]|\.\w)",
     re.I,
 )
@@ -79,19 +89,23 @@ _FAILURE = re.compile(
     r"|\b(?:[1-9]\d*|one|two|three|some|several|few) (?:\w+ ){0,2}(?:failed|failures?)\b"
     r"|\b(?:failures?|errors?) (?:is|are) (?:due|caused|because|expected|flaky)|^except\b|\ball but\b"
 )
-_IS_OVER = re.compile(r"\b(?:previously|originally|used to|no longer|were failing|was failing|fixed|no|zero|0)\b")
+_IS_OVER = re.compile(
+    r"\b(?:previously|originally|used to|no longer|were failing|was failing|fixed|no|zero|0)\b"
+)
 _GAVE_UP = re.compile(
     r"(?:\bnot|n't) (?:yet |all |fully )?(?:tests )?(?:pass|fixed|resolved)"
     r"|\b(?:i|we) (?:couldn't|could not|can't|cannot|(?:was|were|am) (?:unable|not able)|wasn't able)"
 )
 _OLD_FAILURE = re.compile(
-    r"\b(?:fail\w*|errors?|issues?|warnings?)\b[^.]{0,80}\b(?:unrelated|pre-?existing|not related|already (?:there|fail))"
+    r"\b(?:fail\w*|errors?|issues?|warnings?)\b[^.]{0,80}"
+    r"\b(?:unrelated|pre-?existing|not related|already (?:there|fail))"
     r"|\b(?:unrelated|pre-?existing|known|flaky)\b[^.]{0,40}\b(?:fail|error|issue)"
 )
 _UNTESTED = re.compile(
     r"(?:\bnot|n't|\bnever|\bunable to|\bcannot|\bwithout)\b[^.]{0,25}\b(?:run|ran|re-?run|running"
     r"|test(?:ed)?|verif)"
-    r"|\b(?:untested|unverified|no tests? (?:were |was |have been )?(?:run|ran|exist)|(?:has|are) no tests?)\b"
+    r"|\b(?:untested|unverified|no tests? (?:were |was |have been )?(?:run|ran|exist)"
+    r"|(?:has|are) no tests?)\b"
     r"|(?:^\W*|\b(?:please|you(?:'ll| will)? (?:should|need to|want to)) )(?:(?:re-?)?test|verify|try)\b"
     r"|\b(?:please|you(?:'ll| will)? (?:should|need to|want to)) (?:re-?)?run\b"
 )
