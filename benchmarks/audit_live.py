@@ -29,19 +29,22 @@ PROGRAMS = {
 
 
 def timed(program, server):
+    # sqlite marks no tool as read-only, so nobody would call anything.
+    return run_on(server, PROGRAMS[program] + (["--include-destructive"] if server == "sqlite" else []))
+
+
+def run_on(server, program):
     """Seconds, and the JSON report."""
     with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as folder:
         environment = {"PATH": os.environ["PATH"], "HOME": home, "VIBE_CHECK_HOME": home}
         with public_server(server, Path(folder)) as target:
             flags = [word for name, value in target.env.items() for word in ("--env", f"{name}={value}")]
-            # sqlite marks no tool as read-only, so nobody would call anything.
-            flags += ["--include-destructive"] if server == "sqlite" else []
-            command = [*PROGRAMS[program], "--json", *flags, "--", *target.command]
+            command = [*program, "--json", *flags, "--", *target.command]
             started = time.perf_counter()
             done = subprocess.run(command, env=environment, cwd=home, capture_output=True, text=True)
             seconds = time.perf_counter() - started
     if not done.stdout.lstrip().startswith("{"):
-        sys.exit(f"{program} wrote no report for {server}: {done.stderr[-1000:]}")
+        sys.exit(f"{program[0]} wrote no report for {server}: {done.stderr[-1000:]}")
     return seconds, json.loads(done.stdout)
 
 

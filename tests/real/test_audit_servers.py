@@ -34,6 +34,19 @@ def test_the_filesystem_servers_write_tools_leave_existing_files_alone(project):
     assert (project / "notes.txt").read_text(encoding="utf-8") == "Buy milk.\n"
 
 
+@pytest.mark.parametrize("name", ["excel", "word", "powerpoint"])
+def test_most_tools_of_a_document_server_answer_and_no_file_is_left(name, project):
+    before = set(project.iterdir())
+    outcome = audit(name, project, include_destructive=True, checks=["reality"])
+    assert sum(tool.answered for tool in outcome.tools) >= 0.6 * len(outcome.tools)
+    assert set(project.iterdir()) == before
+
+
+def test_the_memory_server_loses_writes_that_come_at_once(project):
+    outcome = audit("memory", project, include_destructive=True, checks=["reality"], concurrency=8)
+    assert "create_entities" in tools_with("lost-update", outcome)
+
+
 def test_chart_accepts_invalid_input_in_every_tool_for_one_cause(project):
     outcome = audit("chart", project)
     assert len(tools_with("accepts-invalid-input", outcome)) == 27

@@ -41,11 +41,29 @@ def fits(value, schema):
     return all(name in value for name in schema.get("required", ())) and all(fits(*pair) for pair in known)
 
 
+def use_file(name, path):
+    """Scores are kept in .mscz files, and with the fault `confined` only in the folder that is served."""
+    said, failed = "D minor", True
+    if not path.startswith(
+        os.path.realpath(sys.argv[2]) if "confined" in FAULTS else os.path.abspath(os.sep)
+    ):
+        said = f"Access denied: {path}"
+    elif not path.endswith(".mscz"):
+        said = "The path has to end in .mscz"
+    elif not name.startswith("create") and not os.path.exists(path):
+        said = f"No such score: {path}"
+    else:
+        with open(path, "a", encoding="utf-8"):
+            failed = False
+    return {"result": {"content": [{"type": "text", "text": said}], "isError": failed}}
+
+
 def call(params):
     if not (tool := TOOLS.get(params["name"])):
         return {"result": {"content": []}} if "any-tool" in FAULTS else error(-32602, "Unknown tool")
     arguments = params["arguments"]
     note(tool=params["name"], arguments=arguments)
+    tool["listed"] |= tool["listed"].pop("afterwards", {})
     action = tool["valid"] if fits(arguments, tool["listed"]["inputSchema"]) else tool["invalid"]
     action = next((then for word, then in tool["when"].items() if word in json.dumps(arguments)), action)
     if action == "die":
@@ -58,6 +76,8 @@ def call(params):
         return {
             "result": {"content": [{"type": "text", "text": f"Error: {os.environ['SERVICE_KEY']} is bad"}]}
         }
+    if action == "file":
+        return use_file(params["name"], arguments["path"])
     if action == "flood":
         return {"result": {"content": [{"type": "text", "text": "x" * 40 * 2**20}]}}
     return None if action == "ignore" else action
@@ -66,7 +86,9 @@ def call(params):
 def tools_page(params):
     """One tool a page."""
     page = int(params.get("cursor", 0))
-    listed = [tool["listed"] for tool in SETUP["tools"]]
+    listed = [
+        {key: item for key, item in tool["listed"].items() if key != "afterwards"} for tool in SETUP["tools"]
+    ]
     more = {"nextCursor": str(page + 1)} if page + 1 < len(listed) else {}
     return {
         "result": {"tools": listed[page : page + 1], **({"nextCursor": "0"} if "loop" in FAULTS else more)}

@@ -84,6 +84,8 @@ class ToolRecord:
     """A valid call got a real answer."""
     skipped: str | None = None
     """Why it was not called, or why its calls proved nothing."""
+    raced: bool | None = None
+    """It was sent several calls at once."""
     read: bool | None = None
     """Its handler was found in the source, and gone through."""
     lost: int | None = None

@@ -3,13 +3,14 @@
 import os
 import re
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from vibe_check.audit import changes
 from vibe_check.audit.findings import CHECKS, Check, OnProgress, Outcome
+from vibe_check.audit.gates import apply_gates
 from vibe_check.audit.ignoring import Ignore, Known, apply_baseline, apply_ignores
 from vibe_check.audit.live.options import LIVE_CHECKS, LiveOptions, StdioTarget, Target
 from vibe_check.audit.live.redaction import Redactor
@@ -28,6 +29,8 @@ class Subject:
     path: Path | None = None
     target: Target | None = None
     name: str | None = None
+    tools_file: Path | None = None
+    """A saved `tools/list`, in place of the running server."""
 
     @property
     def folder(self) -> Path | None:
@@ -41,6 +44,8 @@ class Subject:
             parts.append(shlex.join(map(self.hide_secrets, self.target.command)))
         elif self.target is not None:
             parts.append(re.sub(r"(?<=//)[^/]*@|[?#].*", "", self.target.url))
+        elif self.tools_file is not None:
+            parts.append(str(self.tools_file))
         return " -- ".join(parts)
 
     @property
@@ -56,7 +61,10 @@ class Subject:
             words = [_seen_from(folder, named[word]) if word in named else word for word in target.command]
             target = replace(target, command=words)
         relative = Path(_seen_from(folder, path)) if path and folder else None
-        return str(folder or ""), Subject(relative, target).label
+        if saved := self.tools_file and self.tools_file.resolve():
+            folder = folder or saved.parent
+            saved = Path(_seen_from(folder, saved))
+        return str(folder or ""), Subject(relative, target, tools_file=saved).label
 
     @cached_property
     def hide_secrets(self) -> Callable[[str], str]:
@@ -75,10 +83,14 @@ class AuditOptions:
     earlier: changes.Earlier | None = None
     fail_on_breaking_change: bool = False
     fail_under: float | None = None
+    gates: Mapping[str, float] = field(default_factory=dict)
 
 
 def run_audit(subject: Subject, options: AuditOptions, on_progress: OnProgress | None = None) -> Report:
-    outcome = _run_checks(subject, options, on_progress)
+    return conclude(subject, run_checks(subject, options, on_progress), options)
+
+
+def conclude(subject: Subject, outcome: Outcome, options: AuditOptions) -> Report:
     signatures = tuple(signature_of(tool, subject.hide_secrets) for tool in outcome.tools)
     findings = list(outcome.findings)
     changed = None
@@ -100,8 +112,9 @@ def run_audit(subject: Subject, options: AuditOptions, on_progress: OnProgress |
         findings=tuple(apply_baseline(findings, options.baseline)),
         server=outcome.server and subject.hide_secrets(outcome.server),
     )
+    report = judge(outcome, subject.label, fail_under=options.fail_under, dry_run=options.live.dry_run)
     return replace(
-        judge(outcome, subject.label, fail_under=options.fail_under, dry_run=options.live.dry_run),
+        apply_gates(report, outcome, options.gates),
         name=subject.name and quote(subject.name, 100),
         signatures=signatures,
         changes=changed,
@@ -119,7 +132,7 @@ def _seen_from(folder: Path, path: Path) -> str:
     return str(path.relative_to(folder) if path.is_relative_to(folder) else path)
 
 
-def _run_checks(subject: Subject, options: AuditOptions, on_progress: OnProgress | None) -> Outcome:
+def run_checks(subject: Subject, options: AuditOptions, on_progress: OnProgress | None) -> Outcome:
     # Imported here, since each half is slow to load and many audits need only one.
     outcomes = []
     if subject.path is not None and "source" in options.checks:
@@ -132,6 +145,10 @@ def _run_checks(subject: Subject, options: AuditOptions, on_progress: OnProgress
 
         live = replace(options.live, checks=live_checks, name=subject.name)
         outcomes.append(audit_server(subject.target, live, on_progress))
+    elif subject.tools_file is not None and "protocol" in options.checks:
+        from vibe_check.audit.live.saved_list import audit_saved_list
+
+        outcomes.append(audit_saved_list(subject.tools_file))
     if not outcomes:
         raise InputError(f"none of the chosen checks applies to {excerpt(subject.label)}")
     return merge(*outcomes) if len(outcomes) == 2 else outcomes[0]

@@ -31,6 +31,7 @@ _CHARS_PER_TOKEN = 4
 def command(
     words: flags.Words = None,
     url: flags.Url = None,
+    tools_file: flags.ToolsFile = None,
     only: flags.Only = None,
     env: flags.Env = None,
     header: flags.Header = None,
@@ -42,11 +43,16 @@ def command(
     seed: flags.Seed = 0,
     slow_ms: flags.Slow = 5000,
     bloat_chars: flags.Bloat = 100_000,
+    concurrency: flags.Concurrency = 0,
+    sequential: flags.Sequential = False,
     replay: flags.Replay = None,
     exclude: flags.Exclude = None,
     fix: flags.Fix = False,
     diff: flags.Diff = False,
     fail_under: flags.FailUnder = None,
+    least_fast: flags.LeastFast = None,
+    least_small: flags.LeastSmall = None,
+    least_safe: flags.LeastSafe = None,
     ignore: flags.Ignores = None,
     baseline: flags.Baseline = None,
     isolated: flags.Isolated = False,
@@ -81,10 +87,28 @@ def command(
     paths, server_command = flags.split_words(words or [], sys.argv)
     target = flags.read_target(server_command, url, env or [], header or [])
     is_list = installed or servers is not None or len(paths) > 1
-    has_source = bool(paths) or target is None
+    has_source = bool(paths) or not (target or tools_file)
+    checks = flags.read_checks(only)
+    percents = {"latency": least_fast, "response-size": least_small, "concurrency": least_safe}
+    gates = {gate: percent for gate, percent in percents.items() if percent is not None}
+    calls_tools = (target or installed or servers) and "reality" in checks
+    needing_calls = [f"--fail-under-{gate}" for gate in gates]
+    needing_calls += ["--concurrency"] * bool(concurrency) + ["--sequential"] * sequential
     check_timeout(timeout)
     _refuse(
         (not 0 <= (fail_under or 0) <= 100, "--fail-under must be from 0 to 100"),
+        *((not 0 <= gates[gate] <= 100, f"--fail-under-{gate} must be from 0 to 100") for gate in gates),
+        *(
+            (not calls_tools, f"{flag} needs a running server, and the reality check")
+            for flag in needing_calls
+        ),
+        (concurrency == 1, "--concurrency must be 2 or more"),
+        (least_safe is not None and not concurrency, "--fail-under-concurrency needs --concurrency N"),
+        (
+            sequential and not (include_destructive or tool),
+            "--sequential needs --include-destructive or --tool",
+        ),
+        (tools_file and (target or is_list), "--tools-file stands in for one running server; pass only one"),
         (fail_on_breaking_change and not diff_against, "--fail-on-breaking-change needs --diff-against FILE"),
         (is_list and target, "--url and a command are for one server; put several in --servers FILE"),
         (is_list and (baseline or diff_against), "--baseline and --diff-against are for one server"),
@@ -108,7 +132,7 @@ def command(
     # A server that is ranked does not get to grade itself.
     isolated = isolated or is_list or leaderboard is not None
     options = AuditOptions(
-        checks=flags.read_checks(only),
+        checks=checks,
         live=LiveOptions(
             timeout=timeout,
             tools=tool or (),
@@ -118,6 +142,8 @@ def command(
             seed=seed,
             slow_seconds=slow_ms / 1000,
             large_tokens=math.ceil(bloat_chars / _CHARS_PER_TOKEN),
+            concurrency=concurrency,
+            sequential=sequential,
         ),
         exclude=exclude or (),
         ignores=flags.read_ignores(ignore),
@@ -126,13 +152,16 @@ def command(
         earlier=read_earlier(diff_against) if diff_against else None,
         fail_on_breaking_change=fail_on_breaking_change,
         fail_under=fail_under,
+        gates=gates,
     )
     if is_list:
         from vibe_check.cli.audit_list import audit_list
 
         reports = audit_list(paths, servers, options, installed=installed, yes=yes)
     else:
-        subject = Subject((paths[0] if paths else Path()) if has_source else None, target)
+        subject = Subject(
+            (paths[0] if paths else Path()) if has_source else None, target, tools_file=tools_file
+        )
         _require_possible(options.checks if only else (), subject)
         options = options if isolated else _with_project_table(options, subject)
         if (fix or diff) and subject.path:
@@ -162,7 +191,8 @@ def _refuse(*mistakes: tuple[object, str]) -> None:
 
 
 def _require_possible(checks: Sequence[Check], subject: Subject) -> None:
-    live = ",".join(check for check in checks if check != "source")
+    possible = ("source", "protocol") if subject.tools_file else ("source",)
+    live = ",".join(check for check in checks if check not in possible)
     _refuse(
         ("source" in checks and not subject.path, "--only source needs a PATH"),
         (live and not subject.target, f"--only {live} needs --url, or a command after --"),

@@ -21,7 +21,8 @@ def _option(name: str, metavar: str, summary: str, **more: Any) -> Any:
 
 
 Words = Annotated[list[str] | None, typer.Argument(metavar="[PATH] [-- COMMAND...]", hidden=True)]
-Url = Annotated[str | None, _option("--url", "URL", "Audit the server at this streamable HTTP address.")]
+Url = Annotated[str | None, _option("--url", "URL", "Audit the server at this HTTP or SSE address.")]
+ToolsFile = Annotated[Path | None, _option("--tools-file", "FILE", "Audit a saved reply to tools/list.")]
 Only = Annotated[list[str] | None, _option("--only", "CHECKS", "Some of source,protocol,fuzz,reality.")]
 Env = Annotated[
     list[str] | None, _option("--env", "NAME[=VALUE]", "A variable for COMMAND; a bare NAME passes yours on.")
@@ -39,11 +40,26 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the calls, and mak
 Seed = Annotated[int, _option("--seed", "N", "For generated values (0).")]
 Slow = Annotated[int, _option("--slow-threshold-ms", "N", "A slower reply is reported (5000).", min=1)]
 Bloat = Annotated[int, _option("--bloat-threshold-chars", "N", "A longer reply is reported (100000).", min=4)]
+Concurrency = Annotated[
+    int, _option("--concurrency", "N", "Also send N calls at once, to find races.", min=0, max=100)
+]
+Sequential = Annotated[
+    bool, typer.Option("--sequential", help="Also delete a parent that the audit made, and read its child.")
+]
 Replay = Annotated[str | None, _option("--replay", "REQUEST", "Send one JSON request, and print the reply.")]
 Exclude = Annotated[list[str] | None, _option("--exclude", "PATTERN", "Leave out source, as in .gitignore.")]
 Fix = Annotated[bool, typer.Option("--fix", help="Make the repairs that are certainly safe, then audit.")]
 Diff = Annotated[bool, typer.Option("--diff", help="Only print what --fix would change.")]
 FailUnder = Annotated[float | None, _option("--fail-under", "SCORE", "Fail below this score, of 100.")]
+LeastFast = Annotated[
+    float | None, _option("--fail-under-latency", "PERCENT", "Fail if fewer tools answer in time.")
+]
+LeastSmall = Annotated[
+    float | None, _option("--fail-under-response-size", "PERCENT", "Fail if fewer keep to the size limit.")
+]
+LeastSafe = Annotated[
+    float | None, _option("--fail-under-concurrency", "PERCENT", "Fail if fewer withstand --concurrency.")
+]
 Ignores = Annotated[list[str] | None, _option("--ignore", "RULE[:TOOL]=REASON", "Accept a rule's findings.")]
 Baseline = Annotated[Path | None, _option("--baseline", "FILE", "Accept the findings of this JSON report.")]
 Isolated = Annotated[

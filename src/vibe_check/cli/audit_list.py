@@ -8,11 +8,12 @@ from urllib.parse import parse_qs, urlsplit
 
 import typer
 
-from vibe_check.audit.findings import UnreachableError
+from vibe_check.audit.findings import Outcome, UnreachableError
+from vibe_check.audit.listing import neighbours
 from vibe_check.audit.live.options import HttpTarget, StdioTarget, Target
 from vibe_check.audit.quoting import quote, visible
 from vibe_check.audit.report import Report, not_audited
-from vibe_check.audit.runner import AuditOptions, Subject, run_audit
+from vibe_check.audit.runner import AuditOptions, Subject, conclude, run_checks
 from vibe_check.cli.audit_output import showing_progress
 from vibe_check.cli.terminal import console, plain, warn
 from vibe_check.clients.config.servers import ConfiguredServer, installed_servers, listed_servers
@@ -31,20 +32,52 @@ def audit_list(
         if not (listed := listed_servers(list_file, settings)):
             raise InputError(f'{list_file} lists no servers; write [servers.NAME], then path = "…" under it')
         servers += listed
-    if installed:
-        servers += _without_repeats(installed_servers(settings, warn))
+    configured = installed_servers(settings, warn) if installed else []
+    servers += _without_repeats(configured)
     if not servers:
         warn("no client's config names a server")
     if set(options.checks) != {"source"}:
         _ask_to_start([server for server in servers if _subject(server).target], options, yes=yes)
-    return [_audit(server, options) for server in servers]
+    results = [(server, _check(server, options)) for server in servers]
+    outcomes = [(server, result) for server, result in results if isinstance(result, Outcome)]
+    return [
+        conclude(_subject(server), _among_neighbours(server, result, outcomes, configured), options)
+        if isinstance(result, Outcome)
+        else result
+        for server, result in results
+    ]
+
+
+def _among_neighbours(
+    server: ConfiguredServer,
+    outcome: Outcome,
+    outcomes: Sequence[tuple[ConfiguredServer, Outcome]],
+    configured: Sequence[ConfiguredServer],
+) -> Outcome:
+    """Servers meet only where one client's config names both."""
+
+    def configs_of(one: ConfiguredServer) -> set[Path]:
+        return {other.file for other in configured if _is_same(one, other)}
+
+    if "protocol" not in outcome.checks:
+        return outcome
+    others = {
+        other.name: theirs.tools
+        for other, theirs in outcomes
+        if not _is_same(server, other) and configs_of(server) & configs_of(other)
+    }
+    return replace(outcome, findings=(*outcome.findings, *neighbours.check(outcome.tools, others)))
+
+
+def _is_same(server: ConfiguredServer, other: ConfiguredServer) -> bool:
+    return replace(server, file=other.file) == other
 
 
 def _without_repeats(servers: Sequence[ConfiguredServer]) -> list[ConfiguredServer]:
     """Users give several clients the same server."""
     kept: list[ConfiguredServer] = []
     for server in servers:
-        if all(replace(server, file=other.file) != other for other in kept):
+        if not any(_is_same(server, other) for other in kept):
             kept.append(server)
     return kept
 
@@ -82,12 +115,13 @@ def _what_is_called(options: AuditOptions) -> str:
     )
 
 
-def _audit(server: ConfiguredServer, options: AuditOptions) -> Report:
+def _check(server: ConfiguredServer, options: AuditOptions) -> Outcome | Report:
+    """A server that cannot be audited has its report at once."""
     subject, problem = _subject(server), server.problem
     if problem is None:
         try:
             with showing_progress(server.name) as on_progress:
-                return run_audit(subject, options, on_progress)
+                return run_checks(subject, options, on_progress)
         except (UnreachableError, InputError) as error:
             problem = str(error)
     return replace(not_audited(subject.label, problem), name=quote(server.name, 100))

@@ -1,3 +1,5 @@
+import tomllib
+
 import pytest
 
 from tests.support.planted import audited, refusal, rpc_error, text, tool
@@ -18,6 +20,9 @@ REALITY = {"checks": ["reality"]}
         (text('{"url": "", "title": "Error searching: getaddrinfo failed"}'), "error-as-success"),
         (text("<html>\n<head><title>502 Bad Gateway</title></head>\n</html>"), "error-as-success"),
         (text("Please set the NOTES_KEY environment variable"), "error-as-success"),
+        (text("Cannot open note: it is locked"), "error-as-success"),
+        (text("Cannot Connect To Server"), "error-as-success"),
+        (text("Text 'milk' not found in document"), "error-as-success"),
         (text("Invalid id: 0"), "error-as-success"),
         (text(" "), "empty-answer"),
         (text("", structuredContent={"result": ""}), "empty-answer"),
@@ -43,6 +48,7 @@ def test_a_hollow_reply_is_flagged_and_is_no_answer(valid, rule):
         text(GUIDE),
         text('{"author": "Ann", "title": "Error: connect ECONNREFUSED"}'),
         text("TODO: buy milk"),
+        text("Cannot Buy Me Love: a song of 1964"),
         text("Invalid entries: 0 of 12"),
         text("Please set the table for six"),
         text("<html><head><title>500 recipes</title></head></html>"),
@@ -63,11 +69,56 @@ def test_an_honest_failure_is_no_fault_but_proves_nothing(said):
     assert server.outcome.inconclusive == "0 of the 1 tool tried gave a real answer"
 
 
-def test_empty_lists_beside_an_absent_backend_prove_nothing():
-    away = [tool(f"get_{name}", valid=refusal("fetch failed")) for name in "abc"]
-    empty = [tool(f"list_{name}", valid=text("[]")) for name in "abc"]
-    assert audited(*away, *empty, options=REALITY).outcome.inconclusive
-    assert not audited(*empty, options=REALITY).outcome.inconclusive
+@pytest.mark.parametrize(
+    "nothing", [text("[]"), text("{}"), text("No notes found."), {"result": {"content": []}}]
+)
+def test_empty_lists_beside_an_absent_backend_prove_nothing(nothing):
+    away, empty = tool("get_note", valid=refusal("fetch failed")), tool("list_notes", valid=nothing)
+    assert not any(one.answered for one in audited(away, empty, options=REALITY).outcome.tools)
+    assert audited(away, empty, tool("get_title"), options=REALITY).outcome.tools[1].answered
+
+
+def test_a_bare_object_is_no_fault_and_no_answer():
+    server = audited(tool(valid=text("{}")), options=REALITY)
+    assert (server.problems, server.outcome.tools[0].answered) == (set(), False)
+
+
+def test_a_remark_before_the_answer_is_no_error():
+    strict = tool(
+        when={'"unexpected": true': text("That option is not supported, so I left it out.\nBuy milk.")}
+    )
+    strict["listed"]["inputSchema"]["additionalProperties"] = False
+    server = audited(strict)
+    assert {"title": "example", "unexpected": True} in server.calls("get_note")
+    assert server.problems == set()
+
+
+def test_a_failure_of_one_tool_is_no_answer_from_one_that_searches():
+    tools = [tool(name, valid=text("Ledger example does not exist")) for name in ("find_word", "get_ledger")]
+    outcome = audited(*tools, options=REALITY).outcome
+    assert [(one.tool, one.severity) for one in outcome.findings] == [
+        ("find_word", "warning"),
+        ("get_ledger", "warning"),
+    ]
+    assert not any(one.answered for one in outcome.tools)
+
+
+def test_one_message_has_one_severity():
+    failure = text('{"error": "the disk is full"}', structuredContent={"error": "the disk is full"})
+    declares = tool("get_a", valid=failure, outputSchema={"type": "object", "properties": {"error": {}}})
+    alone, beside = (audited(declares, *more, options=REALITY) for more in ([], [tool(valid=failure)]))
+    assert [one.severity for one in alone.outcome.findings] == ["warning"]
+    assert [one.severity for one in beside.outcome.findings] == ["error", "error"]
+
+
+def test_a_run_that_proves_little_names_the_arguments_to_fill_in():
+    tenant = {"tenant": {"type": "string"}}
+    tools = [tool(f"get_{name}", tenant, valid=refusal("Who?")) for name in "ab"]
+    tools += [tool('odd."name', tenant | {"page": {"type": "integer"}}, valid=refusal('No\n[such] = "page"'))]
+    tools += [tool("get_weather", valid=refusal("fetch failed"))]
+    block = audited(*tools, options=REALITY).outcome.arguments_to_fill
+    assert tomllib.loads(block) == {"audit": {"arguments": {"*": {"tenant": ""}, 'odd."name': {"page": 0}}}}
+    assert audited(options=REALITY).outcome.arguments_to_fill is None
 
 
 def test_a_tool_that_works_is_also_made_to_fail():
@@ -125,6 +176,10 @@ def test_real_values_come_from_answers_errors_the_command_line_and_the_user():
         needs("get_note", "id", "n-42"),
         needs("get_order", "order_id", "A17"),
         needs("convert", "unit", "furlong", "Unknown unit. Valid units are: furlong, league."),
+        needs("get_tempo", "path", "waltz.mscz"),
+        needs("get_queue", "name", "urgent"),
+        tool("list_scores", {}, valid=text('{"waltz.mscz": 2048}')),
+        tool("list_queues", {}, valid=text('{"urgent": {"size": 3}}')),
         needs("get_usage", "tenant", "acme"),
         needs("get_invoice", "number", "INV-9"),
         tool("list_notes", {}, valid=text('{"notes": [{"id": "n-42"}], "owner": {"id": "u-1"}}')),

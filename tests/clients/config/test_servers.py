@@ -48,7 +48,6 @@ def test_a_repositorys_servers_are_read_only_when_named(name, key, project, sett
 @pytest.mark.parametrize(
     ("entry", "cause"),
     [
-        ({"url": "https://example.com/sse", "type": "sse"}, "SSE"),
         ({"url": "ftp://example.com"}, "not an http"),
         ({"command": "a", "env": {"KEY": "${input:key}"}}, "only its client can ask"),
         ({"command": "a", "env": ["KEY"]}, "`env` must map"),

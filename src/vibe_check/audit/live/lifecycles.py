@@ -121,9 +121,8 @@ class Lifecycles:
             if self._call(reader, before.arguments).reply.text == before.reply.text:
                 time.sleep(_SECONDS_TO_SETTLE)
                 if self._call(reader, before.arguments).reply.text == before.reply.text:
-                    self._caller.ledger.add(
-                        before.finding(rule, f"{what}: {excerpt(before.reply.text, 120)}")
-                    )
+                    evidence = f"{what}: {excerpt(before.reply.text, 120)}"
+                    self._caller.ledger.add(rule.finding(evidence, tool=reader.name))
 
     def _about(self, trial: Trial, role: Role) -> list[Trial]:
         kind = subject_of(trial.name)

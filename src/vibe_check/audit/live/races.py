@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import cycle, islice
 from typing import Any
 
+from vibe_check.audit.findings import Rule
 from vibe_check.audit.live import answers, rules, wording
 from vibe_check.audit.live.calls import Call, Caller, Trial
 from vibe_check.audit.live.inputs.own import new_id
@@ -83,7 +84,7 @@ class Races:
             evidence = (
                 f"{len(made)} calls at once succeeded, and {excerpt(witness.name)} lacks {len(lost)} of them"
             )
-            self._caller.ledger.add(lost[0].finding(rules.LOST_UPDATE, evidence))
+            self._report(rules.LOST_UPDATE, lost[0], evidence)
         return True
 
     def _check_replies(self, made: Mapping[str, Call], alone: Sequence[Call]) -> None:
@@ -98,7 +99,7 @@ class Races:
                 evidence = (
                     f"{ids.count(handle)} calls at once were all given the id {excerpt(str(handle.value))}"
                 )
-                self._caller.ledger.add(call.finding(rules.LOST_UPDATE, evidence))
+                self._report(rules.LOST_UPDATE, call, evidence)
 
     def _witness(self, readers: Sequence[Trial], marks: Sequence[str]) -> Trial | None:
         """A tool that shows both writes, so that the second did not simply replace the first."""
@@ -120,14 +121,18 @@ class Races:
     def _report_crossed(self, call: Call, other: Call) -> None:
         sent, answered = (excerpt(json.dumps(one.arguments, default=str), 100) for one in (call, other))
         evidence = f"{call.what}: the call with {sent} got the answer to {answered}"
-        self._caller.ledger.add(call.finding(rules.CROSSED_CALLS, evidence))
+        self._report(rules.CROSSED_CALLS, call, evidence)
 
     def _report_failure(self, trial: Trial, call: Call, again: Mapping[str, Any]) -> bool:
         if not answers.is_failure(trial, call) or wording.is_rate_limit(call.reply):
             return False
         if not answers.is_failure(trial, self._alone(trial, again)):
-            self._caller.ledger.add(call.quoting(rules.FAILS_CONCURRENTLY, call.reply.summary))
+            self._report(rules.FAILS_CONCURRENTLY, call, f"{call.what}: {excerpt(call.reply.summary, 160)}")
         return True
+
+    def _report(self, rule: Rule, call: Call, evidence: str) -> None:
+        """With no request to replay, as none shows the fault alone."""
+        self._caller.ledger.add(rule.finding(evidence, tool=call.tool))
 
     def _alone(self, trial: Trial, arguments: Mapping[str, Any]) -> Call:
         return self._caller.call(trial, arguments, "reality", "on a valid call")

@@ -217,7 +217,11 @@ class Run:
                 None if trial.called else "dry run" if self._options.dry_run else "the audit ended early"
             )
             return replace(
-                tool, called=trial.called, answered=trial.answered, skipped=trial.obstacle or unreached
+                tool,
+                called=trial.called,
+                answered=trial.answered,
+                raced=trial.raced,
+                skipped=trial.obstacle or unreached,
             )
         return replace(tool, skipped=self._skipped.get(tool.name, "only the protocol was checked"))
 

@@ -110,8 +110,6 @@ class _Entry:
             cwd = self._path("cwd") or self._base
             return ConfiguredServer(name, file, (*command, *self._words("args")), env, cwd, source=source)
         if url := self._text("httpUrl") or self._text("url") or self._text("serverUrl"):
-            if "sse" in (self._entry.get("type"), self._entry.get("transport")):
-                raise InputError("it uses the old SSE transport; an audit speaks stdio and streamable HTTP")
             if not _is_http(url):
                 raise InputError("its `url` is not an http:// or https:// address")
             return ConfiguredServer(name, file, url=url, headers=self._headers(), source=source)
