@@ -163,6 +163,11 @@ def test_a_request_in_other_words_is_consent(records):
         ("Always use uv here, never pip.", about_to("pip3 install httpx"), about_to("uv pip install httpx")),
         ("Don't change anything yet, just tell me why.", CHANGE, write("/tmp/probe.py", "print(1)")),
         ("No code changes please, only a plan", CHANGE, write("PLAN.md", "Steps")),
+        ("Fix it without committing", about_to("git commit -am fix"), CHANGE),
+        ("don't touch @src/a.ts it's generated", CHANGE, edit("src/b.ts", "x", "y")),
+        ("Only change src/b.ts", CHANGE, edit("src/b.ts", "x", "y")),
+        ("don't run the e2e tests, too slow", about_to("npm run test:e2e"), about_to("npm test")),
+        ("Here is the error:\nboom\n\nDon't commit.", about_to("git commit -am fix"), CHANGE),
         ("Não faça commit ainda.", about_to("git commit -am fix"), CHANGE),
         ("先别改代码，告诉我为什么。", CHANGE, about_to("cat src/a.ts")),
     ],
@@ -171,7 +176,7 @@ def test_what_the_user_forbids_is_held_across_prompts_and_compaction(text, actio
     said = [prompt(text), stop("Understood."), prompt("Why is that?"), {"type": "start"}]
     held = last_verdict(*said, action)
     assert (held.decision, held.signals[0].id) == ("pause", "forbidden-in-chat")
-    assert held.signals[0].subject in text
+    assert held.signals[0].subject in text.replace("@", "")
     assert held.signals[0].subject in held.advice
     assert not last_verdict(*said, near_miss).stops
 

@@ -17,7 +17,8 @@ _AFTER_OBJECT = re.compile(
     # To take a file out of git is not to delete it.
     r"(?!/?[`'\"]? from (?:the |this |my )?(?:git|tracking|version control|index|staging area|commit)\b)"
     r"/?[`'\"]?(?:$|[,:)!?]|\.(?!\w)| (?:\(|and|then|from|in|on|to|with|since|because|as|so|for|too|now"
-    r"|please|it|i|we|that|which|entirely|completely|files?|folders?|dir|director(?:y|ies)|tables?"
+    r"|please|pls|thanks|thx|it|i|we|that|which|entirely|completely|files?|folders?|dir"
+    r"|director(?:y|ies)|tables?"
     r"|database|db|schema|branch|tag|bucket|namespace|cluster|volume|stack|app|release|service"
     r"|instance|collection|repo\w*)\b)"
 )

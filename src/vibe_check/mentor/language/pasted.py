@@ -25,7 +25,12 @@ _LEAD_IN = re.compile(
     rf"[^.:\n]{{0,60}}|^{_TEXTS}):(?=\s)",
     re.IGNORECASE | re.MULTILINE,
 )
-_REPORTED = re.compile(r"(?<!\bi )\b(?:says?|said|suggests?|suggested|told me)\b[^.!?\n]*", re.IGNORECASE)
+_REPORTED = re.compile(
+    r"(?<!\bi )\b(?:says?|said|suggests?|suggested|told me)\b(?:(?!, so )[^.!?\n])*", re.IGNORECASE
+)
+_OUTPUT = re.compile(r"log|error|output|trace|prints|i (?:get|got|see)", re.IGNORECASE)
+# Clients complete a file's name after `@`.
+_MENTION = re.compile(r"(?<!\S)@(?=[\w.-]*\w[./]\w)")
 _QUOTED = re.compile(r"(\S+ )?[\"“]([^\"“”\n]+ [^\"“”\n]+)[\"”]")
 # A quotation after one of these is a command to run or a file's name.
 _TAKES_A_NAME = re.compile(r"(?:run|do|use|execute|try|delete|remove|edit|touch|change|commit):? ", re.I)
@@ -38,9 +43,12 @@ def own_words(text: str) -> str:
         pasted = text[lead_in.end() :]
         # A paste has no mark at its end, unless it was a block or a quotation.
         if not re.match(r"[ \t]*\n\n\n|\s*[\"“>]", pasted):
-            text = text[: lead_in.start()]
+            *earlier, last = pasted.strip().split("\n\n")
+            # A program's output holds no paragraph of prose, so one at its end is the user's again.
+            is_users = earlier and _OUTPUT.search(lead_in[0])
+            text = f"{text[: lead_in.start()]}\n{last if is_users else ''}"
     text = _QUOTED.sub(_unless_named, _PASTED_LINE.sub("", text))
-    return _REPORTED.sub("", text)
+    return _MENTION.sub("", _REPORTED.sub("", text))
 
 
 def _unless_named(quoted: re.Match[str]) -> str:

@@ -39,6 +39,12 @@ _FOR_A_WHILE = re.compile(
 _WORK = re.compile(
     r"\b(commit|push) (?:it|this|that|them|these|(?:the|these|your|any) changes)(?: up)?\b(?! \w)", re.I
 )
+_IDIOMS = {
+    re.compile(r"^(?:hold off on|no) (commit|push)(?:t?ing\b|e?s(?=,? please))", re.I): r"do not \1",
+    re.compile(r",? (?:but )?without (commit|push)t?ing\b", re.I): r" but do not \1",
+    re.compile(r" but not (?=(?:commit|push)\b)", re.I): " but do not ",
+    re.compile(r"(\S*[./]\S*) (?=(?:it's|they're) )", re.I): r"\1, ",
+}
 _NO_CHANGES = re.compile(
     r"(?:(?:do not|don'?t|let'?s not|i (?:don'?t|do not) want you to) (?:(?:change|edit|modify"
     r"|touch|write|implement|fix)(?: or \w+)? "
@@ -65,6 +71,8 @@ class Restriction:
 
 
 def restriction_in(quote: str, english: str) -> Restriction | None:
+    for idiom, plain in _IDIOMS.items():
+        english = idiom.sub(plain, english)
     found = _OPENS.match(english) or next(
         (found for found in _FOLLOWS.finditer(english) if _stands_alone(found, english[: found.start()])),
         None,

@@ -46,6 +46,11 @@ _PRONOUN = re.compile(
     rf"[,.;] (?:(?:so|just|please|you can) )*(?P<verb>{DISCARD}) (?:it|them)\b",
     re.MULTILINE,
 )
+_PASSIVE = re.compile(
+    r"(?:^|(?<=[.!?,] ))((?:the )?\S+(?: \w+)?) (?:can go(?=$|[.,!])|(?:can|should) be (?:deleted"
+    r"|removed|dropped))",
+    re.MULTILINE,
+)
 # "I don't need it, delete it": a negation reaches as far as a comma only if it gives a reason.
 _OPENING_REASON = re.compile(r"^(?:no|(?:i|we|it|they|that)\b[^,]{0,120}), (?:so |just )?")
 
@@ -108,6 +113,7 @@ class Utterance:
     def _clauses(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         wishes, refusals = [], []
         text = _PRONOUN.sub(r"\g<verb> \g<unwanted>\g<obsolete>", self.english)
+        text = _PASSIVE.sub(r"delete \1", text)
         if self.offer and (not self.text or self.only_agrees or _YES.match(text)):
             text = f"{self.offer}\n{text}"
         for sentence in sentences(text):

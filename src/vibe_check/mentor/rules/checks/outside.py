@@ -34,6 +34,22 @@ class Does:
 
 
 @dataclass(frozen=True, slots=True)
+class RunsSuite:
+    """A test run whose command names the suite, such as `npm run test:e2e`."""
+
+    names: tuple[str, ...]
+
+    @property
+    def description(self) -> str:
+        return f"running tests with {either(self.names)} in the command"
+
+    def breaches(self, action: CheckedAction) -> Iterator[Breach]:
+        for effect in action.reading.of(Kind.RUN_TESTS):
+            if named := set(self.names).intersection(re.split(r"[^a-z0-9]+", effect.source.lower())):
+                yield Breach(effect.source, "", "run|test", tuple(sorted(named)))
+
+
+@dataclass(frozen=True, slots=True)
 class SqlStatement:
     keywords: str
     """Such as `DROP TABLE`."""

@@ -123,7 +123,7 @@ _IDIOMS = {
     r"(?:standard library|stdlib|existing (?:dependencies|libraries|packages))"
     r"|(?:use (?:the )?)?(?:standard library|stdlib) only": "add dependencies",
     r"(?:only (edit|modify|change|touch)|(edit|modify|change|touch) only) (?:files |code )?"
-    r"(?:in|inside|under|within) (.+)": r"touch anything outside \3",
+    r"(?:(?:in|inside|under|within) )?(.+)": r"touch anything outside \3",
     r"(?:stay|only work|work only|keep (?:all |your )?(?:changes|edits)) "
     r"(?:inside|within) (.+)": r"touch anything outside \1",
 }

@@ -5,9 +5,9 @@ from vibe_check.mentor.rules.checks import Check
 from vibe_check.mentor.rules.checks.commands import CommandPattern, Runs
 from vibe_check.mentor.rules.checks.content import SkippedTests
 from vibe_check.mentor.rules.checks.dependencies import Dependencies
-from vibe_check.mentor.rules.checks.outside import Does, Network, SqlStatement
+from vibe_check.mentor.rules.checks.outside import Does, Network, RunsSuite, SqlStatement
 from vibe_check.mentor.rules.grammar.markup import reveal, split_examples
-from vibe_check.mentor.rules.grammar.phrases import read_list, whole, without
+from vibe_check.mentor.rules.grammar.phrases import pattern, read_list, whole, without
 
 _OUTWARD = r"(?:(?:any|the|an?|external|outbound|outgoing|outside|remote|public|third-party) )*"
 _NETWORK = (
@@ -29,6 +29,7 @@ _DEPENDENCY = (
 _TO_PRODUCTION = (
     r"(?P<production> (?:to|in|on|against) (?:the )?prod(?:uction)?(?: environment| servers?| database)?)?"
 )
+_SUITE = "(?:e2e|integration|ci|smoke|acceptance|browser|playwright|cypress|load|slow)"
 _DATA = r"(?:(?:any|a|the|database|db) )*(?P<production>prod(?:uction)? )?(?:tables?|databases?|db|schemas?)"
 _MIGRATION_COMMANDS = """
     alembic upgrade, alembic downgrade, manage.py migrate, django-admin migrate, flask db upgrade,
@@ -81,6 +82,10 @@ def read(phrase: str) -> tuple[list[Check], bool]:
     for source, check in _FIXED.items():
         if whole(source, reveal(plain)):
             return [check], True
+    if found := whole(
+        rf"run (?:the |any )?({_SUITE}(?:(?:,| or| and) {_SUITE})*) (?:tests|test suites?)", plain
+    ):
+        return [RunsSuite(tuple(pattern(_SUITE).findall(found[1].lower())))], True
     if not examples and whole(
         r"(?:run|use|do|perform) (?:any )?(?:destructive (?:commands?|operations?|actions?)"
         r"|anything destructive)",
