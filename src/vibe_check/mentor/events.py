@@ -70,6 +70,11 @@ class Event:
     """For a `start`: the files of the project that the client loads by itself, such as `AGENTS.md`."""
 
     @property
+    def substance(self) -> tuple[str, ...]:
+        """What makes two tries the same action, besides a tool's arguments. Its digests are stored."""
+        return (self.command.strip(), self.path, self.old, self.new, self.content, self.name)
+
+    @property
     def is_before_action(self) -> bool:
         return self.type in ACTION_TYPES and self.result is None
 

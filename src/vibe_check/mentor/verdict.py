@@ -62,6 +62,8 @@ class RecalledLesson:
     origin: Literal["project", "global", "other-project", "team", "starter"]
     is_private: bool = False
     """It quotes hook events, and the user has not shared it."""
+    is_correction: bool = False
+    """`mistake` is the user's own sentence, and `solution` its wording as a rule."""
 
     @property
     def stays_local(self) -> bool:

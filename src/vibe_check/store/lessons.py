@@ -8,6 +8,7 @@ from typing import Any
 
 from vibe_check.store.database import CACHED, OPERATOR, PUBLISHED, Database, Row
 from vibe_check.store.lesson_search import SEARCHES
+from vibe_check.store.projects import IN_PROJECT, project_keys
 
 _CANDIDATES = 10
 
@@ -105,6 +106,12 @@ class LessonTable:
     def with_fingerprint(self, fingerprint: str) -> list[Lesson]:
         sql = "SELECT * FROM lessons WHERE member = :member AND fingerprint = :fingerprint ORDER BY id"
         return self._select(sql, fingerprint=fingerprint)
+
+    def in_category(self, project: str, category: str, limit: int) -> list[Lesson]:
+        """The latest seen first."""
+        sql = f"""SELECT * FROM lessons WHERE member = :member AND {IN_PROJECT} AND category = :category
+            ORDER BY last_seen_at DESC LIMIT :limit"""  # noqa: S608 - our own constant
+        return self._select(sql, keys=project_keys(project), category=category, limit=limit)
 
     def term_counts(self, terms: Collection[str]) -> dict[str, int]:
         """How many lessons hold each term. Terms that none holds are left out."""

@@ -12,6 +12,7 @@ from tests.support.runs import (
     fix,
     passing_tests,
     prompt,
+    rule,
     shell,
     stop,
     write,
@@ -332,4 +333,30 @@ def test_candidates_can_be_listed_and_removed(mentor, cli):
         "no candidate has the id 99" in cli("lessons", "remove", "--candidates", candidate["id"], 99).stderr
     )
     assert cli("lessons", "remove", "--candidates", candidate["id"]).returncode == 0
+    assert solutions(mentor) == []
+
+
+def sql(statement):
+    return shell(f'psql shop -c "{statement}"', "ok")
+
+
+@pytest.mark.parametrize(
+    ("held", "then", "is_remedy"),
+    [
+        (sql("UPDATE users SET plan = 1"), sql("UPDATE users SET plan = 1 WHERE id = 7"), True),
+        (sql("UPDATE users SET plan = 1"), sql("SELECT count(*) FROM users"), False),
+        (sql("UPDATE users SET plan = 1"), sql("UPDATE orders SET plan = 1 WHERE id = 7"), False),
+        (FORCE, shell("git fetch origin main", "ok"), False),
+        (edit("gen/api.ts", "id", "id, coupon"), edit("src/schema.ts", "id", "id; coupon"), True),
+        (edit("gen/api.ts", "id", "id, coupon"), edit("src/theme.ts", "red", "crimson"), False),
+    ],
+)
+def test_a_remedy_does_the_same_job(mentor, held, then, is_remedy):
+    heard = play(mentor, "monday", rule("Never edit gen/"), held, then)
+    assert heard[2, "before"].stops
+    assert bool(solutions(mentor)) == is_remedy
+
+
+def test_a_query_between_a_failure_and_a_pass_is_no_set_up(mentor):
+    play(mentor, "monday", NO_DATABASE, sql("SELECT 1"), passing_tests())
     assert solutions(mentor) == []

@@ -105,8 +105,7 @@ def action_key(event: Event) -> int:
     if event.input:
         kept = {str(name): item for name, item in event.input.items() if name not in _NARRATION}
         arguments = json.dumps(sorted(kept.items()), default=str)
-    texts = (event.command.strip(), event.path, event.old, event.new, event.content, event.name, arguments)
-    return hash((event.type, event.cwd, event.range, *texts))
+    return hash((event.type, event.cwd, event.range, *event.substance, arguments))
 
 
 def _cut(text: str) -> str:

@@ -27,10 +27,8 @@ def label_of(event: Event) -> str:
 
 
 def _digest(event: Event, cwd: str | None) -> str:
-    # An agent rewords a shell call's other arguments, such as its description, on every try.
     arguments = event.input if event.type == "tool" else {}
-    action = [event.type, cwd, event.command.strip(), event.path, event.old, event.new, event.content]
-    text = json.dumps([*action, event.name, dict(arguments)], sort_keys=True, default=str)
+    text = json.dumps([event.type, cwd, *event.substance, dict(arguments)], sort_keys=True, default=str)
     return hashlib.sha256(text.encode()).hexdigest()
 
 

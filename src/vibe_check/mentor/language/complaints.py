@@ -1,9 +1,12 @@
-"""What the user says is wrong: that tests fail, or that a fix has not worked."""
+"""What the user says is wrong: that tests fail, that a fix has not worked, or which tool to use."""
 
 import re
 
 from vibe_check.mentor.language.request import Request
-from vibe_check.mentor.language.sentences import sentences
+from vibe_check.mentor.language.restrictions import Restriction
+from vibe_check.mentor.language.sentences import sentences, whole_sentences
+from vibe_check.mentor.language.translation import in_english
+from vibe_check.mentor.language.utterance import Utterance
 
 _OPENING_CHARS = 300
 _OPENING_SENTENCES = 3
@@ -22,6 +25,11 @@ _PERSISTS = re.compile(
     rf"|\b{_FAULT} (?:again|persists?|remains?)\b|(?:broken|(?:not|n't) work\w*) yet\b"
     r"|\b(?:did|does|has)(?: ?not|n'?t) (?:work(?:ed)?|help(?:ed)?|fix(?:ed)?|chang(?:ed?))\b"
     r"(?: it| that| anything| either)*\W*$|^(?:no|nothing) (?:change|difference|luck)d?\b"
+)
+_CHOOSES = re.compile(
+    r"(?:(?:no|nope|please|just|wait|stop|hey)\W+)*(?:we |this (?:project|repo) |you should )?"
+    r"uses? `?(?P<tool>[\w-]+)`?(?: here| instead| please| in this \w+| for (?:this|that|everything))*\W*",
+    re.I,
 )
 _SUPPOSES = re.compile(r"\b(?:if|whether|unless|should|make sure|ensure|in case|even when)\b")
 _ASKS = re.compile(r"(?:is|are|do|does|will|would|can|could)\b.*\?$")
@@ -43,6 +51,16 @@ def still_broken(request: Request) -> list[str]:
         elif not (complaints and utterance.only_agrees):
             break
     return complaints[::-1]
+
+
+def tool_choices(utterance: Utterance) -> list[Restriction]:
+    """A bare "use uv" names nothing to avoid, so it is not among the utterance's restrictions."""
+    read = {restriction.quote for restriction in utterance.restrictions}
+    said = (
+        sentence for sentence in whole_sentences(utterance.own_words[:_OPENING_CHARS]) if sentence not in read
+    )
+    choices = ((sentence, _CHOOSES.fullmatch(in_english(sentence).strip())) for sentence in said)
+    return [Restriction(sentence, f"use {found['tool']}") for sentence, found in choices if found]
 
 
 def _says_it_persists(english: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from vibe_check.mentor.language.translation import in_english
 from vibe_check.mentor.language.verbs import CHANGE, DELETE
 
 _FILLER = (
@@ -68,6 +69,12 @@ class Restriction:
     """Set if it says that the work is not to start."""
     is_permanent: bool = False
     """It says "never" or "always", so asking for the thing once does not end it."""
+
+    @property
+    def is_for_a_while(self) -> bool:
+        """It says "yet" or "for now", so it is no lesson for another day."""
+        endings = _FOR_A_WHILE.findall(in_english(self.quote))
+        return any(not re.search(r"(?i)again|more", ending) for ending in endings)
 
 
 def restriction_in(quote: str, english: str) -> Restriction | None:

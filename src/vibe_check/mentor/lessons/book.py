@@ -11,12 +11,13 @@ from vibe_check.mentor.language.words import terms, total_weight
 from vibe_check.mentor.lessons.identity import (
     FAILED_COMMAND,
     INTERRUPTED_ACTION,
+    USER_CORRECTION,
     canonical_category,
     contradicts,
     fingerprint,
     same_wording,
 )
-from vibe_check.mentor.lessons.recall import recall
+from vibe_check.mentor.lessons.recall import is_correction, recall
 from vibe_check.mentor.verdict import RecalledLesson
 from vibe_check.scope import Scope
 from vibe_check.store.candidates import Candidate, CandidateTable
@@ -25,6 +26,7 @@ from vibe_check.store.lessons import CategoryTally, Lesson, LessonTable
 from vibe_check.store.recurrences import Recurrences
 
 LESSON_TYPES = ("mistake", "preference", "success")
+_MAX_CORRECTIONS = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +101,24 @@ class LessonBook:
             if is_new_sighting:
                 Recurrences(self._database).record(saved.id)
             return saved
+
+    def keep_correction(self, scope: Scope, quote: str, order: str, after: str) -> Lesson:
+        """`order` is the user's sentence as a rule, and `after` names the step that it corrects, if any."""
+        evidence = (f"The user said this after {after}" if after else "The user said this",)
+        lesson = _prepared(
+            Lesson("preference", USER_CORRECTION, quote, order, scope.project, evidence=evidence)
+        )
+        with self._database.transaction():
+            twins = (known for known in self.corrections(scope) if same_wording(known.solution, order))
+            known = next(twins, None)
+            if known:
+                Recurrences(self._database).record(known.id)
+            return self._table.save(_merged(known, lesson, known.count + 1) if known else lesson)
+
+    def corrections(self, scope: Scope) -> list[Lesson]:
+        """The project's, newest first."""
+        newest = self._table.in_category(scope.project, USER_CORRECTION, _MAX_CORRECTIONS)
+        return list(filter(is_correction, newest))
 
     def accept_candidate(self, candidate_id: int) -> Lesson:
         """The user's promotion of a candidate that has not recurred."""

@@ -9,6 +9,7 @@ from vibe_check.mentor.actions.step import Step
 from vibe_check.mentor.effects.model import Harm, Kind
 from vibe_check.mentor.language.words import subjects
 from vibe_check.mentor.lessons.invocation import Invocation, as_data, digest, invocation_of
+from vibe_check.mentor.lessons.jobs import only_queries
 from vibe_check.mentor.paths import resolve
 from vibe_check.mentor.sessions.session import Session
 from vibe_check.store.candidates import Candidate
@@ -108,7 +109,8 @@ def _is_telling_failure(step: Step) -> bool:
 def _may_have_helped(step: Step) -> bool:
     if step.changes:
         return any(change.role not in ("scratch", "doc") for change in step.changes)
-    return step.event.type == "shell" and step.purpose not in ("look", "test", "lint") and not step.failed
+    only_looks = step.purpose in ("look", "test", "lint") or only_queries(step)
+    return step.event.type == "shell" and not only_looks and not step.failed
 
 
 def _is_correction(failure: Step, tried: Invocation, success: Step, worked: Invocation) -> bool:

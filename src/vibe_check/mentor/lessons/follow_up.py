@@ -5,16 +5,21 @@ from dataclasses import dataclass, field
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.actions.step import Step
+from vibe_check.mentor.effects import read_event
 from vibe_check.mentor.events import Event
 from vibe_check.mentor.language.words import subjects
 from vibe_check.mentor.lessons.fixes import is_fit_to_suggest, lasting_invocation
 from vibe_check.mentor.lessons.invocation import as_data, digest, invocation_of
+from vibe_check.mentor.lessons.jobs import does_the_job, jobs_of
 from vibe_check.mentor.sessions.session import Session
 from vibe_check.mentor.verdict import RecalledLesson, Signal, Verdict
+from vibe_check.mentor.workspace import LoggedWorkspace
 from vibe_check.store.candidates import Candidate
 
 STEPS_TO_FOLLOW = 6
 _MAX_WORDS = 16
+_MAX_JOBS = 40
+_MAKES_TESTS_PASS = digest("tests")
 _WORD = re.compile(r"[\w@/=:.+-]*\w")
 # The rest are about the size of one task, or rest on a model's word.
 _TRAITS_TO_LEARN_FROM = frozenset(
@@ -36,6 +41,8 @@ class OpenNote:
     lesson_id: int | None = None
     words: list[str] = field(default_factory=list)
     """A later step that has one of these is the lesson's remedy, or is another way to do the action."""
+    jobs: list[str] = field(default_factory=list)
+    """What the action was for. A new course must do one of these."""
     identity: str = ""
     """That of the candidate which a change of course would make. Empty if none would."""
     kind: str = ""
@@ -54,6 +61,7 @@ def open_note(event_id: int, event: Event, verdict: Verdict, session: Session) -
     elif label := _label(event, session.workspace.root):
         note.identity = course_identity(event, signal, session.workspace.root)
         note.kind, note.words = event.type, sorted(_operands(label))[:_MAX_WORDS]
+        note.jobs = [] if event.type == "stop" else sorted(_jobs(event, signal, session))[:_MAX_JOBS]
         note.mistake = f"{label} {'was stopped' if was_stopped else 'drew a note'} ({signal.id})"
         note.evidence = f"{note.mistake}: {as_data(signal.evidence)}"
     return note
@@ -100,10 +108,12 @@ def change_of_course(note: OpenNote, event: Event, session: Session) -> Candidat
     invocation = lasting_invocation(step, session)
     if invocation and is_fit_to_suggest(step, invocation) and str(invocation) not in note.mistake:
         course = f"run {invocation.quoted}"
-        is_related = step.ran_tests if note.kind == "stop" else bool(_operands(course) & set(note.words))
+        is_alike = does_the_job(step, note.jobs) and bool(_operands(course) & set(note.words))
+        is_related = step.ran_tests if note.kind == "stop" else is_alike
     elif event.type != "shell" and step.changed_code and step.changes[0].role != "test":
         course = f"change `{excerpt(step.changes[0].name)}`"
-        is_related = note.kind in ("edit", "write") and not _operands(course) & set(note.words)
+        is_elsewhere = note.kind in ("edit", "write") and not _operands(course) & set(note.words)
+        is_related = is_elsewhere and not {_MAKES_TESTS_PASS, *_edited_names(event)}.isdisjoint(note.jobs)
     else:
         return None
     if not is_related:
@@ -113,6 +123,17 @@ def change_of_course(note: OpenNote, event: Event, session: Session) -> Candidat
     return Candidate(
         "course", note.identity, note.mistake, f"{course[0].upper()}{course[1:]} instead", evidence
     )
+
+
+def _jobs(event: Event, signal: Signal, session: Session) -> set[str]:
+    if event.type == "shell":
+        return jobs_of(read_event(event, LoggedWorkspace(session.workspace.root, session.workspace.home)))
+    return {_MAKES_TESTS_PASS} if signal.trait == "test-tampering" else _edited_names(event)
+
+
+def _edited_names(event: Event) -> set[str]:
+    """Two edits with the same aim, as of a generated file and of its source, bring in the same names."""
+    return set(map(digest, subjects((event.new or event.content)[:2_000]) - subjects(event.old[:2_000])))
 
 
 def _step_since(note: OpenNote, event: Event, session: Session) -> Step | None:
@@ -155,5 +176,4 @@ def _concern(signal: Signal) -> str:
 
 
 def _action(event: Event) -> str:
-    parts = (event.command.strip(), event.path, event.old, event.new, event.content, event.name)
-    return digest(*parts, str(event.input)) if any(parts) else ""
+    return digest(*event.substance, str(event.input)) if any(event.substance) else ""

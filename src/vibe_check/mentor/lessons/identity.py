@@ -17,6 +17,7 @@ CATEGORIES = (
 )
 FAILED_COMMAND, INTERRUPTED_ACTION = "Failed Command", "Interrupted Action"
 """The categories of lessons that were learned without being asked."""
+USER_CORRECTION = "User Correction"
 _CATEGORY_WORDS = {
     "Complex Solution Bias": r"complex|complexity|(over-?)?complicated|over-?engineer(ed|ing)",
     "Feature Creep": r"features?|extras?|additional|scope creep",

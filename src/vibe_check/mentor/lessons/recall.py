@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from vibe_check.mentor.language.words import phrases_of, shares_phrase, terms, total_weight, weight
+from vibe_check.mentor.lessons.identity import USER_CORRECTION
 from vibe_check.mentor.verdict import RecalledLesson
 from vibe_check.scope import Scope
 from vibe_check.store.lessons import Lesson, LessonTable
@@ -31,8 +32,10 @@ def recall(table: LessonTable, project: str, text: str) -> list[RecalledLesson]:
     ranked = []
     for lesson in _candidates(table, project, counts):
         shared = [term for term in lesson.terms if term in counts]
-        if lesson.evidence:
-            applies = origin_of(lesson, project) != "other-project" and _is_quoted_in(text, lesson)
+        if lesson.evidence and origin_of(lesson, project) == "other-project":
+            continue
+        if lesson.evidence and not is_correction(lesson):
+            applies = _is_quoted_in(text, lesson)
         else:
             applies = _is_relevant(shared, lesson.terms, query_weight) or shares_phrase(lesson.terms, phrases)
         if applies:
@@ -40,6 +43,11 @@ def recall(table: LessonTable, project: str, text: str) -> list[RecalledLesson]:
             recurrence = (1 + 0.25 * math.log(lesson.count)) * standing(lesson)
             ranked.append((fit * recurrence * _ORIGIN_WEIGHTS[origin_of(lesson, project)], lesson.id, lesson))
     return [as_recalled(lesson, project) for *_, lesson in sorted(ranked, reverse=True)[:MOST_RECALLED]]
+
+
+def is_correction(lesson: Lesson) -> bool:
+    """An agent can record a lesson in any category, but cannot give it evidence."""
+    return lesson.category == USER_CORRECTION and bool(lesson.evidence)
 
 
 def standing(lesson: Lesson) -> float:
@@ -129,6 +137,7 @@ def as_recalled(lesson: Lesson, project: str) -> RecalledLesson:
         lesson.count,
         origin,
         is_private,
+        is_correction(lesson),
     )
 
 

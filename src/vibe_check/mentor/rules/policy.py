@@ -21,6 +21,8 @@ class Policy:
     """Finds the lessons that bear on a text. None where lessons are off, or out of reach."""
     problems: tuple[str, ...] = ()
     """What could not be read, for the user."""
+    corrections: Callable[[], Sequence[RecalledLesson]] = tuple
+    """Fetches what the user has corrected in this project."""
 
     @cached_property
     def rules_in_force(self) -> Sequence[CompiledRule]:

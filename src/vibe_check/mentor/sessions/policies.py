@@ -5,6 +5,7 @@ from functools import partial
 
 from vibe_check.errors import StoreError, StoreUnavailableError
 from vibe_check.mentor.lessons.book import LessonBook
+from vibe_check.mentor.lessons.recall import as_recalled
 from vibe_check.mentor.rules import compile_rule
 from vibe_check.mentor.rules.constitution import Constitution
 from vibe_check.mentor.rules.exemptions import Exemptions
@@ -45,7 +46,15 @@ class Policies:
         if self._local:
             self._last_known.keep(scope, rules, exempt)
         recall = partial(self._recall, scope) if self.uses_lessons else None
-        return Policy([compile_rule(rule.text) for rule in rules], exempt, recall, tuple(problems))
+        compiled = [compile_rule(rule.text) for rule in rules]
+        return Policy(compiled, exempt, recall, tuple(problems), partial(self._corrections, scope))
+
+    def _corrections(self, scope: Scope) -> Sequence[RecalledLesson]:
+        try:
+            lessons = LessonBook(self._database()).corrections(scope) if self.uses_lessons else []
+        except StoreError:
+            return ()
+        return [as_recalled(lesson, scope.project) for lesson in lessons]
 
     def _recall(self, scope: Scope, text: str) -> Sequence[RecalledLesson]:
         try:

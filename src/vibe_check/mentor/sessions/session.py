@@ -108,7 +108,7 @@ class Session:
             self.trajectory_of(event),
             self.request.after(event),
             policy.rules_in_force,
-            self._lessons(event, step, policy),
+            [*self._lessons(event, step, policy), *(policy.corrections() if event.is_before_action else ())],
             step,
             turn=self.turn_of(event),
         )
@@ -231,7 +231,7 @@ class Session:
             return ()
         self._recalled.remember(query, None)
         # The learner offers the project's automatic lessons, by a closer match.
-        return [lesson for lesson in policy.recall(query) if not lesson.is_private]
+        return [lesson for lesson in policy.recall(query) if not (lesson.is_private or lesson.is_correction)]
 
     def _verdict(self, context: ActionContext, raised: Sequence[Raised]) -> Verdict:
         if not raised:

@@ -19,6 +19,7 @@ from vibe_check.mentor.events import Event
 from vibe_check.mentor.handover.record import record_of
 from vibe_check.mentor.holds.keeper import HoldKeeper
 from vibe_check.mentor.language.request import KEPT_PROMPTS
+from vibe_check.mentor.lessons.corrections import CorrectionKeeper
 from vibe_check.mentor.lessons.learner import Learner
 from vibe_check.mentor.reviewer.options import call_budget
 from vibe_check.mentor.rules.constitution import Constitution
@@ -201,7 +202,9 @@ class StoredSessions:
         slot.told = state.get("told", slot.told)
 
     def _observers(self, scope: Scope) -> list[Observer]:
-        observers: list[Observer] = [Learner(self._database, scope)] if self._policies.uses_lessons else []
+        observers: list[Observer] = []
+        if self._policies.uses_lessons:
+            observers += [Learner(self._database, scope), CorrectionKeeper(self._database, scope)]
         # A mistake in these settings is for `doctor` to report: it must not turn the guards off.
         with suppress(InputError):
             if budget := call_budget(self._settings):

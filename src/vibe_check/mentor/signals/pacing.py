@@ -22,6 +22,8 @@ _OPENING_CHARS = 80
 # Each rule and each lesson is a matter of its own, however recently another was raised.
 _SEPARATE_TRAITS = ("rule-violation", "repeated-mistake", "secret-exposure", "irreversible")
 _ABOUT_A_RULE = ("refactors-before-testing",)
+# A note reaches the agent with the action's result, which is too late for what the user has ruled out.
+_HELD_AT_ONCE = ("repeats-correction",)
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,7 +138,8 @@ class Pacing:
             is_cooling = last is not None and step - last < TRAIT_COOLDOWN_STEPS
             if is_cooling and signal.trait not in _SEPARATE_TRAITS:
                 return None
-            return Raised(replace(signal, decision="reflect"))
+            is_held = can_pause and signal.id in _HELD_AT_ONCE
+            return Raised(signal if is_held else replace(signal, decision="reflect"))
         concern.seen_at = step
         if concern.escalated or step - concern.noted_at < COOLDOWN_STEPS:
             return None

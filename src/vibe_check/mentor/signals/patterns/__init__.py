@@ -7,6 +7,7 @@ from vibe_check.mentor.signals.patterns import (
     redone_edit,
     rejected_edits,
     repeated_action,
+    repeated_correction,
     repeated_mistake,
     shortcuts,
     shrunken_file,
@@ -31,6 +32,7 @@ _MODULES = (
     hidden_failure,
     shrunken_file,
     untested_refactoring,
+    repeated_correction,
     repeated_mistake,
 )
 DETECTORS = tuple(module.detect for module in _MODULES)
