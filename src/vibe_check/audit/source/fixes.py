@@ -15,7 +15,7 @@ from vibe_check.atomic_files import write_atomically
 from vibe_check.audit.findings import Rule
 from vibe_check.audit.listing.rules import NULL_DEFAULT
 from vibe_check.audit.source.files import walk
-from vibe_check.audit.source.flow.tracer import Act
+from vibe_check.audit.source.flow.behaviour import Act
 from vibe_check.audit.source.ignores import ignore_in_place
 from vibe_check.audit.source.options import SourceOptions
 from vibe_check.audit.source.rules.catalogue import WRITES_TO_STDOUT

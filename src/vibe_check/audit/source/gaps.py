@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from vibe_check.audit.source.files import Tree
-from vibe_check.audit.source.flow.tracer import Act
+from vibe_check.audit.source.flow.behaviour import Act
 from vibe_check.excerpts import counted, excerpt
 
 _OTHER_LANGUAGES = {

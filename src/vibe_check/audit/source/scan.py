@@ -13,8 +13,9 @@ from vibe_check.audit.listing.rules import DUPLICATE_NAME
 from vibe_check.audit.source import ignores
 from vibe_check.audit.source.files import Tree
 from vibe_check.audit.source.flow import start_up
+from vibe_check.audit.source.flow.behaviour import Act, Behaviour
 from vibe_check.audit.source.flow.handlers import trace_switches, trace_tool
-from vibe_check.audit.source.flow.tracer import Act, Behaviour
+from vibe_check.audit.source.flow.helpers import Helpers
 from vibe_check.audit.source.gaps import Gaps
 from vibe_check.audit.source.projects import Project, Projects
 from vibe_check.audit.source.resolver.modules import Module, Program
@@ -58,6 +59,7 @@ class Scan:
         self._mentions = Hints()
         program = Program(list(self._read_sources()), self.projects.packages())
         self.discovery = Discovery(program, self._mentions)
+        self._helpers = Helpers(self.discovery)
 
     def run(self) -> None:
         self.discovery.run()
@@ -167,9 +169,9 @@ class Scan:
         }
         beside = [each for each in dispatchers.values() if each.place.file.path == tool.record.file]
         try:
-            seen = trace_tool(tool, beside or list(dispatchers.values()), self.discovery)
+            seen = trace_tool(tool, beside or list(dispatchers.values()), self._helpers)
             return seen or trace_switches(
-                tool, switches_on(tool.record.name, modules, self.discovery), self.discovery
+                tool, switches_on(tool.record.name, modules, self.discovery), self._helpers
             )
         except RecursionError:
             self.discovery.too_deep.add(tool.definition.place.file.path)

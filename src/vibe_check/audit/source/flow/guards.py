@@ -73,14 +73,20 @@ class Guarded(Interpreter):
         self._raises = 0
 
     def checks_on(self, parameter: str | None) -> list[Check]:
-        return [check for held in self.in_force for check in held if check.parameter == parameter]
+        """A check of an object counts for its fields."""
+        names = parameter, (parameter or "").partition(".")[0]
+        return [check for held in self.in_force for check in held if check.parameter in names]
+
+    def trust(self, call: Invocation) -> None:
+        """For a function that will not be gone into."""
+        self._see(checks.by_name(call))
 
     def invoke(self, call: Invocation) -> Value:
         if not any(map(is_tainted, (*call.args, *call.keywords.values(), call.receiver))):
             return super().invoke(call)
         if isinstance(call.callee, Closure):
             result = super().invoke(call)
-            self._see(checks.by_name(call))
+            self._see(checks.by_name(call, is_read=True))
             return result
         self._see(self._reader.checks_in(call))
         return checks.replaced(call) or super().invoke(call)

@@ -1,12 +1,15 @@
 """How each SDK hands a tool its arguments."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from vibe_check.audit.source.flow.tracer import Behaviour, Tracer
+from vibe_check.audit.source.flow.behaviour import Behaviour
+from vibe_check.audit.source.flow.fields import nested_fields
+from vibe_check.audit.source.flow.helpers import Helpers
+from vibe_check.audit.source.flow.tracer import Tracer
 from vibe_check.audit.source.resolver.frames import Frame, Invocation
 from vibe_check.audit.source.resolver.lookup import Lookup
-from vibe_check.audit.source.resolver.values import Closure, Origin, Record, Type, Unknown, Value
+from vibe_check.audit.source.resolver.values import Closure, Origin, Place, Record, Type, Unknown, Value
 from vibe_check.audit.source.syntax import CLASS_BASED
 from vibe_check.audit.source.syntax import nodes as n
 from vibe_check.audit.source.tools.annotated import parameters_of
@@ -18,11 +21,12 @@ _IS_ARGUMENTS = re.compile(r"arg(?:ument)?s|param(?:eter)?s|input", re.IGNORECAS
 _IS_CONTEXT = re.compile(r"^(?:ct|ctx|context)$|[tT]oken$|[eE]xchange$")
 
 
-def trace_tool(tool: Tool, dispatchers: Sequence[Closure], loader: Lookup) -> Behaviour | None:
+def trace_tool(tool: Tool, dispatchers: Sequence[Closure], helpers: Helpers) -> Behaviour | None:
     """`dispatchers` answer for the tools that have no handler of their own. None if no body was found."""
     if tool.handler is None:
-        return _through_struct(tool, loader) or _through_dispatchers(tool.record.name, dispatchers, loader)
-    tracer = Tracer(loader)
+        return _through_struct(tool, helpers) or _through_dispatchers(tool, dispatchers, helpers)
+    loader = helpers.loader
+    tracer = Tracer(helpers, tool.definition.place, nested_fields(tool, loader))
     arguments = Unknown(origin=Origin(tracer, None))
     if tool.handler.place.file.language == "python" and tool.definition.style == "signature":
         tracer.trace(tool.handler, [], _by_name(tool.handler, tracer, Signatures(loader)))
@@ -33,10 +37,10 @@ def trace_tool(tool: Tool, dispatchers: Sequence[Closure], loader: Lookup) -> Be
     return tracer.behaviour
 
 
-def trace_switches(tool: Tool, switches: Sequence[Closure], loader: Lookup) -> Behaviour | None:
+def trace_switches(tool: Tool, switches: Sequence[Closure], helpers: Helpers) -> Behaviour | None:
     """A function that compares with the tool's name is its dispatcher if it takes a name and arguments."""
     taken = [each for each in switches if _takes_name_and_arguments(each)]
-    return _Dispatch(tool.record.name, taken, loader).behaviour if taken else None
+    return _dispatch(tool, taken, helpers).behaviour if taken else None
 
 
 def _takes_name_and_arguments(function: Closure) -> bool:
@@ -44,18 +48,20 @@ def _takes_name_and_arguments(function: Closure) -> bool:
     return any(map(_IS_NAME.fullmatch, names)) and any(map(_IS_ARGUMENTS.search, names))
 
 
-def _through_struct(tool: Tool, loader: Lookup) -> Behaviour | None:
+def _through_struct(tool: Tool, helpers: Helpers) -> Behaviour | None:
     """With rust-mcp-sdk, a tool is the struct of its arguments, and one of its functions runs it."""
     kind = tool.definition.schema
     if not isinstance(kind, Type) or kind.scope.module.file.language != "rust":
         return None
-    tracer = Tracer(loader)
+    tracer, loader = Tracer(helpers, tool.definition.place, {}), helpers.loader
     arguments = _struct(kind, Unknown(origin=Origin(tracer, None)))
     methods = (loader.method([kind], name, arguments) for name in ("run_tool", "call_tool", "run", "call"))
     if (method := next(filter(None, methods), None)) is None:
         return None
     own_types = (n.Name("Self"), n.Name(kind.node.name))
-    given = [arguments if slot.type in own_types else Unknown() for slot in method.function.parameters]
+    given: list[Value] = [
+        arguments if slot.type in own_types else Unknown() for slot in method.function.parameters
+    ]
     tracer.trace(method, given, {})
     return tracer.behaviour
 
@@ -63,8 +69,15 @@ def _through_struct(tool: Tool, loader: Lookup) -> Behaviour | None:
 class _Dispatch(Tracer):
     """A request for one tool. With the name known, only that tool's branch of a dispatcher is taken."""
 
-    def __init__(self, name: str, dispatchers: Sequence[Closure], loader: Lookup) -> None:
-        super().__init__(loader)
+    def __init__(
+        self,
+        name: str,
+        dispatchers: Sequence[Closure],
+        helpers: Helpers,
+        home: Place,
+        fields: Mapping[str, bool],
+    ) -> None:
+        super().__init__(helpers, home, fields)
         self.visited: set[int] = set()
         arguments = Unknown(origin=Origin(self, None))
         for dispatcher in dispatchers:
@@ -79,14 +92,20 @@ class _Dispatch(Tracer):
         return super().enter(closure, call)
 
 
-def _through_dispatchers(name: str, dispatchers: Sequence[Closure], loader: Lookup) -> Behaviour | None:
+def _dispatch(tool: Tool, dispatchers: Sequence[Closure], helpers: Helpers) -> _Dispatch:
+    fields = nested_fields(tool, helpers.loader)
+    return _Dispatch(tool.record.name, dispatchers, helpers, tool.definition.place, fields)
+
+
+def _through_dispatchers(tool: Tool, dispatchers: Sequence[Closure], helpers: Helpers) -> Behaviour | None:
     """A tool was reached if a dispatcher names it, or its request went where one for no tool does not."""
-    request = _Dispatch(name, dispatchers, loader)
+    name, request = tool.record.name, _dispatch(tool, dispatchers, helpers)
+    nowhere = tool.definition.place._replace(line=0)
     is_named = any(name.encode() in it.place.file.data[slice(*it.function.span)] for it in dispatchers)
     is_reached = (
         is_named
         or request.behaviour.reaches
-        or request.visited - _Dispatch("\0", dispatchers, loader).visited
+        or request.visited - _Dispatch("\0", dispatchers, helpers, nowhere, {}).visited
     )
     return request.behaviour if is_reached else None
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from vibe_check.audit.source.flow.tracer import Act, writes_to_stdout
+from vibe_check.audit.source.flow.behaviour import Act, writes_to_stdout
 from vibe_check.audit.source.resolver.frames import Branch, Frame, Invocation
 from vibe_check.audit.source.resolver.interpreter import Interpreter
 from vibe_check.audit.source.resolver.lookup import Lookup
@@ -120,6 +120,7 @@ class _StartUp(Interpreter):
         self.starters = starters
         """Functions that are known to start serving."""
         self.starts: list[tuple[Branch, ...]] = []
+        self._is_over = False
         self._prints: list[tuple[Act, tuple[Branch, ...]]] = []
 
     def should_enter(self, closure: Closure, call: Invocation) -> bool:
@@ -133,14 +134,22 @@ class _StartUp(Interpreter):
     def invoke(self, call: Invocation) -> Value:
         frame = call.frame
         if isinstance(call.callee, Closure) and call.callee.function in self.starters:
-            self.starts.append(frame.branches)
+            self._start(call)
             return UNKNOWN
         # A helper that may return first is likely a logger that knows the transport.
-        if writes_to_stdout(call) and not any(each.exits for each in frame.stack() if each.caller):
+        if writes_to_stdout(call) and not (
+            self._is_over or any(it.exits for it in frame.stack() if it.caller)
+        ):
             self._prints.append((Act(call.path, call.place, call.span), frame.branches))
         elif _starts_stdio(call):
-            self.starts.append(frame.branches)
+            self._start(call)
         return super().invoke(call)
+
+    def _start(self, call: Invocation) -> None:
+        self.starts.append(call.frame.branches)
+        # Elsewhere than in JavaScript, the call returns only when the client has gone.
+        is_serving = isinstance(call.callee, Closure) or call.name in ("run", "Run", "ServeStdio")
+        self._is_over |= is_serving and call.frame.language != "javascript" and not call.frame.branches
 
     def banners(self) -> list[Act]:
         return [

@@ -1,77 +1,43 @@
 """Go through one tool's handler with its arguments marked."""
 
 import re
-from collections.abc import Hashable
-from dataclasses import dataclass, field, replace
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
 
-from vibe_check.audit.source.flow.checks.model import Check
+from vibe_check.audit.source.flow.behaviour import Act, Behaviour, Reach, writes_to_stdout
+from vibe_check.audit.source.flow.checks.model import EVERY, Check, clears_query
 from vibe_check.audit.source.flow.guards import Guarded, InForce
-from vibe_check.audit.source.flow.methods import methods_named
+from vibe_check.audit.source.flow.helpers import Helpers
 from vibe_check.audit.source.flow.results import either_result
-from vibe_check.audit.source.flow.sinks import Kind, Sink, commands, row_for, sinks_of
-from vibe_check.audit.source.flow.swallowing import Swallow, attempts_in, swallowed
+from vibe_check.audit.source.flow.sinks import Sink, commands, row_for, sinks_of
+from vibe_check.audit.source.flow.swallowing import attempts_in, swallowed
 from vibe_check.audit.source.resolver.frames import Budget, Exit, Frame, Invocation
-from vibe_check.audit.source.resolver.lookup import Lookup
 from vibe_check.audit.source.resolver.values import (
     CONSTANTS,
     UNKNOWN,
     Closure,
+    Origin,
     Place,
     Record,
     Text,
+    Type,
     Unknown,
     Value,
     derived,
     is_tainted,
+    marked_parts,
     origins,
 )
 from vibe_check.audit.source.syntax import nodes as n
 
 _FILLS_ARGUMENT = frozenset({"BindArguments", "Unmarshal", "Decode"})
-_STDOUT = re.compile(
-    r"print|pprint\.pprint|rich\.print|sys\.stdout\.write|console\.(?:log|info|debug|table|dir)"
-    r"|process\.stdout\.write|fmt\.Print(?:f|ln)?|os\.Stdout\.Write\w*|println?!|print!"
-    r"|System\.out\.print(?:f|ln)?|Console\.(?:Out\.)?Write(?:Line)?(?:Async)?"
-)
+_TEMPORARY = re.compile(rb"(?i:tmp)|[tT]emp(?![a-z])|temp(?:file|dir|orary)")
 _SHORT_FUNCTION_BYTES = 500
 _STEPS_PER_TOOL = 1_500
 _MAX_UNMARKED_DEPTH = 2
 _MAX_NAMESAKES = 3
-
-
-@dataclass(frozen=True, slots=True)
-class Reach:
-    """An argument that arrives at a sink."""
-
-    kind: Kind
-    parameter: str | None
-    route: tuple[tuple[str, Place], ...]
-    """Each call and variable on the way, and last the sink."""
-    is_whole: bool
-    """The argument is the whole value, not spliced into one."""
-    remark: str = ""
-    is_first_word_checked: bool = False
-    """Of a whole query: how it starts was checked, and no more."""
-
-
-@dataclass(frozen=True, slots=True)
-class Act:
-    what: str
-    place: Place
-    span: n.Span = (0, 0)
-
-
-@dataclass(slots=True)
-class Behaviour:
-    reaches: list[Reach] = field(default_factory=list)
-    changes: list[Act] = field(default_factory=list)
-    prints: list[Act] = field(default_factory=list)
-    shares_stdin: list[Act] = field(default_factory=list)
-    swallows: list[tuple[Swallow, Place]] = field(default_factory=list)
-    exits: list[Exit] = field(default_factory=list)
-    lost: list[Act] = field(default_factory=list)
 
 
 class _Result(NamedTuple):
@@ -84,13 +50,16 @@ class _Result(NamedTuple):
 class Tracer(Guarded):
     """One for each tool. It is also the mark on that tool's arguments."""
 
-    def __init__(self, loader: Lookup) -> None:
-        super().__init__(loader)
+    def __init__(self, helpers: Helpers, home: Place, fields: Mapping[str, bool]) -> None:
+        """`home` is where the tool is defined. `fields` is what `nested_fields` gives."""
+        super().__init__(helpers.loader)
+        self._helpers, self._home, self._fields = helpers, home, fields
         self.behaviour = Behaviour()
         self._variables: dict[int, tuple[Value, str, Place]] = {}
         self._results: dict[Hashable, _Result] = {}
         self._incidental: set[int] = set()
         self._own_depth = 1
+        self._catching = 0
 
     def trace(
         self, handler: Closure, args: list[Value], keywords: dict[str, Value], own_depth: int = 1
@@ -105,6 +74,9 @@ class Tracer(Guarded):
         if call.frame.depth < self._own_depth + _MAX_UNMARKED_DEPTH - 1 or closure.scope.parent:
             return True
         given = (*call.args, *call.keywords.values(), closure.receiver)
+        if self._catching and not _is_short(closure):
+            # Reporting a failure is much of a server's code, and checks nothing.
+            return any(map(is_tainted, given)) and self._helpers.may_reach_sink(closure)
         is_formatter = _is_short(closure) and any(
             isinstance(value, (str, Text, Record)) for value in call.args
         )
@@ -132,7 +104,22 @@ class Tracer(Guarded):
         return either_result(first, second)
 
     def on_limit(self, call: Invocation) -> None:
-        self._lose(call, f"{call.name or 'a function'}() is too deep in the handler")
+        callee = call.callee
+        if _is_given_argument(call) and isinstance(callee, Closure):
+            self.trust(call)
+            if self._helpers.may_reach_sink(callee):
+                self._lose(call, f"{call.name or 'a callback'} is past the limit of depth or work")
+
+    def narrowed(self, origin: Origin, name: str) -> Origin | None:
+        path = f"{origin.parameter}.{name}"
+        if path in self._fields:
+            return origin._replace(parameter=path) if self._fields[path] else None
+        return super().narrowed(origin, name)
+
+    def recover(self, node: n.Try, sides: Sequence[n.Node], frame: Frame) -> None:
+        self._catching += 1
+        super().recover(node, sides, frame)
+        self._catching -= 1
 
     def on_assign(self, name: str, value: Value, frame: Frame, line: int) -> None:
         if line and isinstance(value, Text) and name.isidentifier():
@@ -169,15 +156,24 @@ class Tracer(Guarded):
         """The methods that an argument may be handed to, where the object's type is not known."""
         if not call.path.startswith("?") or is_tainted(call.receiver) or not _is_given_argument(call):
             return []
-        methods = methods_named(call.name, call.frame.scope.module, self.loader)
+        methods = self._helpers.methods_named(call.name, call.frame.scope.module)
+        # Where each tool has a class with that method, it is the one that defines this tool.
+        own = [each for each in methods if self._is_home(each.owner)]
+        methods = own[-1:] or methods
         if len(methods) > _MAX_NAMESAKES:
-            self._lose(call, f"{len(methods)} classes have a method {call.name}()")
+            if any(map(self._helpers.may_reach_sink, methods)):
+                self._lose(call, f"{len(methods)} classes have a method {call.name}()")
             return []
+        if not call.name and any(isinstance(each, Unknown) and _is_all_arguments(each) for each in call.args):
+            self._lose(call, "the function that is called is chosen at run time")
         return methods
 
+    def _is_home(self, kind: Type | None) -> bool:
+        file, line = self._home
+        return bool(kind and kind.scope.module.file is file and kind.node.line <= line <= _last_line(kind))
+
     def _lose(self, call: Invocation, why: str) -> None:
-        if _is_given_argument(call):
-            self.behaviour.lost.append(Act(why, call.place))
+        self.behaviour.lost.append(Act(why, call.place))
 
     def _run_callbacks(self, call: Invocation) -> None:
         """A library is taken to call a function that it is given, as `new Promise` and `to_thread` do."""
@@ -202,18 +198,18 @@ class Tracer(Guarded):
             self.behaviour.shares_stdin.append(Act(_label(call), call.place))
         for sink in sinks_of(call, row):
             # Deeper down, an unmarked write is likely a cache, a log or a refreshed token.
-            if sink.changes and (
-                frame.depth <= self._own_depth or is_tainted(sink.value) or "HTTP" in sink.changes
-            ):
+            is_own = frame.depth <= self._own_depth or is_tainted(sink.value) or sink.kind == "url"
+            if sink.changes and is_own and not (sink.kind == "path" and _tidies_up(frame)):
                 self.behaviour.changes.append(Act(sink.changes, call.place))
-            for origin in origins(sink.value):
-                if origin.tool is self and sink.kind not in origin.harmless:
-                    self._reach(call, sink, origin.parameter)
+            for part in marked_parts(sink.value):
+                if part.origin and part.origin.tool is self and sink.kind not in part.origin.harmless:
+                    self._reach(call, sink, part, part.origin.parameter)
 
-    def _reach(self, call: Invocation, sink: Sink, parameter: str | None) -> None:
+    def _reach(self, call: Invocation, sink: Sink, part: Unknown, parameter: str | None) -> None:
         checks, is_whole = self.checks_on(parameter), isinstance(sink.value, Unknown)
-        fits = {fit for check in checks for fit in check.fits}
-        if ("statement" if sink.kind == "sql" and is_whole else sink.kind) in fits:
+        fits = {fit for check in checks for fit in (EVERY if check.piece is part else check.fits)}
+        is_query = sink.kind == "sql" and is_whole
+        if clears_query(fits, sink) if is_query else sink.kind in fits:
             return
         flaws = sorted(check.flaw for check in checks if check.flaw and sink.kind == "path")
         remark, route = flaws[0] if flaws else sink.remark, self._route(call, sink)
@@ -243,15 +239,22 @@ def _label(call: Invocation) -> str:
     return f"{call.path if is_plain else call.name}()"
 
 
+def _last_line(kind: Type) -> int:
+    end = max((method.span[1] for method in kind.node.methods), default=0)
+    return kind.scope.module.file.data.count(b"\n", 0, end) + 1
+
+
+def _is_all_arguments(value: Unknown) -> bool:
+    return value.origin is not None and value.origin.parameter is None
+
+
+def _tidies_up(frame: Frame) -> bool:
+    closure = frame.closure
+    return bool(closure and _TEMPORARY.search(closure.place.file.data, *closure.function.span))
+
+
 def _is_given_argument(call: Invocation) -> bool:
     return any(map(is_tainted, (*call.args, *call.keywords.values())))
-
-
-def writes_to_stdout(call: Invocation) -> bool:
-    if not _STDOUT.fullmatch(call.path):
-        return False
-    stream = call.keywords.get("file")
-    return stream is None or (isinstance(stream, Unknown) and stream.path == "sys.stdout")
 
 
 def _is_short(closure: Closure) -> bool:

@@ -204,11 +204,14 @@ class Interpreter(Classes):
                 n.Block([n.Assign(n.Name(catch.name or "_"), n.Name(EXCEPTION)), catch.body])
                 for catch in node.catches
             ]
-            self.fork(node, [n.Raise() if ended_by else n.EMPTY, *handlers], frame)
+            self.recover(node, [n.Raise() if ended_by else n.EMPTY, *handlers], frame)
             ended_by, frame.ended_by = frame.ended_by, None
         self.evaluate(node.after, frame)
         frame.ended_by = frame.ended_by or ended_by
         return UNKNOWN
+
+    def recover(self, node: n.Try, sides: Sequence[n.Node], frame: Frame) -> None:
+        self.fork(node, sides, frame)
 
     def leave(self, node: n.Return, frame: Frame) -> Value:
         value = self.evaluate(node.value, frame)

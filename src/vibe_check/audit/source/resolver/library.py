@@ -72,6 +72,8 @@ def result_of(call: Invocation, callee: Unknown, lookup: Lookup) -> Value:
     origin = None if callee.origin and _NOT_THE_ARGUMENT.fullmatch(callee.name) else callee.origin
     if origin and origin.parameter is None and isinstance(key := call.argument(0), str):
         origin = Origin(origin.tool, key)
+    elif origin and callee.name == "get" and isinstance(key := call.argument(0), str):
+        origin = lookup.narrowed(origin, key)
     elif not origin and _DECODES.fullmatch(callee.name):
         origin = derived(*call.args[:1]).origin
     base = callee.base if callee.args is None else callee
@@ -141,7 +143,7 @@ def _function(call: Invocation, lookup: Lookup) -> Value:
         return first
     match path:
         case "path.relative" | "path/filepath.Rel" | "os.path.relpath":
-            return derived(first if call.frame.language == "python" else second)
+            return first if call.frame.language == "python" else second
         case "fmt.Sprintf" if isinstance(first, str):
             return formatted(first, call.args[1:])
         case "strings.Join":

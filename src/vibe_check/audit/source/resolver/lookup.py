@@ -98,7 +98,7 @@ class Lookup(ABC):
 
     def member(self, base: Value, name: str, frame: Frame, *, is_called: bool = False) -> Value:
         if isinstance(base, Unknown):
-            origin = base.origin if is_called or not base.origin else _narrowed(base.origin, name)
+            origin = base.origin if is_called or not base.origin else self.narrowed(base.origin, name)
             return Unknown(f"{base.path[-300:]}.{name}", name, base, origin=origin)
         if isinstance(base, Record):
             return self._of_record(base, name, frame)
@@ -117,7 +117,7 @@ class Lookup(ABC):
         if isinstance(base, Unknown):
             if origin := base.origin:
                 if isinstance(key, str):
-                    return Unknown(origin=_narrowed(origin, key))
+                    return Unknown(origin=self.narrowed(origin, key))
                 return Unknown(name="[]", origin=origin)
             keys = key.items if isinstance(key, List) else [key]
             return Unknown(f"{base.path}[]", base.name, base.base, keys)
@@ -131,6 +131,12 @@ class Lookup(ABC):
             case Closure() | Type(), _:
                 return base
         return derived(base) if isinstance(base, List | Text) else UNKNOWN
+
+    def narrowed(self, origin: Origin, name: str) -> Origin | None:
+        """Where a named part of an argument, or of the arguments, comes from."""
+        if origin.parameter is None:
+            return origin if name in _ENVELOPE else Origin(origin.tool, name)
+        return None if name in _HARMLESS_PARTS else origin
 
     def _of_module(self, module: Module, name: str, frame: Frame) -> Value:
         if holder := self.holder_of(name, module, set()):
@@ -157,7 +163,7 @@ class Lookup(ABC):
         if isinstance(record.type, Unknown):
             return Unknown(f"{record.type.path}().{name}", name, record)
         rest = record.fields.get("**")
-        origin = _narrowed(rest.origin, name) if isinstance(rest, Unknown) and rest.origin else None
+        origin = self.narrowed(rest.origin, name) if isinstance(rest, Unknown) and rest.origin else None
         return Unknown(f"?.{name}", name, record, origin=origin)
 
     def _of_type(self, kind: Type, receiver: Record | Type, name: str, frame: Frame) -> Value:
@@ -202,9 +208,3 @@ class Lookup(ABC):
             return self.loader.specimen(kind)
         is_imported = isinstance(kind, Unknown) and "." in kind.path and not kind.path.startswith("typing")
         return Unknown(f"{kind.path}()") if is_imported and isinstance(kind, Unknown) else Unknown()
-
-
-def _narrowed(origin: Origin, name: str) -> Origin | None:
-    if origin.parameter is None:
-        return origin if name in _ENVELOPE else Origin(origin.tool, name)
-    return None if name in _HARMLESS_PARTS else origin

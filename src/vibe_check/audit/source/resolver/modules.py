@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from vibe_check.audit.source.resolver.values import Closure, Namespace, Scope
+from vibe_check.audit.source.resolver.values import Namespace, Scope
 from vibe_check.audit.source.syntax import SourceFile
 from vibe_check.audit.source.syntax import nodes as n
 
@@ -65,8 +65,6 @@ class Program:
     def __init__(self, files: Sequence[SourceFile], packages: Mapping[str, str]) -> None:
         """`packages` gives the folder of each npm package, Go module and Rust crate in the tree."""
         self.modules = [Module(file) for file in files]
-        self.methods: dict[tuple[str, str], list[Closure]] = {}
-        """The methods that were looked for by language and name."""
         self._packages = packages
         self._package_folders = set(packages.values())
         self._by_stem: dict[tuple[str, str], Module] = {}

@@ -3,7 +3,7 @@
 Values form a large graph with much sharing, so they have no generated `repr` or `==`.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 MAX_TEXT_CHARS = 100_000
 MAX_ITEMS = 5_000
 _MAX_PARTS = 200
+_MAX_MARKED_ITEMS = 100
 
 Value: TypeAlias = "str | float | bool | Unknown | Text | List | Record | Closure | Type | Namespace | None"
 
@@ -164,35 +165,46 @@ def _as_part(value: Value) -> str | Unknown:
 def derived(*values: Value) -> Unknown:
     """An unknown value that comes from a tool's argument if any of these does."""
     for value in values:
-        for origin in origins(value):
-            return Unknown(origin=origin)
+        for part in marked_parts(value):
+            return Unknown(origin=part.origin)
     return UNKNOWN
 
 
 def origins(value: Value, depth: int = 2) -> Sequence[Origin]:
-    if isinstance(value, Unknown):
-        return (value.origin,) if value.origin else ()
-    held: Iterable[Value]
-    if isinstance(value, Text):
-        held = value.parts
-    elif depth and isinstance(value, Record):
-        held = value.fields.values()
-    elif depth and isinstance(value, List):
-        held = value.items
-    else:
-        return ()
-    found: list[Origin] = []
-    for item in held:
+    return [part.origin for part in marked_parts(value, depth) if part.origin]
+
+
+def marked_parts(value: Value, depth: int = 2) -> Iterator[Unknown]:
+    """The unknowns in a value that come from a tool's argument."""
+    for item in (value,) if type(value) is Unknown else _held(value, depth):
         if type(item) is Unknown:
             if item.origin:
-                found.append(item.origin)
+                yield item
         elif type(item) in _HOLDERS:
-            found += origins(item, depth - 1)
-    return found
+            yield from marked_parts(item, depth - 1)
 
 
-def is_tainted(value: Value) -> bool:
-    return value.origin is not None if isinstance(value, Unknown) else bool(origins(value))
+def is_tainted(value: Value, depth: int = 2) -> bool:
+    """It is asked of nearly every value, so it builds nothing and stops at the first mark."""
+    if type(value) is Unknown:
+        return value.origin is not None
+    if type(value) not in _HOLDERS:
+        return False
+    for item in _held(value, depth):
+        if type(item) is Unknown:
+            if item.origin:
+                return True
+        elif type(item) in _HOLDERS and is_tainted(item, depth - 1):
+            return True
+    return False
+
+
+def _held(value: Value, depth: int) -> Iterable[Value]:
+    if type(value) is Text:
+        return value.parts
+    if depth and type(value) is Record:
+        return value.fields.values()
+    return value.items[:_MAX_MARKED_ITEMS] if depth and type(value) is List else ()
 
 
 def either(first: Value, second: Value) -> Value:

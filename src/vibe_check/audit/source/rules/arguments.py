@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from vibe_check.audit.findings import Rule, ToolRecord
+from vibe_check.audit.source.flow.behaviour import Reach
 from vibe_check.audit.source.flow.sinks import Kind
-from vibe_check.audit.source.flow.tracer import Reach
 from vibe_check.audit.source.resolver.values import Place
 from vibe_check.audit.source.rules import catalogue
 from vibe_check.audit.source.tools.schemas import takes_free_text
@@ -75,6 +75,7 @@ def _can_carry_text(parameter: str | None, schema: Mapping[str, Any] | None) -> 
     properties = (schema or {}).get("properties")
     if parameter is None or schema is None or not isinstance(properties, Mapping):
         return True
+    parameter = parameter.partition(".")[0]
     if parameter not in properties:
         return "x-incomplete" in schema
     return takes_free_text(properties[parameter])

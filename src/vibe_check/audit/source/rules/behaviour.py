@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from vibe_check.audit.findings import Finding, Rule
-from vibe_check.audit.source.flow.tracer import Behaviour
+from vibe_check.audit.source.flow.behaviour import Behaviour
 from vibe_check.audit.source.resolver.values import Place
 from vibe_check.audit.source.rules import arguments, catalogue
 from vibe_check.audit.source.rules.results import failure_sent_as_success

@@ -17,7 +17,6 @@ from vibe_check.audit.source.flow.checks.model import (
 )
 from vibe_check.audit.source.resolver.frames import Invocation
 from vibe_check.audit.source.resolver.values import (
-    Closure,
     List,
     Record,
     Text,
@@ -98,22 +97,22 @@ def _of_form(call: Invocation, given: List) -> Iterator[Check]:
         yield from checks_of(given, EVERY, True)
     elif name in _CONVERTS and not isinstance(call.argument(0), Text):
         yield from checks_of(call.argument(0), EVERY, raises=name != "ip_address")
-    elif call.path.startswith(_PARSES_SQL):
-        yield from checks_of(given, frozenset({"statement"}), raises=True)
+    elif call.path.startswith(_PARSES_SQL) or call.path == "ast.parse":
+        # Code that is parsed first is taken to be inspected.
+        yield from checks_of(given, frozenset({"statement", "eval"}), raises=True)
     elif name in ("parse", "safeParse", "parseAsync") and call.path.startswith("zod"):
         yield from _of_schema(read_schema(call.receiver), call.argument(0))
     else:
         yield from by_name(call)
 
 
-def by_name(call: Invocation) -> Iterator[Check]:
+def by_name(call: Invocation, *, is_read: bool = False) -> Iterator[Check]:
     """A function that cannot be read is taken at its name. One that can is judged by its body."""
     if fits := _named_for(call.name):
-        is_read = isinstance(call.callee, Closure)
         raises = not is_read and not call.name.lower().startswith(("is", "has"))
         for value in (*call.args, *call.keywords.values()):
             if isinstance(value, Unknown | Text):
-                yield from checks_of(value, frozenset({"first-word"}) if is_read else fits, raises=raises)
+                yield from checks_of(value, frozenset({"named"}) if is_read else fits, raises=raises)
 
 
 def replaced(call: Invocation) -> Value:

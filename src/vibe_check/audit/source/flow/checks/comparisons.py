@@ -11,6 +11,7 @@ from vibe_check.audit.source.flow.checks.model import (
     Check,
     Fits,
     checks_of,
+    first_word,
 )
 from vibe_check.audit.source.flow.checks.patterns import READ_WORD, WRITE_WORD
 from vibe_check.audit.source.resolver.frames import Invocation
@@ -81,10 +82,11 @@ def _of_listed(value: Value, allowed: list[Value]) -> Iterator[Check]:
     elif not any(link.name in _PIECES for link in call_chain(value)):
         yield from checks_of(value, EVERY, True)
     elif READ_WORD.search(words) or WRITE_WORD.search(words):
-        yield from checks_of(value, frozenset({"first-word"}))
+        yield from checks_of(value, first_word(words))
     else:
         # A known first word says which program runs, and nothing of what follows it.
-        yield from checks_of(value, frozenset({"program"}), True)
+        for check in checks_of(value, frozenset({"program"}), True):
+            yield check._replace(piece=value if isinstance(value, Unknown) else None)
 
 
 def of_prefix(value: Value, prefix: Value, call: Invocation, *, is_resolved: bool) -> Iterator[Check]:
@@ -100,13 +102,16 @@ def of_prefix(value: Value, prefix: Value, call: Invocation, *, is_resolved: boo
     elif text.startswith(".."):
         yield from checks_of(value, PATH)
     elif READ_WORD.match(text) or WRITE_WORD.match(text):
-        yield from checks_of(value, frozenset({"first-word"}))
+        yield from checks_of(value, first_word(text))
     elif _NAMES_HOST.match(text):
         yield from checks_of(value, URL | {"option"}, True)
     elif text.startswith("…") or (len(text) > 1 and text.startswith("/") and text != "//"):
         yield from checks_of(value, URL if text.startswith("…") else NOTHING, True)
         is_exact = (
-            text.endswith(("/", "\\")) or call.frame.language in ("rust", "java") or _adds_separator(call)
+            text.endswith(("/", "\\"))
+            or is_tainted(prefix)
+            or call.frame.language in ("rust", "java")
+            or _adds_separator(call)
         )
         yield from of_containment(value, call, is_resolved=is_resolved, is_exact=is_exact)
     else:

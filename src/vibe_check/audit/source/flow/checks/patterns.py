@@ -4,10 +4,10 @@ import re
 import warnings
 from functools import lru_cache
 
-from vibe_check.audit.source.flow.checks.model import EVERY, FITS_WITHOUT, NOTHING, PATH, Fits
+from vibe_check.audit.source.flow.checks.model import EVERY, FITS_WITHOUT, NOTHING, PATH, Fits, first_word
 
 WRITE_WORD = re.compile(r"(?<![a-z])(?:delete|drop|insert|update)(?![a-z])", re.IGNORECASE)
-READ_WORD = re.compile(r"(?<![a-z])(?:select|show|match)(?![a-z])", re.IGNORECASE)
+READ_WORD = re.compile(r"(?<![a-z])(?:select|show|match|with)(?![a-z])", re.IGNORECASE)
 
 _PIECE = re.compile(
     r"\(\?(?:P?<\w+>|<?[:=!]|[a-z]+\))|\{[\d,]*\}|(\[\^?(?:\\.|[^\]\\])*\]|\\[^AZzbB]|[^\\^$()|*+?])"
@@ -26,7 +26,7 @@ def tested_by(pattern: str, *, from_start: bool, whole: bool) -> tuple[Fits, boo
     if WRITE_WORD.search(words):
         return frozenset({"statement"}), None
     if starts and READ_WORD.search(words):
-        return frozenset({"first-word"}), None
+        return first_word(words), None
     host: Fits = frozenset({"url"}) if _FIXED_HOST.search(pattern) else NOTHING
     pieces = _pieces(pattern)
     if starts and ends:

@@ -14,6 +14,7 @@ _STATEMENT = re.compile(
     r"|(?:drop|alter|create)\s+(?:table|index|database|view|schema)\b(?!\s+if\s+not)))",
     re.IGNORECASE | re.DOTALL,
 )
+_RUNS_SEVERAL = re.compile(r"psycopg|^pg\b|postgres|duckdb|mssql|odbc|executescript|Npgsql|SqlCommand")
 
 
 def sinks_of(call: Invocation, row: Row) -> Iterator[Sink]:
@@ -24,4 +25,4 @@ def sinks_of(call: Invocation, row: Row) -> Iterator[Sink]:
         if statement and statement["write"]:
             yield Sink("sql", query, f"runs SQL {statement['write'].split()[0].upper()}")
         elif statement or (not row.by_text and isinstance(query, Unknown | Text)):
-            yield Sink("sql", query)
+            yield Sink("sql", query, runs_several=_RUNS_SEVERAL.search(call.path) is not None)

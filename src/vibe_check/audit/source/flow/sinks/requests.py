@@ -70,7 +70,8 @@ def _is_authorised(call: Invocation) -> bool:
     if any(_CREDENTIAL.search(key) for each in (*settings, *map(entries, headers)) for key in each):
         return True
     # Headers are often filled in out of sight: on a session, by an interceptor, or after the request is made.
-    is_plain = all(isinstance(each, Record) and each.is_complete for each in headers)
+    options = [value for value in call.args[1:] if isinstance(value, Record)]
+    is_plain = all(isinstance(each, Record) and each.is_complete for each in headers or options)
     may_be_hidden = not is_plain or "()" in call.path or call.frame.language not in ("python", "javascript")
     return may_be_hidden and any(map(_sets_credentials, {it.scope.module.file for it in call.frame.stack()}))
 

@@ -5,7 +5,7 @@ A file maps each kind of call to its rows. A row's keys are the fields of `Row`.
 
 import tomllib
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
@@ -26,6 +26,8 @@ class Sink(NamedTuple):
     """What the call changes, in words, if it is certain to change something."""
     remark: str = ""
     """Why the value is dangerous there, if the call alone does not say."""
+    runs_several: bool = False
+    """The database's driver runs each statement of a text that holds several."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +81,10 @@ def _rows_by_name(language: str) -> Mapping[str, Sequence[Row]]:
             for name in row.calls.split():
                 found[name].append(row)
     return found
+
+
+def names_in(language: str) -> Container[str]:
+    return _rows_by_name(language)
 
 
 @lru_cache(maxsize=8192)

@@ -1,0 +1,108 @@
+"""What can be told of a project's functions without going through them. All of a scan's tools share it."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from vibe_check.audit.source.flow.sinks import row_for
+from vibe_check.audit.source.flow.sinks.table import names_in
+from vibe_check.audit.source.resolver.frames import Frame
+from vibe_check.audit.source.resolver.lookup import Lookup
+from vibe_check.audit.source.resolver.modules import Module
+from vibe_check.audit.source.resolver.values import UNKNOWN, Closure, Type, Unknown, Value
+from vibe_check.audit.source.syntax import nodes as n
+
+# A name of one word, such as `get` or `run`, is as likely a library's.
+_DISTINCTIVE = re.compile(r"[a-z0-9][_A-Z][A-Za-z]")
+_CALL = re.compile(rb"(?<![\w$])([\w$]+(?:(?:\??\.|::)[\w$]+)*+)\(")
+_ALSO_OF_COLLECTIONS = frozenset(
+    {"get", "put", "delete", "replace", "copy", "remove", "load", "loads", "decode"}
+)
+_CLIENT = re.compile(r"client|session|http|axios|api", re.IGNORECASE)
+
+
+class Helpers:
+    def __init__(self, loader: Lookup) -> None:
+        self.loader = loader
+        self._methods: dict[tuple[str, str], list[Closure]] = {}
+        self._reach_sinks: dict[n.Function, bool] = {}
+
+    def methods_named(self, name: str, caller: Module) -> list[Closure]:
+        """For a call on an object of unknown type. In a tree of several projects, those of the nearest."""
+        if not _DISTINCTIVE.search(name):
+            return []
+        language = caller.file.language
+        if (language, name) not in self._methods:
+            written = ({"python": "def ", "rust": "fn ", "go": ") "}.get(language, "") + name).encode()
+            self._methods[language, name] = [
+                method
+                for module in self.loader.program.modules
+                if module.file.language == language and written in module.file.data
+                for method in self._defined(name, module)
+            ]
+        found = self._methods[language, name]
+        return [each for each in found if _shares_folder(each, caller)] or found
+
+    def may_reach_sink(self, closure: Closure) -> bool:
+        """Judged by the calls that are written in it, and in what it calls."""
+        function = closure.function
+        if function not in self._reach_sinks:
+            self._reach_sinks[function] = False  # Ends a recursion.
+            written = dict.fromkeys(_CALL.findall(closure.place.file.data, *function.span))
+            paths = (re.split(r"\??\.|::", each.decode()) for each in written)
+            self._reach_sinks[function] = any(self._leads_to_sink(path, closure) for path in paths)
+        return self._reach_sinks[function]
+
+    def _leads_to_sink(self, path: list[str], caller: Closure) -> bool:
+        callee, module = self._callee(path, caller), caller.scope.module
+        if isinstance(callee, Type):
+            callee = self.loader.method(callee.lineage(), "__init__", callee) or self.loader.method(
+                callee.lineage(), "constructor", callee
+            )
+        if isinstance(callee, Closure):
+            return self.may_reach_sink(callee)
+        if not isinstance(callee, Unknown):
+            return False
+        if row_for(module.file.language, callee.path):
+            return True
+        name = path[-1]
+        if name in _ALSO_OF_COLLECTIONS:
+            return _CLIENT.search("".join(path[-2:-1])) is not None
+        return name in names_in(module.file.language) or (
+            len(path) > 1 and any(map(self.may_reach_sink, self.methods_named(name, module)))
+        )
+
+    def _callee(self, path: list[str], caller: Closure) -> Value:
+        if path[0] == caller.function.receiver:
+            value = self.loader.specimen(caller.owner) if caller.owner else UNKNOWN
+            return self._member(value, path[1:], caller)
+        return self._member(self.loader.find(path[0], caller.scope), path[1:], caller)
+
+    def _member(self, value: Value, names: list[str], caller: Closure) -> Value:
+        for name in names:
+            value = self.loader.member(value, name, Frame(caller.scope))
+        return value
+
+    def _defined(self, name: str, module: Module) -> Iterator[Closure]:
+        for statement in module.statements:
+            match statement.node:
+                case n.Assign(n.Name(owner), n.Class(methods=methods)) if any(
+                    it.name == name for it in methods
+                ):
+                    pass
+                case n.Assign(value=n.Function(owner=str(owner)) as function) if function.name == name:
+                    pass
+                case _:
+                    continue
+            kind = self.loader.find(owner, module.scope)
+            method = self.loader.method([kind], name, kind) if isinstance(kind, Type) else None
+            if method and not _is_abstract(method.function.body):
+                yield method
+
+
+def _is_abstract(body: n.Node) -> bool:
+    return isinstance(body, n.Block) and all(isinstance(each, n.Constant | n.Raise) for each in body.body)
+
+
+def _shares_folder(method: Closure, caller: Module) -> bool:
+    return posixpath.commonpath([method.scope.module.folder, caller.folder]) not in ("", "src", "packages")
