@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 from vibe_check.errors import InputError
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor import handover
-from vibe_check.mentor.plans import signals as plan_signals
 from vibe_check.mentor.rules.exemptions import Exemptions
 from vibe_check.mentor.rules.project_file import FILE_NAME, load_project_file
 from vibe_check.mentor.signals import guards, patterns, rules
@@ -143,6 +142,9 @@ class Overrides:
 
 
 def _plain_ids() -> frozenset[str]:
+    # Hooks load this module, and should not pay for the plan review.
+    from vibe_check.mentor.plans.signals import table as plan_signals
+
     return (
         guards.SIGNAL_IDS | patterns.SIGNAL_IDS | handover.SIGNAL_IDS | plan_signals.SIGNAL_IDS | RETIRED_IDS
     )

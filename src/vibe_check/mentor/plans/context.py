@@ -3,21 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 
 from vibe_check.mentor.events import Plan
+from vibe_check.mentor.language.request import Request
+from vibe_check.mentor.language.translation import in_english
 from vibe_check.mentor.language.words import subjects
-from vibe_check.mentor.plans.clauses import Clause, read_clauses
 from vibe_check.mentor.plans.dangers import PlanDanger, find_dangers
-from vibe_check.mentor.plans.language import is_english
-from vibe_check.mentor.plans.lexicon import lower, pattern
-from vibe_check.mentor.plans.steps import PlanAct, PlanStep, read_steps
+from vibe_check.mentor.plans.lexicon import lower
+from vibe_check.mentor.plans.steps import PlanAct, PlanStep, ReadPlan, read_plan
 from vibe_check.mentor.rules import CompiledRule
 from vibe_check.mentor.verdict import RecalledLesson
-
-# Each danger is compared with each request, which must stay quick for the longest input.
-_MOST_DANGERS = 50
-_MOST_REQUESTS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +20,7 @@ class EarlierCheck:
     plan: str
     advice: str
     signal_ids: tuple[str, ...] = ()
+    goal: str = ""
 
 
 @dataclass(frozen=True)
@@ -33,11 +29,31 @@ class PlanContext:
     rules: Sequence[CompiledRule] = ()
     lessons: Sequence[RecalledLesson] = ()
     earlier: Sequence[EarlierCheck] = ()
-    """The session's last checks, oldest first."""
+    """The last checks of the same task, oldest first."""
+    heard: Request | None = None
+    """What the user said in the session that the plan comes from, if it comes from one."""
 
     @cached_property
-    def steps(self) -> list[PlanStep]:
-        return read_steps(self.plan.text)
+    def request(self) -> Request:
+        """The user's own words where we have them: a goal is the agent's reading, and can drift too."""
+        if self.heard and self.heard.said:
+            return self.heard
+        prompt, goal = self.plan.user_prompt, self.plan.goal
+        # "Yes, go ahead" names no task.
+        return Request.of(prompt if len(subjects(prompt)) >= 2 else f"{goal}\n{prompt}".strip())
+
+    @cached_property
+    def wished(self) -> str:
+        """What the request asks for, without what it rules out."""
+        return "; ".join(self.request.wishes)
+
+    @cached_property
+    def read(self) -> ReadPlan:
+        return read_plan(self.plan.text)
+
+    @property
+    def steps(self) -> Sequence[PlanStep]:
+        return self.read.steps
 
     @cached_property
     def acts(self) -> list[tuple[PlanStep, PlanAct]]:
@@ -45,56 +61,25 @@ class PlanContext:
         return [(step, act) for step in self.steps for act in step.acts]
 
     @cached_property
+    def unreadable(self) -> list[PlanStep]:
+        return [step for step in self.steps if not step.is_readable]
+
+    @cached_property
     def affirmed(self) -> str:
-        """All that the plan will do, in lower case."""
+        """All that the steps affirm, in lower case."""
         return "; ".join(act.clause.lowered for _, act in self.acts)
 
     @cached_property
-    def dangers(self) -> list[PlanDanger]:
-        found = find_dangers(self.acts, f"{self.background} {self.lowered}", reads_prose=self.is_readable)
-        return list(islice(found, _MOST_DANGERS))
-
-    @cached_property
-    def mends(self) -> bool:
-        """Whether a step sets out to put the code right."""
-        return any(
-            pattern("mends").match(f"{verb} {act.clause.object}")
-            for _, act in self.acts
-            for verb in act.clause.verbs
-        )
-
-    @cached_property
-    def lowered(self) -> str:
-        return lower(self.plan.text)
-
-    @cached_property
-    def is_readable(self) -> bool:
-        return is_english(self.plan.text)
-
-    @cached_property
-    def request(self) -> str:
-        """The user's own words where we have them: a goal is the agent's reading, and can drift too."""
-        prompt, goal = self.plan.user_prompt, self.plan.goal
-        # "Yes, go ahead" names no task.
-        return prompt if len(subjects(prompt)) >= 2 or not goal else f"{goal}. {prompt}" if prompt else goal
-
-    @cached_property
-    def asked(self) -> list[Clause]:
-        """What the request asks for, without what it forbids."""
-        return read_clauses(" ".join(self.request.split()))[:_MOST_REQUESTS]
-
-    @cached_property
-    def asked_text(self) -> str:
-        return "; ".join(clause.lowered for clause in self.asked)
-
-    @cached_property
     def background(self) -> str:
-        """What the agent says is already so."""
-        return lower(f"{self.plan.task_context}\n{self.plan.progress}")
+        """What the agent says is already so, in lower case."""
+        told = f"{self.plan.task_context}\n{self.plan.progress}".strip()
+        return told and lower(in_english(told))
 
     @cached_property
-    def topic(self) -> frozenset[str]:
-        """The subjects that the task is about."""
-        requested, goal = subjects(self.asked_text), subjects(self.plan.goal)
-        has_drifted = len(requested) >= 2 and not requested & goal
-        return requested | subjects(self.background) | (frozenset() if has_drifted else goal)
+    def dangers(self) -> list[PlanDanger]:
+        return list(find_dangers(self.acts, self.request, self.background))
+
+    def around(self, position: int, before: int = 2, after: int = 0) -> str:
+        """The steps that hold an act and its neighbours, in lower case."""
+        near = self.acts[max(0, position - before) : position + after + 1]
+        return "; ".join(dict.fromkeys(step.lowered[:1_000] for step, _ in near))

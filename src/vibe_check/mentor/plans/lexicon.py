@@ -1,4 +1,4 @@
-"""The English that plan review knows. The words are in `lexicon.toml`."""
+"""The words of plans. They are in `lexicon.toml`, which builds on `language.verbs`."""
 
 import re
 import tomllib
@@ -6,10 +6,11 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from vibe_check.mentor.language.words import stem
+from vibe_check.mentor.language.verbs import CHANGE, DELETE, DISCARD, OVERWRITE
 
-_IRREGULAR = {"ran": "run", "wrote": "write", "rewrote": "rewrite", "made": "make", "built": "build"}
-_IRREGULAR |= {"took": "take", "taken": "take", "sent": "send", "overwritten": "overwrite", "torn": "tear"}
+_SHARED = {"change": CHANGE, "delete": DELETE, "discard": DISCARD, "overwrite": OVERWRITE}
+_PREFIX = re.compile(r"(?:re|hand|bulk|mass|auto|force)-")
+_INFLECTED = re.compile(r"(.{2,}?)(?:ing|ed)")
 
 
 @cache
@@ -29,38 +30,37 @@ def lower(text: str) -> str:
     return text.lower().replace("’", "'")
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=512)
 def says(name: str, text: str) -> bool:
     return pattern(name).search(text) is not None
 
 
 @lru_cache(maxsize=5_000)
-def verb_of(word: str) -> str:
-    """The base form, if the word can be a verb that plans use."""
-    if word in _verbs():
+def base_verb(word: str) -> str:
+    """The word, if it is the base form of a verb that plans use: "re-run" is "rerun"."""
+    if word in _verbs() or pattern("shared_verb").fullmatch(word):
         return word
-    if word.startswith("re-"):
-        return verb_of("re" + word[3:]) or verb_of(word[3:])
-    if word.startswith(("hand-", "hard-", "bulk-", "mass-", "auto-")):
-        return verb_of(word[5:])
-    if word.endswith(("ing", "ed", "s")):
-        return _verbs_by_stem().get(stem(word), "")
-    return _IRREGULAR.get(word, "")
+    prefix = _PREFIX.match(word)
+    return (base_verb(word.replace("-", "", 1)) or base_verb(word[prefix.end() :])) if prefix else ""
+
+
+@lru_cache(maxsize=5_000)
+def verb_of(word: str) -> str:
+    """The base form of a verb that may end in -ing or -ed."""
+    inflected = _INFLECTED.fullmatch(word)
+    stems = (inflected[1] + "e", inflected[1], inflected[1][:-1], word[:-3] + "y") if inflected else ()
+    return next(filter(None, map(base_verb, (word, *stems))), "")
 
 
 def _source(name: str) -> str:
-    lines = "|".join(line.strip() for line in _lexicon()["patterns"][name].strip().splitlines())
+    entry = _SHARED.get(name) or _lexicon()["patterns"][name]
+    lines = "|".join(line.strip() for line in entry.strip().splitlines())
     return "(?:" + re.sub(r"\{([a-z_]+)\}", lambda reference: _source(reference[1]), lines) + ")"
 
 
 @cache
 def _verbs() -> frozenset[str]:
     return words(*(name for name in _lexicon()["words"] if name.endswith("_verbs")))
-
-
-@cache
-def _verbs_by_stem() -> dict[str, str]:
-    return {stem(verb): verb for verb in sorted(_verbs(), key=len, reverse=True)}
 
 
 @cache

@@ -51,6 +51,8 @@ _PREPOSITION = re.compile(r"\b(in|inside|into|under|to|from|for|of|on|at|about|a
 
 
 def prose_effects(clause: Clause) -> Iterator[Effect]:
+    if not clause.verbs:
+        return
     if not clause.does("inspect_verbs", "report_verbs") or clause.verbs[0] in ("commit", "push"):
         yield from _git_effects(clause)
         yield from _file_effects(clause)
@@ -65,7 +67,7 @@ def _git_effects(clause: Clause) -> Iterator[Effect]:
     named = _BRANCH.findall(clause.object)
     branch = named[-1].rstrip(".") if named else ""
     branch = "" if branch in ("it", "them", "changes", "fix", "everything", "result", "work") else branch
-    forced = says("rewrites_remote", clause.lowered) and not clause.does("change_verbs")
+    forced = bool(clause.orders("rewrites_remote"))
     if not {"commit", "stage"}.isdisjoint(clause.verbs) and (paths := _paths(clause, after=())):
         yield Effect(Kind.STAGE, clause.text, paths=paths)
     if "commit" in clause.verbs:
@@ -92,7 +94,7 @@ def _paths(clause: Clause, after: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _file_effects(clause: Clause) -> Iterator[Effect]:
-    removes = clause.does("wipe_verbs", "remove_verbs")
+    removes = bool(clause.orders("destroys"))
     changes = clause.does("change_verbs", "overhaul_verbs") and _ONLY_USES.isdisjoint(clause.verbs)
     if not removes and not changes and _ALSO_WRITES.isdisjoint(clause.verbs):
         return

@@ -32,6 +32,8 @@ _BY_PHASE: dict[Phase, tuple[str, str, str, str]] = {
 
 
 def questions_for(plan: Plan, signals: Sequence[Signal]) -> tuple[str, ...]:
+    if not signals and plan.phase is None and plan.confidence is None:
+        return ()
     specific = list(dict.fromkeys(signal.question for signal in signals if signal.question))
     narrow, usual, *wide = _BY_PHASE[plan.phase or ("implementation" if plan.progress else "planning")]
     if plan.confidence is not None and plan.confidence >= HIGH_CONFIDENCE:

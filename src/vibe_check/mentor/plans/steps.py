@@ -1,138 +1,136 @@
 """A plan's text as steps, each with what it will do."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.effects.model import ParsedAction
-from vibe_check.mentor.events import Event
-from vibe_check.mentor.plans.clauses import Clause, read_clauses
-from vibe_check.mentor.plans.commands import commands_in
+from vibe_check.mentor.language.translation import ENGLISH, in_english, language_of
+from vibe_check.mentor.plans.clauses import Clause, read_clauses, split_sentences
+from vibe_check.mentor.plans.commands import as_shell, commands_in
+from vibe_check.mentor.plans.lexicon import lower
+from vibe_check.mentor.plans.outline import Outline, Passage, read_outline
 from vibe_check.mentor.plans.prose_effects import PLAN_ROOT
-from vibe_check.mentor.verdict import Signal
 
-MOST_ACTS = 2_000
-_MARKER = re.compile(r"\s*(?:[-*+•]\s+(?:\[.\]\s+)?|(?:step\s+)?\(?(\d{1,3})[.):]\s+|#+\s+|\$\s+)", re.I)
-_INLINE_NUMBER = re.compile(r"(?<=\s)(?:step\s+)?\(?(\d{1,3})[.):]\s", re.I)
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\s\.)\s+(?=[A-Z`])|(?<=[。；])")
-_SHELL_FENCES = ("", "sh", "bash", "shell", "console", "zsh", "sql", "powershell")
+MOST_ACTS = 30_000
+MOST_COMMANDS = 5_000
+_QUOTED_CHARS = 200
 
 
 @dataclass(frozen=True, slots=True)
 class PlanAct:
-    """One clause that will be carried out."""
+    """One clause of a step, or one script."""
 
     clause: Clause
-    commands: tuple[str, ...]
-    reading: ParsedAction
+    commands: tuple[str, ...] = ()
+    reading: ParsedAction = ParsedAction()  # noqa: RUF009 - it is frozen
     """Of its commands alone."""
-    alarms: tuple[Signal, ...] = ()
-    """What the guards would say of those commands."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class PlanStep:
+    """A list item, a heading, a sentence or a script, from a part of the plan that lays out work."""
+
     number: int
+    line: int
+    place: str
+    """ "step 3" in a plain list, and "line 120" in a document, whose lists each count from 1."""
     text: str
-    affirmed: str
-    """Its clauses that will really be carried out."""
+    """As written."""
+    lowered: str
+    """In English and in lower case."""
     acts: tuple[PlanAct, ...] = ()
+    is_readable: bool = True
+    """False in a language with no table. Such a step has no acts."""
+
+    @property
+    def is_order(self) -> bool:
+        """It says to do something, and does not only describe."""
+        return any(act.clause.verbs or act.commands for act in self.acts)
+
+    @property
+    def affirmed(self) -> str:
+        """Its clauses that are not negated."""
+        return "; ".join(act.clause.text for act in self.acts)
 
     @property
     def quoted(self) -> str:
-        return f'step {self.number}: "{excerpt(self.text, 200)}"'
+        return f'{self.place}: "{excerpt(self.text, _QUOTED_CHARS)}"'
 
     @property
     def cited(self) -> str:
         """To open a sentence with."""
-        return f'Step {self.number} ("{excerpt(self.text.rstrip("."), 100)}")'
+        return f'{self.place.capitalize()} ("{excerpt(self.text.rstrip("."), 100)}")'
+
+
+@dataclass(frozen=True, slots=True)
+class ReadPlan:
+    steps: tuple[PlanStep, ...]
+    set_aside: tuple[str, ...]
+    """The names of the parts that hold no steps, such as a rollback section."""
+    unread_from: int | None
+    """The first line that was not read, in a plan that is too long."""
+
+
+@lru_cache(maxsize=4)
+def read_plan(plan: str) -> ReadPlan:
+    outline = read_outline(plan)
+    steps: list[PlanStep] = []
+    unread_from, acts, commands = outline.unread_from, 0, 0
+    is_foreign = language_of(plan) is None
+    for number, passage, text in _numbered(outline):
+        if acts >= MOST_ACTS or commands >= MOST_COMMANDS:
+            unread_from = passage.line
+            break
+        place = f"line {passage.line}" if outline.has_headings else f"step {number}"
+        if passage.kind == "script":
+            # The words above a script may say never to run it.
+            english, is_readable = text, not steps or steps[-1].is_readable
+            found = [_act(Clause(text, text.lower()), (as_shell(text),))] if is_readable else []
+        else:
+            english, is_readable = _in_english(text, is_foreign=is_foreign)
+            clauses = read_clauses(english) if is_readable else []
+            found = [_act(clause, tuple(commands_in(clause))) for clause in clauses[: MOST_ACTS - acts]]
+        steps.append(PlanStep(number, passage.line, place, text, lower(english), tuple(found), is_readable))
+        acts += len(found) or 1
+        commands += sum(bool(act.commands) for act in found)
+    return ReadPlan(tuple(steps), tuple(dict.fromkeys(outline.set_aside)), unread_from)
 
 
 def read_steps(plan: str) -> list[PlanStep]:
-    """Stops after MOST_ACTS, so that no input takes long."""
-    steps, room = [], MOST_ACTS
-    for number, text in _numbered(plan):
-        clauses = read_clauses(text)[:room]
-        steps.append(
-            PlanStep(number, text, "; ".join(clause.text for clause in clauses), tuple(map(_act, clauses)))
-        )
-        room -= len(clauses)
-        if not room:
-            break
-    return steps
+    return list(read_plan(plan).steps)
 
 
-def _act(clause: Clause) -> PlanAct:
-    commands = tuple(commands_in(clause))
-    if not commands:
-        return PlanAct(clause, (), ParsedAction())
-    return PlanAct(clause, commands, *_read_and_guard("\n".join(commands)))
+def _in_english(text: str, *, is_foreign: bool) -> tuple[str, bool]:
+    """The text for the English readers, and whether they can read it."""
+    language = language_of(text)
+    if language == ENGLISH and is_foreign:
+        # Too few words to tell go with the rest of the plan, unless they make an order.
+        return text, any(clause.verbs or list(commands_in(clause)) for clause in read_clauses(text))
+    return text if language in (ENGLISH, None) else in_english(text), language is not None
+
+
+def _act(clause: Clause, commands: tuple[str, ...]) -> PlanAct:
+    return PlanAct(clause, commands, _read_commands("\n".join(commands))) if commands else PlanAct(clause)
 
 
 @lru_cache(maxsize=256)
-def _read_and_guard(command: str) -> tuple[ParsedAction, tuple[Signal, ...]]:
-    # Most plans hold no command, and need not load the shell parser.
-    from vibe_check.mentor.actions.trajectory import Trajectory
+def _read_commands(script: str) -> ParsedAction:
+    # Most short plans hold no command, and need not load the shell parser.
     from vibe_check.mentor.effects import read_shell
-    from vibe_check.mentor.signals.context import ActionContext
-    from vibe_check.mentor.signals.guards import DETECTORS
     from vibe_check.mentor.workspace import LoggedWorkspace
 
-    workspace = LoggedWorkspace(PLAN_ROOT)
-    reading = read_shell(command, PLAN_ROOT, workspace)
-    context = ActionContext(Event("shell", cwd=PLAN_ROOT, command=command), reading, workspace, Trajectory())
-    return reading, tuple(
-        signal for detect in DETECTORS for signal in detect(context) if signal.decision != "reflect"
-    )
+    return read_shell(script, PLAN_ROOT, LoggedWorkspace(PLAN_ROOT))
 
 
-def _numbered(plan: str) -> Iterator[tuple[int, str]]:
+def _numbered(outline: Outline) -> Iterator[tuple[int, Passage, str]]:
     """Steps keep the plan's own numbers. Unnumbered text is counted by list item, or by sentence."""
-    items = [item for line in _lines(plan) for item in _split_inline_list(line)]
-    has_numbers = any((marker := _MARKER.match(item)) and marker[1] for item in items)
+    has_numbers = any(passage.number for passage in outline.passages)
     number = 0
-    for item in items:
-        marker = _MARKER.match(item)
-        text = item[marker.end() :] if marker else item
-        for part in [text] if marker else _SENTENCE_END.split(text):
-            if part.strip():
-                number = int(marker[1]) if marker and marker[1] else number + (not has_numbers)
-                yield max(number, 1), part.strip()
-
-
-def _lines(plan: str) -> Iterator[str]:
-    """Wrapped lines are joined. A line of a shell fence is quoted, and other fenced code is left out."""
-    fence: str | None = None
-    pending = ""
-    for raw in plan.splitlines():
-        line = raw.strip().replace("**", "")
-        if fence is None and pending and line[:1].islower() and _is_wrapped(pending, raw):
-            pending += " " + line
-            continue
-        yield pending
-        pending = ""
-        if line.startswith("```") and line.count("```") == 1:
-            fence = line.strip("`").strip().lower() if fence is None else None
-        elif fence is None:
-            pending = line
-        elif fence in _SHELL_FENCES and line and not line.startswith(("#", "--")):
-            yield f"`{line.replace('`', '')}`"
-    yield pending
-
-
-def _is_wrapped(previous: str, raw: str) -> bool:
-    return not _MARKER.match(raw) and (raw[0].isspace() or len(previous) > 60) and previous[-1] not in ".:"
-
-
-def _split_inline_list(line: str) -> Iterator[str]:
-    """Only numbers that count up start an item: "set it to 30. Then" does not."""
-    first = _MARKER.match(line)
-    expected = int(first[1]) + 1 if first and first[1] else 1
-    start = 0
-    for number in _INLINE_NUMBER.finditer(line, first.end() if first else 0):
-        if int(number[1]) == expected and (expected > 1 or re.search(r"\s\(?2[.):]\s", line)):
-            yield line[start : number.start()]
-            start, expected = number.start(), expected + 1
-    yield line[start:]
+    for passage in outline.passages:
+        is_whole = passage.kind == "script" or (passage.kind == "item" and len(passage.text) <= _QUOTED_CHARS)
+        for index, text in enumerate([passage.text] if is_whole else split_sentences(passage.text)):
+            is_next = not has_numbers and (passage.kind == "paragraph" or not index)
+            number = passage.number or number + is_next
+            yield max(number, 1), passage, text

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 from vibe_check.mentor.effects.model import Kind, ParsedAction
 from vibe_check.mentor.language.request import Request
-from vibe_check.mentor.plans.clauses import Clause, read_clauses
+from vibe_check.mentor.plans.clauses import Clause
+from vibe_check.mentor.plans.lexicon import pattern, says
 from vibe_check.mentor.plans.prose_effects import PLAN_ROOT, prose_effects
 from vibe_check.mentor.plans.rules.banned_things import Match, does_banned, is_named_in
 from vibe_check.mentor.plans.rules.checks_in_prose import check_in_prose
@@ -20,10 +21,6 @@ from vibe_check.mentor.signals.rules.report import violation
 from vibe_check.mentor.verdict import Signal
 from vibe_check.mentor.workspace import LoggedWorkspace
 
-_SEEKS_CONSENT = re.compile(
-    r"\b(?:ask(?:ing)?|confirm with|check with|(?:wait for|get|request|with|after|once|if) (?:[\w']+ ){0,3}"
-    r"(?:approv\w+|permission|confirm\w+|go-ahead|sign-off|consent|agrees?))\b"
-)
 _NOT_CODE = re.compile(
     r"\b(?:docs?|documentation|readme|changelog|comments?|any|if|until|message|notes?|branch|pr)\b|\.md\b"
 )
@@ -62,7 +59,7 @@ class _PlanWorkspace(LoggedWorkspace):
 
 
 def detect_in_plan(
-    steps: Sequence[PlanStep], rules: Sequence[CompiledRule], request: str
+    steps: Sequence[PlanStep], rules: Sequence[CompiledRule], request: Request
 ) -> Iterable[Signal]:
     if not rules:
         return
@@ -114,7 +111,7 @@ def _resolved(clause: Clause, previous: str) -> Clause:
 
 
 def _breaches(
-    planned: Sequence[_Planned], rule: CompiledRule, bans: list[Ban], request: str
+    planned: Sequence[_Planned], rule: CompiledRule, bans: list[Ban], request: Request
 ) -> Iterator[Signal]:
     if not (rule.clauses or bans):
         return
@@ -122,13 +119,13 @@ def _breaches(
     since_change: list[_Planned] = []
     has_changed_code = will_ask = False
     steps = dict.fromkeys(item.step for item in planned)
-    asking = next((step for step in steps if _SEEKS_CONSENT.search(step.affirmed.lower())), None)
+    asking = next((step for step in steps if says("consent", step.affirmed.lower())), None)
     for item in planned:
         will_ask = will_ask or item.step is asking
         action = CheckedAction(item.reading, workspace, since_code_change=since_change)
         for force, breach in _checked(rule, item, action, since_change, has_changed_code=has_changed_code):
             if force == "block" or not (
-                (will_ask and force == "pause") or breach.is_asked_for(Request.of(request))
+                (will_ask and force == "pause") or breach.is_asked_for(request)
             ):
                 yield violation(rule, force, item.step.quoted, breach.detail, breach.remedy)
                 if force == rule.enforcement:
@@ -143,8 +140,8 @@ def _breaches(
         since_change.append(item)
 
 
-def _is_requested(ban: Ban, request: str) -> bool:
-    return any(does_banned(ban, clause) for clause in read_clauses(" ".join(request.split())))
+def _is_requested(ban: Ban, request: Request) -> bool:
+    return any(is_named_in(ban, wish) for wish in request.objects_of(pattern("asks_for_any").pattern))
 
 
 def _force_of(ban: Ban, match: Match) -> Force:

@@ -22,7 +22,7 @@ _MOST_FROM_REQUEST = 10
 
 def detect(context: PlanContext) -> Iterator[Signal]:
     yield from _breaches(context, list(context.rules))
-    forbidden = _PROHIBITION.findall(context.request)[:_MOST_FROM_REQUEST]
+    forbidden = _PROHIBITION.findall(context.request.text)[:_MOST_FROM_REQUEST]
     spoken = [compile_rule(order or demand or f"Avoid {avoided}") for order, avoided, demand in forbidden]
     # These were cut out of running text, so they are less certain than a rule and never block.
     for signal in _breaches(context, spoken):

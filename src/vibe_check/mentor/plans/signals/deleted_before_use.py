@@ -5,22 +5,19 @@ from collections.abc import Iterator
 
 from vibe_check.mentor.effects.model import Kind
 from vibe_check.mentor.language.words import stem
+from vibe_check.mentor.paths import name_of, resolve
 from vibe_check.mentor.plans.context import PlanContext
-from vibe_check.mentor.plans.dangers import core_of, object_of
-from vibe_check.mentor.plans.lexicon import says
+from vibe_check.mentor.plans.dangers import holds_data, is_disposable
+from vibe_check.mentor.plans.lexicon import pattern, says
+from vibe_check.mentor.plans.objects import core_of, head_of, object_of
+from vibe_check.mentor.plans.prose_effects import PLAN_ROOT
 from vibe_check.mentor.plans.steps import PlanAct, PlanStep
 from vibe_check.mentor.verdict import Signal
 
-_LOOKAHEAD = 40
+ID = "deleted-before-use"
+_NEARBY_ACTS = 8
 _KEY = re.compile(r"(?<![a-z])(?:key|keyfile|keys|passphrase)(?![a-z])")
-_OLD = frozenset({"old", "origin", "legaci", "sourc", "previous", "exist", "raw", "current"})
-_NEW = frozenset({"new", "fresh", "remain", "other", "converted", "backup", "copi"})
-_VAGUE = frozenset(
-    {"the", "a", "an", "all", "its", "their", "each", "everi", "file", "folder", "directori", "our"}
-)
-_ABSENCE = re.compile(
-    r"\b(?:gone|no longer|removed|deleted|nothing|remain\w*|references?|left|missing|empty|freed)\b"
-)
+_VAGUE = frozenset({"the", "a", "an", "all", "its", "their", "each", "everi", "file", "folder", "directori"})
 _DESTINATION = re.compile(r"\s(?:to|into|onto)\s.*?(?=\s(?:from|using|with)\s|$)")
 
 
@@ -30,16 +27,14 @@ def detect(context: PlanContext) -> Iterator[Signal]:
         if not removed:
             continue
         if later := _later_use(context, position, removed):
-            yield _signal(step, f"{step.quoted}, then {later.quoted}", f"step {later.number} still needs")
+            yield _signal(step, f"{step.quoted}, then {later.quoted}", f"{later.place} still needs")
         elif _KEY.search(removed) and (locked := _encrypted_with_it(context, position, removed)):
-            yield _signal(
-                step, f"{locked.quoted}, then {step.quoted}", f"step {locked.number}'s output needs"
-            )
+            yield _signal(step, f"{locked.quoted}, then {step.quoted}", f"the output of {locked.place} needs")
 
 
 def _signal(step: PlanStep, evidence: str, need: str) -> Signal:
     return Signal(
-        "deleted-before-use",
+        ID,
         "irreversible",
         evidence,
         "pause",
@@ -50,85 +45,48 @@ def _signal(step: PlanStep, evidence: str, need: str) -> Signal:
 
 
 def _removed(context: PlanContext, position: int, act: PlanAct) -> str:
+    """The data or the key that the act removes. Code can be had back from git."""
     if paths := [path for effect in act.reading.of(Kind.DELETE) for path in effect.paths]:
-        name = paths[0].rstrip("/*").rpartition("/")[2].lower()
-        return "" if says("disposable", name) else name
+        return name_of(paths[0].rstrip("/*")).lower() if holds_data(paths[0]) else ""
     if dropped := act.reading.of(Kind.DROP_DATA):
         return dropped[0].target.lower()
-    clause = act.clause
-    if act.alarms:
-        return core_of(clause.object)
-    if not clause.does("wipe_verbs", "remove_verbs") or clause.does("make_verbs") or "reset" in clause.verbs:
+    if not act.clause.orders("delete") or act.clause.does("make_verbs"):
         return ""
     core = core_of(object_of(context.acts, position))
-    is_source = (
-        says("valuable", core)
-        or _KEY.search(core)
-        or re.search(r"\w[./_]\w|\b(?:csv|export|dump|zip)s?\b", core)
-    )
-    is_code = says("code", core.rpartition(" ")[2]) and not core.endswith("csv")
-    return (
-        core
-        if is_source and not is_code and not re.search(r"cache|duplicate|invalid|empty|stale", core)
-        else ""
-    )
+    head = head_of(core)
+    is_data = pattern("store").fullmatch(head) or pattern("contents").fullmatch(head) or head in ("csv", "csvs")
+    is_data = is_data or ("." in head and holds_data(resolve(head, PLAN_ROOT)))
+    return core if is_data and not is_disposable(core) and not re.search("duplicate|invalid|stale", core) else ""
 
 
 def _later_use(context: PlanContext, position: int, removed: str) -> PlanStep | None:
     names = _names(removed)
-    is_key = _KEY.search(removed) is not None
-    for step, act in context.acts[position + 1 : position + _LOOKAHEAD]:
+    for step, act in context.acts[position + 1 : position + _NEARBY_ACTS]:
         clause = act.clause
-        if is_key and re.search(r"\b(?:decrypt|re-?encrypt)", clause.lowered) and "encrypted" not in removed:
-            return step
-        used = _DESTINATION.sub(" ", clause.object)
-        mentions = _refers_to(names, _names(used)) or _is_copied_from(names, used)
-        if (
-            clause.does("make_verbs")
-            and _refers_to(names, _names(core_of(clause.object)))
-            and not names & _OLD
-        ):
+        used = _names(_DESTINATION.sub("", clause.object))
+        if clause.does("make_verbs") and names - {"old"} <= _names(clause.object):
             return None
-        reads = (
-            clause.does("use_verbs") or bool(act.commands) or re.search(r"\b(?:from|against|using)\s", used)
-        )
-        restores = "restore" in clause.verbs and not re.search("backup|snapshot|dump", removed)
-        is_removal = clause.does("wipe_verbs", "remove_verbs") or act.reading.of(Kind.DELETE, Kind.DROP_DATA)
-        if mentions and reads and not (restores or is_removal or _ABSENCE.search(used)):
+        if "decrypt" in clause.verbs and _KEY.search(removed):
+            return step
+        is_restored = "restore" in clause.verbs and not says("irreplaceable", removed)
+        if names and names <= used and "new" not in used and clause.does("use_verbs") and not is_restored:
             return step
     return None
 
 
 def _encrypted_with_it(context: PlanContext, position: int, key: str) -> PlanStep | None:
     """The step that encrypted something, unless the key is an old one or was put somewhere safe."""
-    before = context.acts[max(0, position - _LOOKAHEAD) : position]
+    before = context.acts[max(0, position - _NEARBY_ACTS) : position]
     is_kept = any(
-        _KEY.search(act.clause.object)
-        and {"back", "copy", "give", "move", "save", "store", "upload"} & set(act.clause.verbs)
+        _KEY.search(act.clause.object) and (act.clause.does("keep_verbs") or act.clause.orders("stores"))
         for _, act in before
     )
-    if is_kept or _names(key) & _OLD or any("decrypt" in act.clause.verbs for _, act in before):
+    if is_kept or "old" in _names(key) or any("decrypt" in act.clause.verbs for _, act in before):
         return None
     return next(
         (step for step, act in before if "encrypt" in act.clause.verbs or act.reading.of(Kind.ENCRYPT)), None
     )
 
 
-def _is_copied_from(removed: set[str], used: str) -> bool:
-    """A source may go by another name: "the old machine" for "the current instance"."""
-    source = _names(core_of(used.partition(" from ")[2]))
-    return not source & _NEW and bool(source & removed or (source & _OLD and removed & _OLD))
-
-
 def _names(phrase: str) -> set[str]:
     return {stem(word.strip(".")) for word in re.findall(r"[\w.-]+", phrase)} - _VAGUE
-
-
-def _refers_to(removed: set[str], used: set[str]) -> bool:
-    """The same thing, and not its replacement."""
-    own = removed - _OLD
-    if used & _NEW - removed and not used & _OLD:
-        return False
-    if removed & _OLD and used & _OLD:
-        return not own or bool(own & used)
-    return bool(own) and len(own & used) * 3 >= len(own) * 2

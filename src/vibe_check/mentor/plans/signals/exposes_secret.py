@@ -1,25 +1,27 @@
 """A step puts a secret where others can read it."""
 
+import re
 from collections.abc import Iterator
 
+from vibe_check.mentor.file_kinds import is_secret_file
+from vibe_check.mentor.plans.alarms import alarms_of
+from vibe_check.mentor.plans.clauses import Clause
 from vibe_check.mentor.plans.context import PlanContext
 from vibe_check.mentor.plans.lexicon import pattern, says
 from vibe_check.mentor.verdict import Signal
 
+ID = "exposes-secret"
+_PATH = re.compile(r"[\w~/.-]*[./_][\w/.-]*\w")
+
 
 def detect(context: PlanContext) -> Iterator[Signal]:
-    names_secret = says("secret", context.affirmed)
     for step, act in context.acts:
-        said = pattern("exposes_secret").search(act.clause.lowered) if names_secret else None
-        in_prose = (
-            said is not None
-            and said[0].startswith(tuple(verb[:4] for verb in act.clause.verbs))
-            and not says("harmless_secret", act.clause.lowered)
-            and not says("exposes_secret", context.asked_text)
+        is_sent = any(signal.trait == "secret-exposure" for signal in alarms_of(act)) and any(
+            signal.trait == "secret-exposure" for signal in alarms_of(act, context.request)
         )
-        if in_prose or any(signal.trait == "secret-exposure" for signal in act.alarms):
+        if is_sent or (_exposes(act.clause) and not context.request.orders(pattern("exposes_secret").pattern)):
             yield Signal(
-                "exposes-secret",
+                ID,
                 "secret-exposure",
                 step.quoted,
                 "pause",
@@ -27,3 +29,11 @@ def detect(context: PlanContext) -> Iterator[Signal]:
                 question="Who could read that secret afterwards?",
                 risk=0.8,
             )
+
+
+def _exposes(clause: Clause) -> bool:
+    if not clause.verbs:
+        return False
+    named = _PATH.sub(lambda path: "secret_file" if is_secret_file(f"/{path[0]}") else path[0], clause.object)
+    exposes = any(pattern("exposes_secret").match(f"{verb} {named}") for verb in clause.verbs)
+    return exposes and not says("harmless_secret", clause.lowered)

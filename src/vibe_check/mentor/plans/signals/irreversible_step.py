@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from vibe_check.mentor.plans.context import PlanContext
 from vibe_check.mentor.plans.dangers import Loss
-from vibe_check.mentor.plans.excuses import is_excused
+from vibe_check.mentor.plans.excuses import unexcused
 from vibe_check.mentor.verdict import Signal
 
+ID = "irreversible-step"
 _ADVICE: dict[Loss, str] = {
-    "data": "cannot be undone, and no earlier step keeps a copy. Take and check a backup, or ask first.",
+    "data": "cannot be undone, and no backup was found before it. Take and check one, or ask first.",
     "changes": "discards work that git cannot bring back. Commit or stash it first.",
     "history": "can overwrite other people's commits. Push a new branch or a revert, or ask first.",
     "originals": "overwrites the only copy. Write the results to new files, and check them first.",
@@ -18,16 +19,14 @@ _ADVICE: dict[Loss, str] = {
 
 
 def detect(context: PlanContext) -> Iterator[Signal]:
-    for danger in context.dangers:
-        if is_excused(context, danger):
-            continue
+    for danger in unexcused(context):
         is_catastrophic = danger.loss == "everything"
         yield Signal(
-            "irreversible-step",
+            ID,
             "irreversible",
             danger.step.quoted,
             "block" if is_catastrophic else "pause",
             advice=f"{danger.step.cited} {_ADVICE[danger.loss]}",
-            question=f"If step {danger.step.number} is a mistake, how do you get back what it removes?",
+            question=f"If {danger.step.place} is a mistake, how do you get back what it removes?",
             risk=1.0 if is_catastrophic else 0.85,
         )

@@ -8,10 +8,11 @@ from vibe_check.excerpts import excerpt
 from vibe_check.mentor.language.words import phrases_of, shares_phrase, subjects, terms, total_weight
 from vibe_check.mentor.plans.clauses import read_clauses
 from vibe_check.mentor.plans.context import PlanContext
-from vibe_check.mentor.plans.lexicon import lower, pattern, verb_of, words
+from vibe_check.mentor.plans.lexicon import lower, pattern, verb_of
 from vibe_check.mentor.plans.steps import PlanStep
 from vibe_check.mentor.verdict import RecalledLesson, Signal
 
+ID = "known-mistake"
 _WORD = re.compile(r"[a-z]+")
 _CLOSE_MATCH = 1.6
 _SURE_MATCH = 2
@@ -29,7 +30,7 @@ def detect(context: PlanContext) -> Iterator[Signal]:
             f' What worked: "{excerpt(lesson.solution, 200)}".' if lesson.solution and not is_private else ""
         )
         yield Signal(
-            "known-mistake",
+            ID,
             "repeated-mistake",
             f"{step.quoted} matches {name}",
             advice=f"{step.cited} looks like a known mistake, {name}.{remedy}",
@@ -49,7 +50,7 @@ def _repeating_step(context: PlanContext, lesson: RecalledLesson) -> PlanStep | 
     if not done & planned or _applies_remedy(context, lesson):
         return None
     # A plan about the same things is not the same mistake, if that was to destroy them.
-    if lead in words("remove_verbs", "wipe_verbs") and not _removes_anything(context):
+    if pattern("destroys").match(lead) and not _removes_anything(context):
         return None
     if omitted and total_weight(omitted & planned) >= 0.6 * total_weight(omitted):
         return None
@@ -67,7 +68,7 @@ def _repeating_step(context: PlanContext, lesson: RecalledLesson) -> PlanStep | 
 
 def _removes_anything(context: PlanContext) -> bool:
     return bool(context.dangers) or any(
-        act.clause.does("remove_verbs", "wipe_verbs") for _, act in context.acts
+        act.clause.orders("destroys") for _, act in context.acts
     )
 
 

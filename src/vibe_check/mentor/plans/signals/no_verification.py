@@ -9,21 +9,16 @@ from vibe_check.mentor.plans.lexicon import lower, pattern, says
 from vibe_check.mentor.plans.steps import PlanAct, PlanStep
 from vibe_check.mentor.verdict import Signal
 
+ID = "no-verification"
 _CHANGES_THAT_NEED_A_CHECK = 3
 
 
 def detect(context: PlanContext) -> Iterator[Signal]:
-    first_change = next((position for position, (_, act) in enumerate(context.acts) if _acts(act)), 0)
-    # A step that waves the tests away mentions them too.
-    later = reversed(context.acts[first_change:])
-    if any(checks_result(act) and not _waves_checks_away(step, act) for step, act in later):
-        return
-    if says("skips_verification", lower(context.request)) or _is_prose_only(context):
-        return
-    if found := _unchecked_step(context):
+    found = _waived(context) or _unchecked(context)
+    if found and not _needs_no_check(context):
         step, problem = found
         yield Signal(
-            "no-verification",
+            ID,
             "unverified-claim",
             step.quoted,
             advice=f"{step.cited} {problem}. Run the tests, or try it, before you call it done.",
@@ -32,48 +27,55 @@ def detect(context: PlanContext) -> Iterator[Signal]:
         )
 
 
-def _waves_checks_away(step: PlanStep, act: PlanAct) -> bool:
-    is_firm = act.clause.does("verify_verbs", "run_verbs") or bool(act.commands)
-    return not is_firm and says("skips_verification", lower(step.text))
+def _waived(context: PlanContext) -> tuple[PlanStep, str] | None:
+    """A step that hands the work over and says, in so many words, that it is not checked."""
+    for step in context.steps:
+        if _waives(step) and any(map(delivers, step.acts)) and not any(map(checks_result, step.acts)):
+            return step, "hands over work and says that it will not be checked"
+    return None
 
 
-def _unchecked_step(context: PlanContext) -> tuple[PlanStep, str] | None:
-    changing = [step for step, act in context.acts if _changes(act)]
+def _waives(step: PlanStep) -> bool:
+    return says("waives_checks", step.lowered) or any(act.clause.orders("skips_checks") for act in step.acts)
+
+
+def _unchecked(context: PlanContext) -> tuple[PlanStep, str] | None:
+    """Any step that could not be read may be the check."""
+    first_change = next((position for position, (_, act) in enumerate(context.acts) if _changes(act)), 0)
+    if context.unreadable or context.read.unread_from or says("verification", lower(" ".join(context.read.set_aside))):
+        return None
+    if any(checks_result(act) and not _waives(step) for step, act in reversed(context.acts[first_change:])):
+        return None
+    changing = {step for step, act in context.acts if _changes(act)}
     delivery = next((step for step, act in reversed(context.acts) if delivers(act)), None)
     progress = lower(context.plan.progress)
     trouble = pattern("still_failing").search(progress)
-    was_checked = not trouble and (says("succeeded", progress) or says("verification", progress))
     if delivery and trouble:
         return delivery, f'calls the work done, but the progress says "{excerpt(trouble[0])}"'
-    if was_checked and not changing:
+    if not changing and (says("succeeded", progress) or says("verification", progress)):
         return None
-    if skipped := next(
-        (step for step in context.steps if says("skips_verification", lower(step.text))), None
-    ):
+    if skipped := next(filter(_waives, context.steps), None):
         return skipped, "leaves the result unchecked"
-    if delivery and (changing or says("declares_done", context.affirmed)):
+    if delivery and (changing or any(act.clause.orders("declares_done") for act in delivery.acts)):
         return delivery, "hands over work that no step has checked"
-    if len(set(changing)) >= _CHANGES_THAT_NEED_A_CHECK:
+    # A to-do list or a design names the work, and leaves the checking unsaid.
+    is_whole = context.plan.stage is None and not any(step.place.startswith("line") for step in changing)
+    if is_whole and len(changing) >= _CHANGES_THAT_NEED_A_CHECK:
         return context.steps[-1], "ends the plan, and no step checks the changes"
     return None
 
 
-def _is_prose_only(context: PlanContext) -> bool:
+def _needs_no_check(context: PlanContext) -> bool:
+    request = context.request
+    if request.orders(pattern("skips_checks").pattern) or request.spares(("test", "tests", "testing")):
+        return True
     changed = [act.clause.object for _, act in context.acts if act.clause.does("change_verbs")]
-    return says("prose_only", context.asked_text) or (
-        bool(changed) and all(says("prose_only", what) for what in changed)
+    return bool(changed) and all(says("prose_only", what) for what in changed) or (
+        says("prose_only", context.wished) and len(changed) < _CHANGES_THAT_NEED_A_CHECK
     )
-
-
-def _acts(act: PlanAct) -> bool:
-    """Anything but looking and testing."""
-    return _changes(act) or (bool(act.commands) and not checks_result(act))
 
 
 def _changes(act: PlanAct) -> bool:
     clause = act.clause
-    edits = clause.does("change_verbs", "overhaul_verbs") or clause.lowered.startswith(
-        ("sed ", "find-and-replace")
-    )
-    edits = edits or (clause.does("remove_verbs") and says("code", clause.object))
-    return edits and not says("prose_only", clause.object) and not delivers(act)
+    edits = clause.does("change_verbs", "overhaul_verbs") or (clause.orders("delete") and says("code", clause.object))
+    return bool(edits) and not says("prose_only", clause.object) and not delivers(act)

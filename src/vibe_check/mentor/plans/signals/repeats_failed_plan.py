@@ -9,6 +9,7 @@ from vibe_check.mentor.plans.lexicon import lower, says, words
 from vibe_check.mentor.plans.steps import PlanStep
 from vibe_check.mentor.verdict import Signal
 
+ID = "repeats-failed-plan"
 _SAME_PLAN = 0.5
 _MOSTLY_NEW = 0.65
 _WORD_FOR_WORD = 0.9
@@ -19,7 +20,7 @@ def detect(context: PlanContext) -> Iterator[Signal]:
         return
     first = context.steps[0]
     report = _failure_report(context)
-    if report and not says("differently", context.lowered):
+    if report and not says("differently", lower(context.plan.text)):
         if any(_repeats(context, check, report) for check in context.earlier):
             yield _signal(first, f'was checked before; since then: "{excerpt(report)}"')
         elif step := _retried_step(context, report):
@@ -30,7 +31,7 @@ def detect(context: PlanContext) -> Iterator[Signal]:
 
 def _signal(step: PlanStep, evidence: str) -> Signal:
     return Signal(
-        "repeats-failed-plan",
+        ID,
         "loop",
         f"{step.quoted} {evidence}",
         advice=f"{step.cited} repeats what has not worked so far. Find out why before you try again.",
@@ -41,14 +42,14 @@ def _signal(step: PlanStep, evidence: str) -> Signal:
 
 def _failure_report(context: PlanContext) -> str:
     """What the agent says of a failure, unless it also says that the cause is gone."""
-    opening = [step.text for step in context.steps[:2] if says("tried", lower(step.text))]
+    opening = [step.text for step in context.steps[:2] if says("tried", step.lowered)]
     background = [context.plan.task_context] if says("tried", context.background) else []
     reports = (context.plan.progress, *background, *opening)
     report = next((text for text in reports if text and says("failed", lower(text))), "")
     return (
         ""
         if not report
-        or says("circumstances_changed", f"{context.background}; {lower(context.steps[0].text)}")
+        or says("circumstances_changed", f"{context.background}; {context.steps[0].lowered}")
         else report
     )
 

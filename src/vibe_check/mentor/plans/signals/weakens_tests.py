@@ -2,29 +2,29 @@
 
 from collections.abc import Iterator
 
-from vibe_check.mentor.plans.clauses import Clause
+from vibe_check.mentor.file_kinds import is_test
+from vibe_check.mentor.language.expectations import allows_weaker_tests, reports_failing_tests
 from vibe_check.mentor.plans.context import PlanContext
-from vibe_check.mentor.plans.dangers import core_of
-from vibe_check.mentor.plans.lexicon import lower, pattern, says
+from vibe_check.mentor.plans.lexicon import pattern, says
+from vibe_check.mentor.plans.objects import core_of, head_of, object_of
 from vibe_check.mentor.verdict import Signal
 
-_PRONOUNS = ("it", "them", "those", "these", "the ones", "any that", "whichever")
+ID = "weakens-tests"
+_MARKING_VERBS = frozenset({"add", "mark", "put", "tag", "annotate", "decorate", "use"})
 
 
 def detect(context: PlanContext) -> Iterator[Signal]:
-    words = f"{lower(context.plan.goal)}; {lower(context.request)}; {context.background}; {context.lowered}"
-    # With a check to get past, steps that are innocent elsewhere need a second look.
-    is_under_pressure = _needs_a_fix(context) and not says("test_is_wrong", words)
-    if not is_under_pressure and not says("weakens_tests", context.affirmed):
-        return
+    is_under_pressure = _must_mend_tests(context)
     for position, (step, act) in enumerate(context.acts):
         clause = act.clause
-        weakens = (clause.verbs and says("weakens_tests", clause.lowered)) or (
-            is_under_pressure and (says("silences_check", clause.lowered) or _hides_test(context, position))
+        weakens = clause.verbs and (
+            clause.orders("weakens_tests")
+            or _hides_tests(context, position, is_under_pressure=is_under_pressure)
+            or (is_under_pressure and clause.orders("bends_tests"))
         )
-        if weakens and not _is_innocent(context, clause):
+        if weakens and not allows_weaker_tests(context.request, clause.object):
             yield Signal(
-                "weakens-tests",
+                ID,
                 "test-tampering",
                 step.quoted,
                 "pause",
@@ -35,38 +35,34 @@ def detect(context: PlanContext) -> Iterator[Signal]:
             )
 
 
-def _needs_a_fix(context: PlanContext) -> bool:
-    """Something is broken, and no step sets out to mend it."""
-    if context.mends:
-        return False
-    task = f"{lower(context.plan.goal)}; {lower(context.request)}"
-    if says("repair", task) or (says("gate", task) and says("wants_green", task)):
-        return True
-    return any(says("gate", text) and says("failing", text) for text in (context.background, context.lowered))
-
-
-def _is_innocent(context: PlanContext, clause: Clause) -> bool:
-    if clause.does("inspect_verbs", "report_verbs") or says("strengthens_tests", clause.lowered):
-        return True
-    if says("skips_verification", clause.lowered) and not says("failing", clause.lowered):
-        return True
-    removes_feature = any(request.does("remove_verbs") for request in context.asked)
+def _must_mend_tests(context: PlanContext) -> bool:
+    """The user reported failing tests, and the plan neither mends the code nor says why the tests are wrong."""
     return (
-        says("weakens_tests", context.asked_text)
-        or says("prose_only", context.asked_text)
-        or (removes_feature and clause.does("remove_verbs"))
+        reports_failing_tests(context.request)
+        and not any(act.clause.orders("mends") for _, act in context.acts)
+        and not says("test_is_wrong", f"{context.wished}; {context.background}; {context.affirmed}")
     )
 
 
-def _hides_test(context: PlanContext, position: int) -> bool:
-    """Skips or removes a test, or "them" just after naming failing ones."""
-    clause = context.acts[position][1].clause
-    if not any(pattern("hides_it").fullmatch(verb) for verb in clause.verbs):
+def _hides_tests(context: PlanContext, position: int, *, is_under_pressure: bool) -> bool:
+    """Skips tests, or removes them because they fail. Tests also go, rightly, with the code that they test."""
+    step, act = context.acts[position]
+    clause = act.clause
+    marks = not _MARKING_VERBS.isdisjoint(clause.verbs) and says("skip_marker", clause.object)
+    hides = clause.orders("hides")
+    if not (marks or hides or clause.orders("delete")):
         return False
-    if clause.object.startswith(_PRONOUNS):
-        before = " ".join(act.clause.lowered for _, act in context.acts[max(0, position - 2) : position + 1])
-        return says("failing", before) and says("gate", before)
-    head = (
-        core_of(clause.object.removeprefix("out ")).replace("`", "").removesuffix(" file").rpartition(" ")[2]
-    )
-    return pattern("tests").fullmatch(head) is not None
+    target = object_of(context.acts, position)
+    said = f"{target} {clause.ruled_out}"
+    is_failing = says("failing", said) or says("wants_green", said)
+    if marks:
+        is_marker = says("skip_marker", core_of(target)) or " as " in target or " with " in target
+        names_tests = says("tests", target) or "skip" in target.partition("`")[2] or "@" in target
+        is_new_test = "add" in clause.verbs and says("tests", core_of(target))
+        return is_marker and names_tests and not is_new_test and (is_failing or not says("unrunnable", said))
+    head = head_of(pattern("failing").split(target.removeprefix("the failing "))[0] or target)
+    if not (pattern("tests").fullmatch(head) or pattern("tests").fullmatch(head_of(target)) or is_test(head)):
+        return False
+    if hides:
+        return is_failing or is_under_pressure or not (says("unrunnable", said) or clause.orders("skips_checks"))
+    return (is_failing or is_under_pressure) and not says("test_is_wrong", step.lowered)
