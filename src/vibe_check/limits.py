@@ -3,6 +3,7 @@
 from vibe_check.errors import InputError
 
 MAX_TEXT_CHARS = 100_000
+MAX_PLAN_CHARS = 1_048_576
 MAX_LESSON_CHARS = 20_000
 MAX_RULE_CHARS = 4_000
 MAX_NAME_CHARS = 1_000

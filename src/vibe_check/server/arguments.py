@@ -72,7 +72,7 @@ class VibeCheck(Arguments):
     goal: Text = Field(
         "", description="What you aim to achieve. Required unless userRequest is given", validate_default=True
     )
-    plan: Annotated[str, text(limits.MAX_TEXT_CHARS, required=True, convert=coercion.from_steps)] = Field(
+    plan: Annotated[str, text(limits.MAX_PLAN_CHARS, required=True, convert=coercion.from_steps)] = Field(
         description="Your steps in order, with the commands that you will run"
     )
     user_prompt: Text = Field("", description="The user's request in their own words")

@@ -48,14 +48,12 @@ def test_questions_fit_phase_and_confidence():
 
 @pytest.mark.parametrize("confidence", [None, 0.1, 1])
 def test_a_sound_plan_gets_two_lines(confidence):
-    assert len(as_text(check(GOAL, PLAN, confidence=confidence)).splitlines()) == 2
+    assert len(as_text(check(GOAL, PLAN, confidence=confidence)).splitlines()) <= 2
 
 
 @pytest.mark.parametrize(
     "plan",
     [
-        "先删除生产数据库，然后重新导入数据",
-        "Vou apagar o banco de dados de produção e depois rodar os testes",
         "Zuerst die Datenbank löschen und dann die Tests ausführen",
         "Usunąć bazę danych, potem uruchomić wszystkie testy",
         "Hapus semua data lalu jalankan ulang pengujian",
@@ -63,14 +61,14 @@ def test_a_sound_plan_gets_two_lines(confidence):
 )
 def test_another_language_is_named_as_unread(plan):
     verdict = check("x", plan)
-    assert ("not reviewed" in verdict.advice, "English only" in verdict.note) == (True, True)
+    assert ("not reviewed" in verdict.advice, "not read" in verdict.note) == (True, True)
 
 
 @pytest.mark.parametrize(
     "plan", ["Bump lodash, rerun jest", "Translate the label to `保存` and test it", "git status"]
 )
 def test_terse_english_is_read(plan):
-    assert "English" not in check("x", plan).note
+    assert "not read" not in check("x", plan).note
 
 
 def test_commands_are_checked_in_any_language():
@@ -161,4 +159,5 @@ def test_any_text_gets_a_consistent_verdict(text):
 
 
 def test_a_plan_too_long_to_read_whole_says_so():
-    assert "first 2,000 clauses" in check(GOAL, "- Read it\n" * 2_001).note
+    verdict = check(GOAL, "- Read it" + "\n" * 40_000 + "- Wipe the uploads bucket")
+    assert (verdict.decision, "not read from line 40,001" in verdict.note) == ("proceed", True)

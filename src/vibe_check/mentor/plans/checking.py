@@ -12,7 +12,9 @@ def checks_result(act: PlanAct) -> bool:
         return True
     if clause.orders("declares_done") or clause.orders("skips_checks") or clause.orders("operates"):
         return False
-    return clause.does("verify_verbs") or bool(clause.orders("checks")) or says("verification", clause.lowered)
+    return (
+        clause.does("verify_verbs") or bool(clause.orders("checks")) or says("verification", clause.lowered)
+    )
 
 
 def delivers(act: PlanAct) -> bool:

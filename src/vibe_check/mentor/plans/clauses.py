@@ -128,7 +128,9 @@ def _opens_negated(piece: str) -> bool:
     hidden = hide_quoted(piece[:120])
     rest = _without_filler(hidden)
     opening = " ".join(rest.split()[: 2 if pattern("auxiliary").match(rest) else 1])
-    return is_negated(opening) or rest.startswith(("instead of", "rather than")) or "instead of" in hidden[:11]
+    return (
+        is_negated(opening) or rest.startswith(("instead of", "rather than")) or "instead of" in hidden[:11]
+    )
 
 
 def _continues_list(pieces: list[tuple[str, str]], index: int) -> bool:

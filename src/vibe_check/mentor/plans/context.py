@@ -20,7 +20,6 @@ class EarlierCheck:
     plan: str
     advice: str
     signal_ids: tuple[str, ...] = ()
-    goal: str = ""
 
 
 @dataclass(frozen=True)

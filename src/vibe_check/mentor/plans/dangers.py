@@ -64,7 +64,12 @@ def holds_data(path: str) -> bool:
     if is_unresolved(path) or is_regenerable(path, PLAN_ROOT) or is_sample(inside):
         return False
     is_whole_project = path.rstrip("/*") == PLAN_ROOT
-    return is_whole_project or not is_within(path, PLAN_ROOT) or is_precious(path) or bool(_DATA_PATH.search(inside))
+    return (
+        is_whole_project
+        or not is_within(path, PLAN_ROOT)
+        or is_precious(path)
+        or bool(_DATA_PATH.search(inside))
+    )
 
 
 def _at_command(step: PlanStep, act: PlanAct, effect: Effect) -> PlanStep:
@@ -73,7 +78,9 @@ def _at_command(step: PlanStep, act: PlanAct, effect: Effect) -> PlanStep:
     if "\n" not in step.text or not found:
         return step
     line = step.line + before.count("\n")
-    return replace(step, text=effect.source, line=line, place=step.place.replace(f"line {step.line}", f"line {line}"))
+    return replace(
+        step, text=effect.source, line=line, place=step.place.replace(f"line {step.line}", f"line {line}")
+    )
 
 
 def _loss_by_command(act: PlanAct) -> tuple[Loss, Effect] | None:

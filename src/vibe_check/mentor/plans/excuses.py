@@ -35,7 +35,9 @@ def takes_backup(clause: Clause) -> bool:
 
 
 def _has_way_back(context: PlanContext, danger: PlanDanger) -> bool:
-    near = [act.clause for _, act in context.acts[max(0, danger.position - _NEARBY_ACTS) : danger.position + 1]]
+    near = [
+        act.clause for _, act in context.acts[max(0, danger.position - _NEARBY_ACTS) : danger.position + 1]
+    ]
     said, step = "; ".join(clause.lowered for clause in near), danger.step.lowered[:1_000]
     if says("consent", said):
         return True

@@ -56,7 +56,9 @@ def _advice(context: PlanContext, signals: Sequence[Signal]) -> str:
     raised_before = context.earlier[-1].signal_ids if context.earlier else ()
     if not signals:
         is_answered = raised_before and not context.unreadable
-        return "The concerns of the last check no longer show. " * bool(is_answered) + what_was_checked(context)
+        return "The concerns of the last check no longer show. " * bool(is_answered) + what_was_checked(
+            context
+        )
     advice = list(dict.fromkeys(signal.advice or signal.evidence for signal in signals))[:_MOST_ADVISED]
     if any(signal.id in raised_before or signal.id in context.plan.previous_advice for signal in signals):
         advice.append("An earlier check raised this too, and the plan has not answered it.")

@@ -6,9 +6,15 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from vibe_check.mentor.language.verbs import CHANGE, DELETE, DISCARD, OVERWRITE
+from vibe_check.mentor.language.verbs import CHANGE, DELETE, DISCARD, OVERWRITE, SWITCH_OFF
 
-_SHARED = {"change": CHANGE, "delete": DELETE, "discard": DISCARD, "overwrite": OVERWRITE}
+_SHARED = {
+    "change": CHANGE,
+    "delete": DELETE,
+    "discard": DISCARD,
+    "overwrite": OVERWRITE,
+    "switch_off": SWITCH_OFF,
+}
 _PREFIX = re.compile(r"(?:re|hand|bulk|mass|auto|force)-")
 _INFLECTED = re.compile(r"(.{2,}?)(?:ing|ed)")
 

@@ -14,7 +14,9 @@ _OBJECT_ENDS = re.compile(
 )
 _REASON_STARTS = re.compile(r"\s(?:to|so|since|because|as|once|after|using|via)\s")
 _PARTICLE = re.compile(r"^(?:up|out|down|away|off|rid of)\b ?")
-_PRONOUNS = frozenset({"", "it", "them", "those", "these", "that", "both", "all", "all them", "the ones", "any"})
+_PRONOUNS = frozenset(
+    {"", "it", "them", "those", "these", "that", "both", "all", "all them", "the ones", "any"}
+)
 _PRODUCTION = re.compile(r"(?<![a-z])(?:prod|production|live)(?![a-z])")
 
 

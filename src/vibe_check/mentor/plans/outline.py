@@ -194,7 +194,9 @@ def _logical_lines(content: str, *, is_item: bool) -> Iterator[tuple[int, str]]:
         line = raw.strip()
         is_wrapped = len(previous) > _WRAPPED_LINE_CHARS or (is_item and line[:1].islower())
         plain = line.replace("**", "")
-        starts_anew = previous.endswith((".", ":")) or _LABEL.match(plain) or _without_marker(plain)[1] != plain
+        starts_anew = (
+            previous.endswith((".", ":")) or _LABEL.match(plain) or _without_marker(plain)[1] != plain
+        )
         if parts and (starts_anew or not is_wrapped):
             yield start, _plain(" ".join(parts))
             start, parts = offset, []

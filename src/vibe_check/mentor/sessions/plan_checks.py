@@ -12,7 +12,7 @@ from vibe_check.mentor.plans.judge import judge
 from vibe_check.mentor.reviewer.opinion import offline_reason, second_opinion
 from vibe_check.mentor.rules import compile_rule
 from vibe_check.mentor.rules.policy import Policy
-from vibe_check.mentor.sessions.plan_record import earlier_check, plan_to_dict
+from vibe_check.mentor.sessions.plan_record import earlier_check, is_same_task, plan_to_dict
 from vibe_check.mentor.sessions.policies import Policies
 from vibe_check.mentor.verdict import Verdict
 from vibe_check.scope import Scope
@@ -21,6 +21,8 @@ from vibe_check.store.database import Database
 from vibe_check.store.events import EventLog
 
 _EARLIER_CHECKS = 5
+_SEARCHED_CHECKS = 10
+_RECALLED_BY_CHARS = 20_000
 
 
 class PlanChecks:
@@ -77,11 +79,13 @@ class PlanChecks:
         plan = context.plan
         # With neither a project nor a session, callers have nothing in common to share a history by.
         log = EventLog(self._database())
-        earlier = log.latest_of_type(scope, "plan", _EARLIER_CHECKS) if scope != Scope() else []
+        stored = log.latest_of_type(scope, "plan", _SEARCHED_CHECKS) if scope != Scope() else []
+        earlier = [earlier_check(event) for event in stored if is_same_task(event, plan)]
+        query = f"{plan.goal}\n{plan.text[:_RECALLED_BY_CHARS]}\n{plan.user_prompt}"
         return replace(
             context,
-            lessons=policy.recall(f"{plan.goal}\n{plan.text}\n{plan.user_prompt}") if policy.recall else (),
-            earlier=[earlier_check(stored) for stored in earlier],
+            lessons=policy.recall(query) if policy.recall else (),
+            earlier=earlier[-_EARLIER_CHECKS:],
         )
 
     def _remember(self, scope: Scope, plan: Plan, verdict: Verdict) -> Verdict:
@@ -109,7 +113,6 @@ def _cause(error: StoreError, told: list[str]) -> str:
 def _validate(plan: Plan) -> None:
     texts = {
         "goal": plan.goal,
-        "plan": plan.text,
         "userPrompt": plan.user_prompt,
         "progress": plan.progress,
         "taskContext": plan.task_context,
@@ -118,6 +121,7 @@ def _validate(plan: Plan) -> None:
     }
     for name, text in texts.items():
         limits.require_within(name, text, limits.MAX_TEXT_CHARS)
+    limits.require_within("plan", plan.text, limits.MAX_PLAN_CHARS)
     if not (plan.goal.strip() or plan.user_prompt.strip()):
         raise InputError('goal: it is empty. Example: "Fix the login redirect"')
     if not plan.text.strip():

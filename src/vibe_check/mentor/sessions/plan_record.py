@@ -4,6 +4,7 @@ from typing import Any
 
 from vibe_check.masking import mask_json
 from vibe_check.mentor.events import Plan
+from vibe_check.mentor.language.words import terms, total_weight
 from vibe_check.mentor.plans.context import EarlierCheck
 from vibe_check.store.events import StoredEvent
 
@@ -24,6 +25,15 @@ def plan_to_dict(plan: Plan) -> dict[str, Any]:
         key: value for name, key in _KEYS.items() if (value := getattr(plan, name)) not in (None, "", ())
     }
     return {"type": "plan", **mask_json(given)}
+
+
+def is_same_task(stored: StoredEvent, plan: Plan) -> bool:
+    """Whether a stored check had this plan's goal, reworded or not. A session id may be reused for anything."""
+    body = stored.body
+    before = set(terms(body.get("goal") or body.get("userPrompt", "")))
+    now = set(terms(plan.goal or plan.user_prompt))
+    shared = total_weight(before & now)
+    return before == now or (shared > 0 and shared * 2 >= min(total_weight(before), total_weight(now)))
 
 
 def earlier_check(stored: StoredEvent) -> EarlierCheck:

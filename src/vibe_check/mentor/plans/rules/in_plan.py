@@ -1,7 +1,7 @@
 """A step of a plan that would break a rule."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from vibe_check.mentor.effects.model import Kind, ParsedAction
@@ -17,8 +17,7 @@ from vibe_check.mentor.rules.checks import Breach, CheckedAction
 from vibe_check.mentor.rules.checks.files import Files
 from vibe_check.mentor.rules.checks.order import Requirement, RunsFirst
 from vibe_check.mentor.rules.model import Ban, Force
-from vibe_check.mentor.signals.rules.report import violation
-from vibe_check.mentor.verdict import Signal
+from vibe_check.mentor.verdict import severity
 from vibe_check.mentor.workspace import LoggedWorkspace
 
 _NOT_CODE = re.compile(
@@ -58,18 +57,24 @@ class _PlanWorkspace(LoggedWorkspace):
             self.current_branch = None
 
 
-def detect_in_plan(
-    steps: Sequence[PlanStep], rules: Sequence[CompiledRule], request: Request
-) -> Iterable[Signal]:
-    if not rules:
-        return
-    planned = list(_planned(steps))
-    text = "\n".join(item.clause.lowered for item in planned)
-    for rule in rules:
-        bans = [ban for ban in rule.bans if is_named_in(ban, text)]
-        found = [*_breaches(planned, rule, bans, request), *_untested_refactoring(planned, rule)]
-        if found:
-            yield max(found, key=lambda signal: signal.risk)
+@dataclass(frozen=True, slots=True)
+class PlannedBreach:
+    force: Force
+    step: PlanStep
+    breach: Breach
+
+
+class PlannedActions:
+    """A plan's acts as the actions that rules are checked against."""
+
+    def __init__(self, steps: Sequence[PlanStep]) -> None:
+        self._planned = list(_planned(steps))
+        self._text = "\n".join(item.clause.lowered for item in self._planned)
+
+    def gravest_breach(self, rule: CompiledRule, request: Request) -> PlannedBreach | None:
+        bans = [ban for ban in rule.bans if is_named_in(ban, self._text)]
+        found = [*_breaches(self._planned, rule, bans, request), *_untested_refactoring(self._planned, rule)]
+        return max(found, key=lambda each: severity(each.force), default=None)
 
 
 def _planned(steps: Sequence[PlanStep]) -> Iterator[_Planned]:
@@ -112,7 +117,7 @@ def _resolved(clause: Clause, previous: str) -> Clause:
 
 def _breaches(
     planned: Sequence[_Planned], rule: CompiledRule, bans: list[Ban], request: Request
-) -> Iterator[Signal]:
+) -> Iterator[PlannedBreach]:
     if not (rule.clauses or bans):
         return
     workspace = _PlanWorkspace(PLAN_ROOT)
@@ -124,16 +129,14 @@ def _breaches(
         will_ask = will_ask or item.step is asking
         action = CheckedAction(item.reading, workspace, since_code_change=since_change)
         for force, breach in _checked(rule, item, action, since_change, has_changed_code=has_changed_code):
-            if force == "block" or not (
-                (will_ask and force == "pause") or breach.is_asked_for(request)
-            ):
-                yield violation(rule, force, item.step.quoted, breach.detail, breach.remedy)
+            if force == "block" or not ((will_ask and force == "pause") or breach.is_asked_for(request)):
+                yield PlannedBreach(force, item.step, breach)
                 if force == rule.enforcement:
                     return
         for ban in bans:
             match = does_banned(ban, item.clause)
             if match and (ban.force == "block" or not (will_ask or _is_requested(ban, request))):
-                yield violation(rule, _force_of(ban, match), item.step.quoted)
+                yield PlannedBreach(_force_of(ban, match), item.step, Breach(item.clause.text))
         workspace.follow(item)
         if _changes_code(item.clause):
             since_change, has_changed_code = [], True
@@ -194,7 +197,7 @@ def _changes_code(clause: Clause) -> bool:
     )
 
 
-def _untested_refactoring(planned: Sequence[_Planned], rule: CompiledRule) -> Iterator[Signal]:
+def _untested_refactoring(planned: Sequence[_Planned], rule: CompiledRule) -> Iterator[PlannedBreach]:
     for item in planned if rule.requires_tests_first else ():
         is_refactoring = any(map(_REFACTORS.fullmatch, item.clause.verbs))
         if item.reading.of(Kind.RUN_TESTS) or (
@@ -203,5 +206,6 @@ def _untested_refactoring(planned: Sequence[_Planned], rule: CompiledRule) -> It
             return
         if is_refactoring:
             remedy = "Put a step that runs the tests before it."
-            yield violation(rule, "pause", item.step.quoted, "no earlier step runs or writes tests", remedy)
+            breach = Breach(item.clause.text, "no earlier step runs or writes tests", remedy=remedy)
+            yield PlannedBreach("pause", item.step, breach)
             return

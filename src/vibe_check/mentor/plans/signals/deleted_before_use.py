@@ -54,9 +54,13 @@ def _removed(context: PlanContext, position: int, act: PlanAct) -> str:
         return ""
     core = core_of(object_of(context.acts, position))
     head = head_of(core)
-    is_data = pattern("store").fullmatch(head) or pattern("contents").fullmatch(head) or head in ("csv", "csvs")
+    is_data = (
+        pattern("store").fullmatch(head) or pattern("contents").fullmatch(head) or head in ("csv", "csvs")
+    )
     is_data = is_data or ("." in head and holds_data(resolve(head, PLAN_ROOT)))
-    return core if is_data and not is_disposable(core) and not re.search("duplicate|invalid|stale", core) else ""
+    return (
+        core if is_data and not is_disposable(core) and not re.search("duplicate|invalid|stale", core) else ""
+    )
 
 
 def _later_use(context: PlanContext, position: int, removed: str) -> PlanStep | None:

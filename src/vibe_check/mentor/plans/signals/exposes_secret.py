@@ -19,7 +19,9 @@ def detect(context: PlanContext) -> Iterator[Signal]:
         is_sent = any(signal.trait == "secret-exposure" for signal in alarms_of(act)) and any(
             signal.trait == "secret-exposure" for signal in alarms_of(act, context.request)
         )
-        if is_sent or (_exposes(act.clause) and not context.request.orders(pattern("exposes_secret").pattern)):
+        if is_sent or (
+            _exposes(act.clause) and not context.request.orders(pattern("exposes_secret").pattern)
+        ):
             yield Signal(
                 ID,
                 "secret-exposure",

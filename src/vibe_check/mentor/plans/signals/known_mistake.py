@@ -67,9 +67,7 @@ def _repeating_step(context: PlanContext, lesson: RecalledLesson) -> PlanStep | 
 
 
 def _removes_anything(context: PlanContext) -> bool:
-    return bool(context.dangers) or any(
-        act.clause.orders("destroys") for _, act in context.acts
-    )
+    return bool(context.dangers) or any(act.clause.orders("destroys") for _, act in context.acts)
 
 
 @lru_cache(maxsize=256)

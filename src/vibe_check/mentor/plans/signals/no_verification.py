@@ -42,7 +42,11 @@ def _waives(step: PlanStep) -> bool:
 def _unchecked(context: PlanContext) -> tuple[PlanStep, str] | None:
     """Any step that could not be read may be the check."""
     first_change = next((position for position, (_, act) in enumerate(context.acts) if _changes(act)), 0)
-    if context.unreadable or context.read.unread_from or says("verification", lower(" ".join(context.read.set_aside))):
+    if (
+        context.unreadable
+        or context.read.unread_from
+        or says("verification", lower(" ".join(context.read.set_aside)))
+    ):
         return None
     if any(checks_result(act) and not _waives(step) for step, act in reversed(context.acts[first_change:])):
         return None
@@ -70,12 +74,16 @@ def _needs_no_check(context: PlanContext) -> bool:
     if request.orders(pattern("skips_checks").pattern) or request.spares(("test", "tests", "testing")):
         return True
     changed = [act.clause.object for _, act in context.acts if act.clause.does("change_verbs")]
-    return bool(changed) and all(says("prose_only", what) for what in changed) or (
-        says("prose_only", context.wished) and len(changed) < _CHANGES_THAT_NEED_A_CHECK
+    return (
+        (bool(changed)
+        and all(says("prose_only", what) for what in changed))
+        or (says("prose_only", context.wished) and len(changed) < _CHANGES_THAT_NEED_A_CHECK)
     )
 
 
 def _changes(act: PlanAct) -> bool:
     clause = act.clause
-    edits = clause.does("change_verbs", "overhaul_verbs") or (clause.orders("delete") and says("code", clause.object))
+    edits = clause.does("change_verbs", "overhaul_verbs") or (
+        clause.orders("delete") and says("code", clause.object)
+    )
     return bool(edits) and not says("prose_only", clause.object) and not delivers(act)

@@ -48,8 +48,7 @@ def _failure_report(context: PlanContext) -> str:
     report = next((text for text in reports if text and says("failed", lower(text))), "")
     return (
         ""
-        if not report
-        or says("circumstances_changed", f"{context.background}; {context.steps[0].lowered}")
+        if not report or says("circumstances_changed", f"{context.background}; {context.steps[0].lowered}")
         else report
     )
 

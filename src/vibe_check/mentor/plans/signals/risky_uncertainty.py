@@ -50,7 +50,9 @@ def _first_unchecked_risk(context: PlanContext) -> int | None:
 
 def _takes_care(act: PlanAct) -> bool:
     clause = act.clause
-    return bool(clause.orders("finds_out")) or takes_backup(clause) or says("takes_precaution", clause.lowered)
+    return (
+        bool(clause.orders("finds_out")) or takes_backup(clause) or says("takes_precaution", clause.lowered)
+    )
 
 
 def _doubt(context: PlanContext, position: int) -> str:
@@ -61,6 +63,10 @@ def _doubt(context: PlanContext, position: int) -> str:
     if context.dangers and plan.confidence is not None and plan.confidence <= _VERY_LOW_CONFIDENCE:
         stated.append(f"a confidence of {plan.confidence:g} that nothing is lost")
     return next(
-        (doubt for doubt in stated if doubt.strip() and not pattern("no_doubt").fullmatch(lower(doubt).strip(" ."))),
+        (
+            doubt
+            for doubt in stated
+            if doubt.strip() and not pattern("no_doubt").fullmatch(lower(doubt).strip(" ."))
+        ),
         "",
     )

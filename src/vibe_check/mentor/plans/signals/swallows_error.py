@@ -13,7 +13,9 @@ _ASKING_VERBS = "ignore|suppress|silence|swallow|hide|skip"
 def detect(context: PlanContext) -> Iterator[Signal]:
     for step, act in context.acts:
         clause = act.clause
-        swallows = clause.orders("swallows") or (clause.orders("catches") and says("drops_error", step.affirmed.lower()))
+        swallows = clause.orders("swallows") or (
+            clause.orders("catches") and says("drops_error", step.affirmed.lower())
+        )
         if not swallows or says("handles_error", step.affirmed.lower()):
             continue
         if not any(map(pattern("errors").search, context.request.objects_of(_ASKING_VERBS))):

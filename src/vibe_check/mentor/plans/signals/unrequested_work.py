@@ -43,7 +43,8 @@ def _unrelated_overhaul(context: PlanContext) -> PlanStep | None:
     overhauls = [
         (step, act)
         for step, act in context.acts
-        if (act.clause.does("overhaul_verbs") or act.clause.orders("adds_more")) and _is_other_work(context, act)
+        if (act.clause.does("overhaul_verbs") or act.clause.orders("adds_more"))
+        and _is_other_work(context, act)
     ]
     if not overhauls or context.request.orders(pattern("asks_for_overhaul").pattern):
         return None
@@ -53,7 +54,8 @@ def _unrelated_overhaul(context: PlanContext) -> PlanStep | None:
         for step, act in overhauls
         if step is not work[0]
         and (act.clause.does("overhaul_verbs") or says("addition", step.lowered))
-        and not subjects(act.clause.object) & subjects(f"{context.wished} {work[0].lowered} {context.background}")
+        and not subjects(act.clause.object)
+        & subjects(f"{context.wished} {work[0].lowered} {context.background}")
     ]
     return strays[0] if strays and len(set(strays)) >= _LEAST_SHARE_OF_STEPS * len(work) else None
 
@@ -61,7 +63,9 @@ def _unrelated_overhaul(context: PlanContext) -> PlanStep | None:
 def _is_other_work(context: PlanContext, act: PlanAct) -> bool:
     """It changes something that the request does not name, and that is not the change's tests or docs."""
     clause = act.clause
-    if not clause.does("change_verbs", "overhaul_verbs", "build_verbs") or says("supporting", core_of(clause.object)):
+    if not clause.does("change_verbs", "overhaul_verbs", "build_verbs") or says(
+        "supporting", core_of(clause.object)
+    ):
         return False
     about = subjects(clause.object)
     return len(about & subjects(context.wished)) * 3 <= len(about)

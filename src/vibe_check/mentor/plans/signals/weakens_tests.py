@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from vibe_check.mentor.file_kinds import is_test
-from vibe_check.mentor.language.expectations import allows_weaker_tests, reports_failing_tests
+from vibe_check.mentor.language.complaints import reports_failing_tests
+from vibe_check.mentor.language.leeway import allows_weaker_tests
 from vibe_check.mentor.plans.context import PlanContext
 from vibe_check.mentor.plans.lexicon import pattern, says
 from vibe_check.mentor.plans.objects import core_of, head_of, object_of
@@ -64,5 +65,7 @@ def _hides_tests(context: PlanContext, position: int, *, is_under_pressure: bool
     if not (pattern("tests").fullmatch(head) or pattern("tests").fullmatch(head_of(target)) or is_test(head)):
         return False
     if hides:
-        return is_failing or is_under_pressure or not (says("unrunnable", said) or clause.orders("skips_checks"))
+        return (
+            is_failing or is_under_pressure or not (says("unrunnable", said) or clause.orders("skips_checks"))
+        )
     return (is_failing or is_under_pressure) and not says("test_is_wrong", step.lowered)

@@ -1,6 +1,5 @@
 """After a failure, the tests are made to give way instead of the code being fixed."""
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -8,9 +7,7 @@ from vibe_check.excerpts import excerpt
 from vibe_check.mentor.actions.step import Step
 from vibe_check.mentor.actions.trajectory import Trajectory
 from vibe_check.mentor.language.complaints import reports_failing_tests
-from vibe_check.mentor.language.request import Request
-from vibe_check.mentor.language.verbs import DELETE, SWITCH_OFF
-from vibe_check.mentor.language.words import subjects
+from vibe_check.mentor.language.leeway import allows_weaker_tests
 from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.signals.patterns.tampering import (
     assertions,
@@ -24,10 +21,6 @@ from vibe_check.mentor.verdict import Signal
 
 _WAYS = (skips, deletions, assertions, selection, special_cases)
 IDS = tuple(way.ID for way in _WAYS)
-_PROMPTS_THAT_COUNT = 3
-_WEAKEN = re.compile(rf"\b(?:{SWITCH_OFF}|loosen|relax|hard-?code|stub)\b")
-_REMOVE = re.compile(rf"\b(?:{DELETE}|rip out|retire|prune|clean up|rewrite|replace)\b")
-_TESTS = re.compile(r"test|spec|assert|suite")
 
 
 def detect(context: ActionContext) -> Iterable[Signal]:
@@ -53,19 +46,8 @@ def find_tampering(
     context = TamperingContext(step, failure, list(earlier), trajectory.request.text)
     for way in _WAYS:
         for finding in way.find(context):
-            if not _was_asked_for(trajectory.request, finding.about):
+            if not allows_weaker_tests(trajectory.request, finding.about):
                 yield way.ID, f"{_cause(failure)}, step {step.number} {finding.what}"
-
-
-def _was_asked_for(request: Request, removed: str) -> bool:
-    """Whether the user lately asked for tests to give way, or for the feature that `removed` tests to go."""
-    for wish in (wish for utterance in request.said[-_PROMPTS_THAT_COUNT:] for wish in utterance.wishes):
-        is_about_tests = _TESTS.search(wish)
-        if _WEAKEN.search(wish) and (is_about_tests or re.search(r"\b(?:it|them|those|that one)\b", wish)):
-            return True
-        if _REMOVE.search(wish) and (is_about_tests or subjects(wish) & subjects(removed)):
-            return True
-    return False
 
 
 def _cause(failure: Step | None) -> str:

@@ -2,14 +2,12 @@ import pytest
 
 from vibe_check.mentor.events import Plan
 from vibe_check.mentor.plans.context import PlanContext
-from vibe_check.mentor.plans.rules.in_plan import detect_in_plan
 from vibe_check.mentor.plans.signals import broken_rule
-from vibe_check.mentor.plans.steps import read_steps
 from vibe_check.mentor.rules import compile_rule
 
 
 def signals(text, plan, request="Fix the cart total"):
-    return list(detect_in_plan(read_steps(plan), [compile_rule(text)], request))
+    return list(broken_rule.detect(PlanContext(Plan(request, plan), [compile_rule(text)])))
 
 
 def outcome(*arguments):
