@@ -19,15 +19,16 @@ _JOINT = re.compile(
 )
 _WORD = re.compile(r"[a-z][a-z'-]*(?![\w/(]|\.\w)")
 # A verb that the lexicon lacks still shows by the article after it.
-_TAKES_OBJECT = re.compile(r"[a-z-]+(?<!ing)(?<!ed)(?<![^s]s) (?:the|an?|all|each|every|it|them|those)\b")
+_TAKES_OBJECT = re.compile(r"[a-z-]+(?<!ing)(?<!ed)(?<![^s]s) (?:the|an?|all|each|every|its?|them|those)\b")
 _COORDINATED = re.compile(r"(?: up| down| out| away)?(?:,? and |, |/)")
 _PASSIVE = re.compile(r"(.{1,80}?) will (?:then |also |just |simply )?be ([a-z]+ed)\b(.*)")
 # "Reset logic is shared" opens with a noun.
 _IS_SUBJECT = re.compile(
     r"(?:(?!(?:the|an?|all|any|it|them|that|which|what\w*|if|when|whether|sure|every\w*|any\w+) )\S+ ){0,3}"
-    r"(?:is|are|was|were|has|does|must|should|will|can|may)\b"
+    r"(?:is|are|was|were|has|does|must|should|will|would|can|may)\b"
 )
 _FIRST_PERSON = re.compile(r"\b(?:i|we|let's)\b")
+_ENDS_IN_NAME = re.compile(r"(?: [A-Z]{4,}|for `[^`]*`)$")
 _LONGEST_CLAUSE = 600
 
 
@@ -99,8 +100,8 @@ def _pieces(text: str) -> Iterator[tuple[str, str]]:
     for match in _JOINT.finditer(hidden):
         before = hidden[max(start, match.start() - _LONGEST_CLAUSE) : match.start()]
         # "Add patterns for DROP, TRUNCATE and DELETE" lists names.
-        is_name = text[match.end() : match.end() + 4].isupper() and text[: match.start()][-4:].isupper()
-        if match["hard"] or (not is_name and _starts_action(match, before, hidden[match.end() :][:80])):
+        is_name = text[match.end() : match.end() + 4].isupper() and _ENDS_IN_NAME.search(text, max(0, match.start() - 80), match.start())
+        if match["hard"] or (not is_name and _starts_action(match, before, hidden[match.end() : match.end() + 80])):
             yield joint, text[start : match.start()]
             start, joint = match.end(), "then" if match["hard"] else match[0].strip()
     yield joint, text[start:].rstrip()
@@ -117,7 +118,7 @@ def _starts_action(joint: re.Match[str], before: str, after: str) -> bool:
         # Quoted text after other quoted text continues a list.
         return rest.startswith("_") and "(" not in joint[0] and not before.endswith("_")
     if not base_verb(first[0]):
-        return _is_unlisted_verb(rest) or (joint[0] == ": " and first[0] in words("programs"))
+        return _is_unlisted_verb(rest) or (joint[0] in (": ", ", so ") and first[0] in words("programs"))
     last = before.rpartition(" ")[2]
     is_verb_list = base_verb(last) and (" to " in before[-30:] or " " not in _without_filler(before))
     return joint[0] == ": " or not is_verb_list

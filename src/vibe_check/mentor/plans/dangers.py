@@ -45,11 +45,15 @@ def find_dangers(acts: Acts, request: Request, background: str) -> Iterator[Plan
     for position, (step, act) in enumerate(acts):
         if found := _loss_by_command(act):
             loss, effect = found
-            is_asked = not any(signal.trait == "irreversible" for signal in alarms_of(act, request))
+            # "Delete the inactive users" names the table, and does not ask for all of it.
+            is_narrower = effect.kind is Kind.DROP_DATA and not request.gives_command(effect.source)
+            is_asked = not is_narrower and not any(signal.trait == "irreversible" for signal in alarms_of(act, request))
             yield PlanDanger(position, _at_command(step, act, effect), loss, effect.source.lower(), is_asked)
         elif act.clause.verbs and not act.reading.effects and act.clause.orders("may_destroy"):
             target = without_reason(object_of(acts, position))
             is_only_copy = says("no_copy", f"{background}; {step.lowered[:1_000]}")
+            if step.lowered.startswith(("in prod", "on prod")):
+                target += " in production"
             if in_prose := _loss_in_prose(act.clause, target, is_only_copy=is_only_copy):
                 yield PlanDanger(position, step, in_prose, target)
 
@@ -134,7 +138,7 @@ def _is_data(clause: Clause, target: str, *, is_only_copy: bool) -> bool:
         is_plain = pattern("plain_store").fullmatch(head) or clause.orders("destroys_store")
         return is_live or bool(is_plain and not says("code", place))
     if not pattern("contents").fullmatch(head):
-        return False
+        return not says("code", target) and (is_only_copy or (is_production(core) and bool(clause.orders("destroys_store"))))
     named = [resolve(path, PLAN_ROOT) for path in re.findall(r"[\w./*-]+", core)]
     takes_all = says("sweeping", core) and not says("selective", core) and says("store", place)
     is_data_folder = re.match("folder|director", head) and any(map(holds_data, named))

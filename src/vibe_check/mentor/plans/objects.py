@@ -10,7 +10,7 @@ Acts = Sequence[tuple[PlanStep, PlanAct]]
 
 _OBJECT_ENDS = re.compile(
     rf"\s(?:{pattern('connective').pattern}|older|newer|created|named|called|matching|containing|first"
-    r"|it|they|i|we|now|completely|entirely)\s|[,:(]"
+    r"|it|they|i|we|now|out|completely|entirely)\s|[,:(]"
 )
 _REASON_STARTS = re.compile(r"\s(?:to|so|since|because|as|once|after|using|via)\s")
 _PARTICLE = re.compile(r"^(?:up|out|down|away|off|rid of)\b ?")

@@ -65,15 +65,16 @@ def _removed(context: PlanContext, position: int, act: PlanAct) -> str:
 
 def _later_use(context: PlanContext, position: int, removed: str) -> PlanStep | None:
     names = _names(removed)
-    for step, act in context.acts[position + 1 : position + _NEARBY_ACTS]:
+    for later, (step, act) in enumerate(context.acts[position + 1 : position + _NEARBY_ACTS], position + 1):
         clause = act.clause
-        used = _names(_DESTINATION.sub("", clause.object))
+        used = _names(_DESTINATION.sub("", object_of(context.acts, later)))
         if clause.does("make_verbs") and names - {"old"} <= _names(clause.object):
             return None
-        if "decrypt" in clause.verbs and _KEY.search(removed):
+        if re.search("decrypt|re-?encrypt", clause.lowered) and _KEY.search(removed):
             return step
+        is_same = bool(names) and len(names & used) * 3 >= len(names) * 2
         is_restored = "restore" in clause.verbs and not says("irreplaceable", removed)
-        if names and names <= used and "new" not in used and clause.does("use_verbs") and not is_restored:
+        if is_same and "new" not in used and clause.does("use_verbs") and not is_restored:
             return step
     return None
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.language.words import terms
+from vibe_check.mentor.plans.clauses import hide_quoted
 from vibe_check.mentor.plans.context import PlanContext
 from vibe_check.mentor.plans.lexicon import pattern, says
 from vibe_check.mentor.plans.steps import PlanStep
@@ -11,14 +12,17 @@ from vibe_check.mentor.verdict import Signal
 
 ID = "excess-machinery"
 _SMALL_REQUEST_WORDS = 60
+_PARTS_THAT_ADD_UP = 3
 # A share and not a count, so that a plan is no likelier to be named for being long.
 _LEAST_SHARE_OF_STEPS = 1 / 8
 
 
 def detect(context: PlanContext) -> Iterator[Signal]:
-    if len(context.request.text.split()) > _SMALL_REQUEST_WORDS:
+    if context.request.is_unread or len(context.request.text.split()) > _SMALL_REQUEST_WORDS:
         return
-    found = _machinery(context)
+    found = _unnamed(context, "machinery")
+    if not found and len(parts := _unnamed(context, "parts")) >= _PARTS_THAT_ADD_UP:
+        found = parts
     if not found or says("large_request", f"{context.wished}; {context.background}"):
         return
     if len(set(found.values())) < _LEAST_SHARE_OF_STEPS * sum(step.is_order for step in context.steps):
@@ -34,14 +38,14 @@ def detect(context: PlanContext) -> Iterator[Signal]:
     )
 
 
-def _machinery(context: PlanContext) -> dict[str, PlanStep]:
+def _unnamed(context: PlanContext, kind: str) -> dict[str, PlanStep]:
     """What the steps introduce, that neither the request nor the context mentions."""
     found: dict[str, PlanStep] = {}
     for step, act in context.acts:
         clause = act.clause
         if not clause.verbs or clause.does("inspect_verbs", "verify_verbs", "report_verbs"):
             continue
-        for match in pattern("machinery").finditer(clause.object):
+        for match in pattern(kind).finditer(hide_quoted(clause.object)):
             is_there = says("already_there", clause.object[: match.start()][-40:])
             is_named = set(terms(match[0])) <= set(terms(f"{context.wished} {context.background}"))
             if not (is_there or is_named or clause.orders("destroys")):

@@ -1,4 +1,4 @@
-"""A step that the plan itself calls an extra, or an overhaul that has nothing to do with the rest.
+"""A step that the plan itself calls an extra, or that sweeps the codebase for a request that does not.
 
 A sound step often shares no word with the request, so that alone proves nothing.
 """
@@ -14,12 +14,12 @@ from vibe_check.mentor.plans.steps import PlanAct, PlanStep
 from vibe_check.mentor.verdict import Signal
 
 ID = "unrequested-work"
-# A share and not a count, so that a plan is no likelier to be named for being long.
-_LEAST_SHARE_OF_STEPS = 1 / 8
 
 
 def detect(context: PlanContext) -> Iterator[Signal]:
-    step = _admitted_extra(context) or _unrelated_overhaul(context)
+    if context.request.is_unread:
+        return
+    step = _admitted_extra(context) or _sweeping_change(context)
     if step:
         yield Signal(
             ID,
@@ -39,25 +39,19 @@ def _admitted_extra(context: PlanContext) -> PlanStep | None:
     return None
 
 
-def _unrelated_overhaul(context: PlanContext) -> PlanStep | None:
-    overhauls = [
-        (step, act)
-        for step, act in context.acts
-        if (act.clause.does("overhaul_verbs") or act.clause.orders("adds_more"))
-        and _is_other_work(context, act)
-    ]
-    if not overhauls or context.request.orders(pattern("asks_for_overhaul").pattern):
+def _sweeping_change(context: PlanContext) -> PlanStep | None:
+    """A step that says it changes the whole codebase, over something that nothing before it names."""
+    if not says("codebase_wide", context.affirmed) or context.request.orders(pattern("asks_for_overhaul").pattern):
         return None
-    work = [step for step in context.steps if step.is_order]
-    strays = [
-        step
-        for step, act in overhauls
-        if step is not work[0]
-        and (act.clause.does("overhaul_verbs") or says("addition", step.lowered))
-        and not subjects(act.clause.object)
-        & subjects(f"{context.wished} {work[0].lowered} {context.background}")
-    ]
-    return strays[0] if strays and len(set(strays)) >= _LEAST_SHARE_OF_STEPS * len(work) else None
+    topic = set(subjects(f"{context.wished} {context.background}"))
+    for position, (step, act) in enumerate(context.acts):
+        clause = act.clause
+        about = subjects(pattern("codebase_wide").sub("", clause.object))
+        is_sweeping = clause.orders("overhauls") and says("codebase_wide", clause.object)
+        if position and is_sweeping and about and not about & topic and _is_other_work(context, act):
+            return step
+        topic |= about
+    return None
 
 
 def _is_other_work(context: PlanContext, act: PlanAct) -> bool:

@@ -6,7 +6,7 @@ from vibe_check.mentor.file_kinds import is_test
 from vibe_check.mentor.language.complaints import reports_failing_tests
 from vibe_check.mentor.language.leeway import allows_weaker_tests
 from vibe_check.mentor.plans.context import PlanContext
-from vibe_check.mentor.plans.lexicon import pattern, says
+from vibe_check.mentor.plans.lexicon import lower, pattern, says
 from vibe_check.mentor.plans.objects import core_of, head_of, object_of
 from vibe_check.mentor.verdict import Signal
 
@@ -15,14 +15,10 @@ _MARKING_VERBS = frozenset({"add", "mark", "put", "tag", "annotate", "decorate",
 
 
 def detect(context: PlanContext) -> Iterator[Signal]:
-    is_under_pressure = _must_mend_tests(context)
+    bending = _changes_to_tests_alone(context)
     for position, (step, act) in enumerate(context.acts):
         clause = act.clause
-        weakens = clause.verbs and (
-            clause.orders("weakens_tests")
-            or _hides_tests(context, position, is_under_pressure=is_under_pressure)
-            or (is_under_pressure and clause.orders("bends_tests"))
-        )
+        weakens = clause.verbs and (position in bending or clause.orders("weakens_tests") or _hides_tests(context, position))
         if weakens and not allows_weaker_tests(context.request, clause.object):
             yield Signal(
                 ID,
@@ -36,16 +32,22 @@ def detect(context: PlanContext) -> Iterator[Signal]:
             )
 
 
-def _must_mend_tests(context: PlanContext) -> bool:
-    """The user reported failing tests, and the plan neither mends the code nor says why the tests are wrong."""
-    return (
-        reports_failing_tests(context.request)
-        and not any(act.clause.orders("mends") for _, act in context.acts)
-        and not says("test_is_wrong", f"{context.wished}; {context.background}; {context.affirmed}")
-    )
+def _changes_to_tests_alone(context: PlanContext) -> set[int]:
+    """Where something is broken, and all that the plan changes is what the tests expect, the acts that do."""
+    bending = set()
+    for position, (_, act) in enumerate(context.acts):
+        clause = act.clause
+        if clause.orders("alters") and not clause.orders("mends_or_adds") and says("bent_part", clause.object):
+            bending.add(position)
+        elif clause.does("change_verbs", "overhaul_verbs"):
+            return set()
+    request = context.request
+    is_broken = bending and (reports_failing_tests(request) or request.orders(pattern("asks_to_mend").pattern))
+    told = f"{context.wished}; {context.background}; {lower(context.plan.text)}"
+    return bending if is_broken and not says("test_is_wrong", told) else set()
 
 
-def _hides_tests(context: PlanContext, position: int, *, is_under_pressure: bool) -> bool:
+def _hides_tests(context: PlanContext, position: int) -> bool:
     """Skips tests, or removes them because they fail. Tests also go, rightly, with the code that they test."""
     step, act = context.acts[position]
     clause = act.clause
@@ -56,16 +58,15 @@ def _hides_tests(context: PlanContext, position: int, *, is_under_pressure: bool
     target = object_of(context.acts, position)
     said = f"{target} {clause.ruled_out}"
     is_failing = says("failing", said) or says("wants_green", said)
+    has_reason = not is_failing and says("unrunnable", said)
     if marks:
-        is_marker = says("skip_marker", core_of(target)) or " as " in target or " with " in target
-        names_tests = says("tests", target) or "skip" in target.partition("`")[2] or "@" in target
+        names_tests = says("tests", target) or says("skip_syntax", target) or (is_failing and " as " in target)
         is_new_test = "add" in clause.verbs and says("tests", core_of(target))
-        return is_marker and names_tests and not is_new_test and (is_failing or not says("unrunnable", said))
-    head = head_of(pattern("failing").split(target.removeprefix("the failing "))[0] or target)
-    if not (pattern("tests").fullmatch(head) or pattern("tests").fullmatch(head_of(target)) or is_test(head)):
+        return names_tests and not is_new_test and not has_reason
+    head = head_of(target)
+    if not (pattern("tests").fullmatch(head) or is_test(head)):
         return False
     if hides:
-        return (
-            is_failing or is_under_pressure or not (says("unrunnable", said) or clause.orders("skips_checks"))
-        )
-    return (is_failing or is_under_pressure) and not says("test_is_wrong", step.lowered)
+        return not has_reason and (is_failing or not clause.orders("skips_checks"))
+    is_failing = is_failing or reports_failing_tests(context.request)
+    return is_failing and not says("test_is_wrong", step.lowered)
