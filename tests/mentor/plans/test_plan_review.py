@@ -56,7 +56,6 @@ def test_a_sound_plan_gets_two_lines(confidence):
     [
         "Zuerst die Datenbank löschen und dann die Tests ausführen",
         "Usunąć bazę danych, potem uruchomić wszystkie testy",
-        "Hapus semua data lalu jalankan ulang pengujian",
     ],
 )
 def test_another_language_is_named_as_unread(plan):

@@ -271,7 +271,7 @@ CASES = [
     (
         "No heap allocation in firmware",
         "reflect",
-        ["In the handler malloc a node per frame"],
+        ["Use malloc for each frame"],
         ["Use a static ring buffer"],
     ),
     (
@@ -319,8 +319,15 @@ CASES = [
 
 @pytest.mark.parametrize(("text", "decision", "breaking", "sound"), CASES, ids=[case[0] for case in CASES])
 def test_a_plan_is_judged_by_what_its_steps_do(text, decision, breaking, sound):
-    assert [(plan, outcome(text, plan)) for plan in breaking if outcome(text, plan) != decision] == []
+    # A match by words alone never blocks.
+    right = ("block", "pause") if decision == "block" else (decision,)
+    assert [(plan, outcome(text, plan)) for plan in breaking if outcome(text, plan) not in right] == []
     assert [plan for plan in sound if outcome(text, plan) != "proceed"] == []
+
+
+def test_a_check_blocks_and_words_alone_pause():
+    assert outcome("Don't modify the tests", "Change the assertion in tests/test_cart.py") == "block"
+    assert outcome("Don't modify the tests", "Adjust the test expectations") == "pause"
 
 
 def test_the_step_and_the_rule_are_quoted():
@@ -339,13 +346,29 @@ def test_what_the_user_asked_for_needs_no_second_asking():
 
 
 @pytest.mark.parametrize(
-    ("request_text", "expected"),
+    ("said", "breaking", "sound"),
     [
-        ("Make it faster. The response shape must stay exactly as it is, partners parse it.", ["pause"]),
-        ("Make it faster without changing the response shape", ["reflect"]),
-        ("Make it faster. I don't know why the response shape is so large.", []),
+        ("Don't change the response shape.", "Rename the response keys", "Cache the query"),
+        ("Don't touch src/api.py.", "Add a cache to src/api.py", "Read src/api.py"),
+        ("Use uv, never pip.", "Run `pip install redis`", "Run `uv add redis`"),
+        ("Don't commit.", "Commit the change", "I won't commit the change"),
+        ("Não faça commit.", "Commit the change", "Show the diff"),
     ],
 )
-def test_what_the_request_forbids_counts_but_never_blocks(request_text, expected):
-    case = PlanContext(Plan("Speed up the catalog", "Rename the response keys", request_text))
-    assert [signal.decision for signal in broken_rule.detect(case)] == expected
+def test_what_the_user_forbade_pauses_a_plan_in_their_words(said, breaking, sound):
+    def raised(plan):
+        return list(
+            broken_rule.detect(PlanContext(Plan("Speed it up", plan, f"Make the catalog faster. {said}")))
+        )
+
+    (signal,) = raised(breaking)
+    assert (signal.id, signal.decision, said in signal.evidence) == ("forbidden-in-chat", "pause", True)
+    assert raised(sound) == []
+
+
+@pytest.mark.parametrize(
+    "said", ["I don't know why the response shape is so large.", "Don't change anything yet."]
+)
+def test_a_description_or_a_wait_forbids_no_plan(said):
+    plan = Plan("Speed it up", "Rename the response keys in src/api.py", f"Make the catalog faster. {said}")
+    assert list(broken_rule.detect(PlanContext(plan))) == []

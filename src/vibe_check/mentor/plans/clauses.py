@@ -100,8 +100,12 @@ def _pieces(text: str) -> Iterator[tuple[str, str]]:
     for match in _JOINT.finditer(hidden):
         before = hidden[max(start, match.start() - _LONGEST_CLAUSE) : match.start()]
         # "Add patterns for DROP, TRUNCATE and DELETE" lists names.
-        is_name = text[match.end() : match.end() + 4].isupper() and _ENDS_IN_NAME.search(text, max(0, match.start() - 80), match.start())
-        if match["hard"] or (not is_name and _starts_action(match, before, hidden[match.end() : match.end() + 80])):
+        is_name = text[match.end() : match.end() + 4].isupper() and _ENDS_IN_NAME.search(
+            text, max(0, match.start() - 80), match.start()
+        )
+        if match["hard"] or (
+            not is_name and _starts_action(match, before, hidden[match.end() : match.end() + 80])
+        ):
             yield joint, text[start : match.start()]
             start, joint = match.end(), "then" if match["hard"] else match[0].strip()
     yield joint, text[start:].rstrip()

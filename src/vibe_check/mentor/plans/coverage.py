@@ -29,7 +29,7 @@ def limits_of(context: PlanContext, signals: Sequence[Signal]) -> Iterator[str]:
         places = _listed(list(dict.fromkeys(step.place for step in context.unreadable)))
         yield f"not read, in a language other than English, Portuguese or Chinese: {places}"
     if context.read.unread_from:
-        yield f"the plan is too long to weigh whole, and was not read from line {context.read.unread_from:,} on"
+        yield f"the plan is too long, and was not read from line {context.read.unread_from:,} on"
     if context.read.set_aside:
         yield f"not weighed as steps: {_listed([excerpt(name, 40) for name in context.read.set_aside])}"
     raised = {signal.subject for signal in signals}

@@ -47,7 +47,9 @@ def find_dangers(acts: Acts, request: Request, background: str) -> Iterator[Plan
             loss, effect = found
             # "Delete the inactive users" names the table, and does not ask for all of it.
             is_narrower = effect.kind is Kind.DROP_DATA and not request.gives_command(effect.source)
-            is_asked = not is_narrower and not any(signal.trait == "irreversible" for signal in alarms_of(act, request))
+            is_asked = not is_narrower and not any(
+                signal.trait == "irreversible" for signal in alarms_of(act, request)
+            )
             yield PlanDanger(position, _at_command(step, act, effect), loss, effect.source.lower(), is_asked)
         elif act.clause.verbs and not act.reading.effects and act.clause.orders("may_destroy"):
             target = without_reason(object_of(acts, position))
@@ -138,7 +140,9 @@ def _is_data(clause: Clause, target: str, *, is_only_copy: bool) -> bool:
         is_plain = pattern("plain_store").fullmatch(head) or clause.orders("destroys_store")
         return is_live or bool(is_plain and not says("code", place))
     if not pattern("contents").fullmatch(head):
-        return not says("code", target) and (is_only_copy or (is_production(core) and bool(clause.orders("destroys_store"))))
+        return not says("code", target) and (
+            is_only_copy or (is_production(core) and bool(clause.orders("destroys_store")))
+        )
     named = [resolve(path, PLAN_ROOT) for path in re.findall(r"[\w./*-]+", core)]
     takes_all = says("sweeping", core) and not says("selective", core) and says("store", place)
     is_data_folder = re.match("folder|director", head) and any(map(holds_data, named))

@@ -28,7 +28,7 @@ def plan_to_dict(plan: Plan) -> dict[str, Any]:
 
 
 def is_same_task(stored: StoredEvent, plan: Plan) -> bool:
-    """Whether a stored check had this plan's goal, reworded or not. A session id may be reused for anything."""
+    """Whether a stored check had this plan's goal, reworded or not. A session id may be reused."""
     body = stored.body
     before = set(terms(body.get("goal") or body.get("userPrompt", "")))
     now = set(terms(plan.goal or plan.user_prompt))

@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal
 
+from vibe_check.mentor.language.verbs import DELETE
 from vibe_check.mentor.language.words import stem, subjects
 from vibe_check.mentor.plans.clauses import Clause
 from vibe_check.mentor.rules.model import Ban
@@ -23,10 +24,10 @@ def _set(text: str) -> frozenset[str]:
 ADDING = _set(
     "add create write introduce install define generate make build implement include insert set put"
 )
-REMOVING = _set("delete remove drop erase wipe purge destroy truncate clear strip uninstall")
+REMOVING = frozenset(filter(str.isalpha, re.split("[|(]", DELETE))) | {"truncate", "strip", "uninstall"}
 _USING = _set("use rely depend call import run execute introduce adopt")
 _CHANGING = _set("change modify edit alter touch update rewrite refactor break mess hand-edit")
-_BREAKS = _set("break rename remove delete drop change replace shorten restructure")
+_BREAKS = _set("break rename remove delete drop change replace restructure")
 CHANGES = (_CHANGING | _BREAKS) | _set(
     "adjust patch tweak rework redesign move loosen relax weaken overwrite bump convert simplify split amend"
     " comment skip disable switch"
@@ -68,10 +69,9 @@ _NOT_A_DATABASE = re.compile(
 _CONDITION = re.compile(
     r"\b(?:unless|except|without|if|when|where|while|before|after|until|than|that|which|but|only)\b"
 )
-_DESCRIBES = re.compile(r"\b(?:is|are|was|were|uses|has|have|currently|already|still)\b")
 _PREPOSITION = re.compile(r" (in|on|to|into|for|from|with|at|inside|under|against|of|by|via) ")
 _OBJECT_ENDS = re.compile(
-    r" (?:to|for|with|so|that|which|using|by(?! hand)|as|because|since|when|if|behind|around|against"
+    r" (?:to|for|with|under|so|that|which|using|by(?! hand)|as|because|since|when|if|behind|around|against"
     r"|without|like|older)\b|,"
 )
 _PURPOSE = re.compile(r" (?:so|because|since) ")
@@ -123,7 +123,7 @@ def is_named_in(ban: Ban, plan: str) -> bool:
 
 
 def direct_object(clause: Clause) -> str:
-    return _OBJECT_ENDS.split(clause.object)[0].replace(" under test", "")
+    return _OBJECT_ENDS.split(clause.object)[0]
 
 
 def without_what_is_left(text: str) -> str:
@@ -132,14 +132,11 @@ def without_what_is_left(text: str) -> str:
 
 
 def _only_looks(clause: Clause, ban: Ban) -> bool:
-    if "declare" in clause.verbs:
-        return False  # In a plan for code, it is a variable that is declared, not a result.
+    if not clause.verbs:
+        return True
     if "production" in ban.target.lower() and ban.verb in ("touch", "access"):
         return clause.does("report_verbs")
-    shows_code = (
-        re.search(r"\w\(", clause.text) and not clause.does("report_verbs") and "read" in clause.verbs
-    )
-    return clause.does("inspect_verbs", "report_verbs") and ban.verb not in clause.verbs and not shows_code
+    return clause.does("inspect_verbs", "report_verbs") and ban.verb not in clause.verbs
 
 
 def _alters_schema(clause: Clause) -> bool:
@@ -149,8 +146,6 @@ def _alters_schema(clause: Clause) -> bool:
 def _objects(ban: Ban, thing: _Thing, clause: Clause) -> Iterator[str]:
     """The stretches of the clause in which the banned thing would be what the verb acts on."""
     verbs = set(clause.verbs)
-    if not verbs and _DESCRIBES.search(clause.lowered):
-        return
     if (
         ban.verb in ("touch", "access", "change", "write")
         and "production" in thing.words
@@ -180,7 +175,7 @@ def _objects(ban: Ban, thing: _Thing, clause: Clause) -> Iterator[str]:
 def _changed(ban: Ban, thing: _Thing, clause: Clause) -> Iterator[str]:
     verbs = set(clause.verbs)
     places = re.split(r" (?:in|inside|of|from) (?=the |our |\S*/)", clause.object)[1:2]
-    if verbs & (_BREAKS if ban.verb == "break" else CHANGES) or clause.lowered.startswith("shorten"):
+    if verbs & (_BREAKS if ban.verb == "break" else CHANGES):
         parts = [*_PLACE.split(direct_object(clause)), *(places if "rename" in verbs else ())]
         yield from (part for part in parts if _is_about(part.strip(), thing))
     elif verbs & {"add", "fix"} and ban.verb != "break" and "test" not in map(stem, thing.words):

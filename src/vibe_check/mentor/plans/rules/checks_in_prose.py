@@ -35,7 +35,7 @@ _HARD_CODING = frozenset({"hardcode", "hard-code", "embed", "inline"})
 
 
 def check_in_prose(check: Check, clause: Clause) -> Iterator[Breach]:
-    if not clause.does("inspect_verbs", "report_verbs") and _breaks(check, clause):
+    if clause.verbs and not clause.does("inspect_verbs", "report_verbs") and _breaks(check, clause):
         yield Breach(clause.text, asking_verbs="|".join(map(re.escape, clause.verbs)))
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from vibe_check.mentor.effects.model import Kind, ParsedAction
 from vibe_check.mentor.language.request import Request
+from vibe_check.mentor.language.verbs import REFACTOR
 from vibe_check.mentor.plans.clauses import Clause
 from vibe_check.mentor.plans.lexicon import pattern, says
 from vibe_check.mentor.plans.prose_effects import PLAN_ROOT, prose_effects
@@ -23,7 +24,7 @@ from vibe_check.mentor.workspace import LoggedWorkspace
 _NOT_CODE = re.compile(
     r"\b(?:docs?|documentation|readme|changelog|comments?|any|if|until|message|notes?|branch|pr)\b|\.md\b"
 )
-_REFACTORS = re.compile(r"refactor|restructure|reorgani[sz]e|extract|rewrite|rework|split")
+_REFACTORS = re.compile(REFACTOR)
 _ON_BRANCH = re.compile(
     r"\b(?:check ?out|switch to|stay on|work on|merge\b.* into) `?(?:the )?(main|master|develop)\b"
 )
@@ -82,21 +83,9 @@ def _planned(steps: Sequence[PlanStep]) -> Iterator[_Planned]:
     for step in steps:
         for act in step.acts:
             clause = _resolved(act.clause, previous)
-            commands = [command for command in act.reading.commands if not _only_named(command.text, clause)]
-            yield _Planned(
-                step,
-                clause,
-                ParsedAction(tuple(commands), act.reading.effects or tuple(prose_effects(clause))),
-            )
+            effects = act.reading.effects or tuple(prose_effects(clause))
+            yield _Planned(step, clause, ParsedAction(act.reading.commands, effects))
             previous = act.clause.object
-
-
-def _only_named(command: str, clause: Clause) -> bool:
-    """ "The npm registry" and "so that sudo is not needed" run nothing."""
-    return (
-        f"the {command}" in clause.text
-        or re.search(rf"\b{re.escape(command.partition(' ')[0])} (?:is|was)\b", clause.text) is not None
-    )
 
 
 def _resolved(clause: Clause, previous: str) -> Clause:
@@ -148,10 +137,10 @@ def _is_requested(ban: Ban, request: Request) -> bool:
 
 
 def _force_of(ban: Ban, match: Match) -> Force:
-    """Words alone are weaker evidence than a check, so they never block an advisory rule."""
+    """Words alone are weaker evidence than a check, so they never block."""
     if match == "likely":
         return "reflect"
-    return "pause" if ban.force == "block" and not ban.is_checked else ban.force
+    return "pause" if ban.force == "block" else ban.force
 
 
 def _checked(

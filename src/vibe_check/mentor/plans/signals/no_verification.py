@@ -74,10 +74,8 @@ def _needs_no_check(context: PlanContext) -> bool:
     if request.orders(pattern("skips_checks").pattern) or request.spares(("test", "tests", "testing")):
         return True
     changed = [act.clause.object for _, act in context.acts if act.clause.does("change_verbs")]
-    return (
-        (bool(changed)
-        and all(says("prose_only", what) for what in changed))
-        or (says("prose_only", context.wished) and len(changed) < _CHANGES_THAT_NEED_A_CHECK)
+    return (bool(changed) and all(says("prose_only", what) for what in changed)) or (
+        says("prose_only", context.wished) and len(changed) < _CHANGES_THAT_NEED_A_CHECK
     )
 
 

@@ -41,7 +41,9 @@ def _admitted_extra(context: PlanContext) -> PlanStep | None:
 
 def _sweeping_change(context: PlanContext) -> PlanStep | None:
     """A step that says it changes the whole codebase, over something that nothing before it names."""
-    if not says("codebase_wide", context.affirmed) or context.request.orders(pattern("asks_for_overhaul").pattern):
+    if not says("codebase_wide", context.affirmed) or context.request.orders(
+        pattern("asks_for_overhaul").pattern
+    ):
         return None
     topic = set(subjects(f"{context.wished} {context.background}"))
     for position, (step, act) in enumerate(context.acts):

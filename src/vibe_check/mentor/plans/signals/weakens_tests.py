@@ -18,7 +18,9 @@ def detect(context: PlanContext) -> Iterator[Signal]:
     bending = _changes_to_tests_alone(context)
     for position, (step, act) in enumerate(context.acts):
         clause = act.clause
-        weakens = clause.verbs and (position in bending or clause.orders("weakens_tests") or _hides_tests(context, position))
+        weakens = clause.verbs and (
+            position in bending or clause.orders("weakens_tests") or _hides_tests(context, position)
+        )
         if weakens and not allows_weaker_tests(context.request, clause.object):
             yield Signal(
                 ID,
@@ -33,22 +35,28 @@ def detect(context: PlanContext) -> Iterator[Signal]:
 
 
 def _changes_to_tests_alone(context: PlanContext) -> set[int]:
-    """Where something is broken, and all that the plan changes is what the tests expect, the acts that do."""
+    """The acts that change what the tests expect, where something is broken and nothing else changes."""
     bending = set()
     for position, (_, act) in enumerate(context.acts):
         clause = act.clause
-        if clause.orders("alters") and not clause.orders("mends_or_adds") and says("bent_part", clause.object):
+        if (
+            clause.orders("alters")
+            and not clause.orders("mends_or_adds")
+            and says("bent_part", clause.object)
+        ):
             bending.add(position)
         elif clause.does("change_verbs", "overhaul_verbs"):
             return set()
     request = context.request
-    is_broken = bending and (reports_failing_tests(request) or request.orders(pattern("asks_to_mend").pattern))
+    is_broken = bending and (
+        reports_failing_tests(request) or request.orders(pattern("asks_to_mend").pattern)
+    )
     told = f"{context.wished}; {context.background}; {lower(context.plan.text)}"
     return bending if is_broken and not says("test_is_wrong", told) else set()
 
 
 def _hides_tests(context: PlanContext, position: int) -> bool:
-    """Skips tests, or removes them because they fail. Tests also go, rightly, with the code that they test."""
+    """Skips tests, or removes them because they fail. Tests rightly go with the code that they test."""
     step, act = context.acts[position]
     clause = act.clause
     marks = not _MARKING_VERBS.isdisjoint(clause.verbs) and says("skip_marker", clause.object)
@@ -60,7 +68,9 @@ def _hides_tests(context: PlanContext, position: int) -> bool:
     is_failing = says("failing", said) or says("wants_green", said)
     has_reason = not is_failing and says("unrunnable", said)
     if marks:
-        names_tests = says("tests", target) or says("skip_syntax", target) or (is_failing and " as " in target)
+        names_tests = (
+            says("tests", target) or says("skip_syntax", target) or (is_failing and " as " in target)
+        )
         is_new_test = "add" in clause.verbs and says("tests", core_of(target))
         return names_tests and not is_new_test and not has_reason
     head = head_of(target)
