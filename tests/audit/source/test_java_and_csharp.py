@@ -267,3 +267,75 @@ def test_a_file_with_a_piece_cut_out_is_still_read(tmp_path_factory, file, data)
     folder = tmp_path_factory.mktemp("cut")
     outcome = audit({folder / name: text[:start] + text[start + data.draw(st.integers(1, 30)) :]}, folder)
     assert outcome.tools or outcome.inconclusive
+
+
+@pytest.mark.parametrize(
+    ("tool", "check", "use"),
+    [
+        (
+            java_tool,
+            "Path file = root.resolve(text).normalize(); if (!file.startsWith(root)) throw new Refused();",
+            "Files.readString(root.resolve(text));",
+        ),
+        (
+            java_tool,
+            'if (!text.matches("[a-z]+")) throw new Refused();',
+            "Files.readString(root.resolve(text));",
+        ),
+        (
+            java_tool,
+            'if (!Pattern.compile("^\\\\w+$").matcher(text).matches()) throw new Refused();',
+            'db.prepareStatement("select a from " + text);',
+        ),
+        (
+            java_tool,
+            'if (!Set.of("a", "b").contains(text)) throw new Refused();',
+            'db.prepareStatement("select a from " + text);',
+        ),
+        (java_tool, "text = new File(text).getName();", "new FileReader(new File(root, text));"),
+        (java_tool, "UUID.fromString(text);", "Files.readString(root.resolve(text));"),
+        (
+            csharp_tool,
+            "var full = Path.GetFullPath(Path.Combine(root, text));"
+            " if (!full.StartsWith(root + Path.DirectorySeparatorChar)) throw new Refused();",
+            "File.Delete(Path.Combine(root, text));",
+        ),
+        (
+            csharp_tool,
+            "var full = Path.GetFullPath(text);"
+            ' if (!roots.Any(root => full.StartsWith(root + "/"))) throw new Refused();',
+            "File.Delete(text);",
+        ),
+        (
+            csharp_tool,
+            'if (Path.GetRelativePath(root, Path.GetFullPath(text)).StartsWith("..")) throw new Refused();',
+            "File.Delete(text);",
+        ),
+        (
+            csharp_tool,
+            'if (!Regex.IsMatch(text, @"^\\w+$")) throw new Refused();',
+            'new SqlCommand($"select a from {text}");',
+        ),
+        (csharp_tool, "if (!text.All(char.IsLetterOrDigit)) throw new Refused();", "File.Delete(text);"),
+        (
+            csharp_tool,
+            "if (!text.All(c => char.IsLetterOrDigit(c))) throw new Refused();",
+            "File.Delete(text);",
+        ),
+        (csharp_tool, "if (!Guid.TryParse(text, out var id)) throw new Refused();", "File.Delete(text);"),
+        (csharp_tool, 'if (text is not ("a" or "b")) throw new Refused();', "File.Delete(text);"),
+        (
+            csharp_tool,
+            """text = text.Replace("'", "''");""",
+            """new SqlCommand($"select a from b where c = '{text}'");""",
+        ),
+        (
+            csharp_tool,
+            'if (!Uri.TryCreate(text, UriKind.Absolute, out var uri) || uri.Host != "a.test") throw no;',
+            "await http.GetAsync(text);",
+        ),
+    ],
+)
+def test_the_usual_checks_clear_an_argument(tool, check, use):
+    assert len(code_faults(tool(use))) == 1
+    assert code_faults(tool(check + use)) == []

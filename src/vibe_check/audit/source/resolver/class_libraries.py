@@ -31,7 +31,7 @@ _SAME_AS_ARGUMENT = re.compile(
     r"""String(?:\.valueOf)?|Objects\.(?:requireNonNull\w*|toString)|Optional\.of(?:Nullable)?|Convert\.ToString
       | (?:List|Set|Map)\.copyOf|Collections\.unmodifiable\w+|Arrays\.stream
       | URLDecoder\.decode|Uri\.UnescapeDataString|CompletableFuture\.completedFuture
-      | URI(?:\.create)?|URL|Uri(?:\.TryCreate)?|Path\.(?:GetFullPath|GetDirectoryName)|(?:File|Directory)Info
+      | URI(?:\.create)?|URL|Uri(?:\.TryCreate)?|Path\.(?:GetFullPath|GetDirectoryName)
       | Environment\.ExpandEnvironmentVariables|(?:Value)?Task\.FromResult|Mono\.just
       | Json(?:Document|Node)\.Parse|JsonSerializer\.(?:Deserialize|SerializeToElement)""",
     re.VERBOSE,
@@ -39,12 +39,20 @@ _SAME_AS_ARGUMENT = re.compile(
 _RUNS_ARGUMENT = re.compile(
     r"Task\.Run|Mono\.(?:fromCallable|fromSupplier|defer)|CompletableFuture\.supplyAsync"
 )
-_JOINS_PATHS = frozenset({"Path.Combine", "Path.Join", "Path.of", "Paths.get", "File"})
+_JOINS_PATHS = frozenset(
+    {"Path.Combine", "Path.Join", "Path.of", "Paths.get", "File", "FileInfo", "DirectoryInfo"}
+)
 _LISTS_ARGUMENTS = frozenset({"List.of", "Set.of", "Stream.of", "Arrays.asList", "Collections.singletonList"})
 _NEW_LIST = re.compile(r"(?:Array|Linked|CopyOnWriteArray)?List|(?:Linked)?HashSet|Collections\.emptyList")
 _NEW_MAP = re.compile(r"(?:Linked|Concurrent)?HashMap|TreeMap|(?:Concurrent)?Dictionary|JsonObject|object")
 _SETTABLE = frozenset({"ProcessStartInfo", "Process", "Tool", "CallToolResult", "TextContentBlock"})
 """Objects of .NET and its SDK whose properties are read later."""
+_PARSES_STRICTLY = re.compile(
+    r"(?:Guid|u?int|u?long|double|decimal|DateTime\w*|Enum)\.(?:Try)?Parse\w*"
+    r"|UUID\.fromString|(?:Integer|Long|Double)\.(?:parse\w+|valueOf)"
+)
+_TESTS_ITEMS = frozenset({"Any", "All", "anyMatch", "allMatch", "noneMatch"})
+_ITEMS_TESTED = 20
 _BUILDS_TEXT = frozenset({"append", "Append", "AppendLine"})
 _SAME_AS_RECEIVER = frozenset(
     {
@@ -79,7 +87,7 @@ _KNOWN_AS = {
 
 def result_of(call: Invocation, lookup: Lookup) -> Value:
     """None for a call that is not known here."""
-    for reader in (_of_text_builder, _method, _function):
+    for reader in (_of_text_builder, _check, _method, _function):
         if (result := reader(call, lookup)) is not None:
             return result
     return java_sdk.result_of(call) if call.frame.language == "java" else None
@@ -93,7 +101,7 @@ def _function(call: Invocation, lookup: Lookup) -> Value:
     if isinstance(first, Closure) and _RUNS_ARGUMENT.fullmatch(path):
         return lookup.invoke(call.of(first))
     if path in _JOINS_PATHS:
-        return library.joined(List(list(call.args)), "/") if rest else first
+        return library.joined(List(list(call.args)), "/")
     match path.replace("string.", "String."):
         case "String.format" if isinstance(first, str):
             return library.formatted(first.replace("%n", "\n"), rest)
@@ -148,6 +156,20 @@ def _numbered(pattern: str, values: list[Value]) -> Value:
     pieces = re.split(r"\{(\d{1,2})(?:[,:][^{}]*)?\}", pattern)
     filled = [[*values, *[UNKNOWN] * 100][int(it)] if at % 2 else it for at, it in enumerate(pieces)]
     return concatenate(filled)
+
+
+def _check(call: Invocation, lookup: Lookup) -> Value:
+    """A check of an argument is made again under the name that it has in Python, where it is known."""
+    first = call.argument(0)
+    if _PARSES_STRICTLY.fullmatch(call.path):
+        name = "isalnum" if "Try" in call.name else "int"
+        lookup.invoke(call.of(Unknown(name, name), first))
+        return UNKNOWN
+    if call.name in _TESTS_ITEMS and call.args:
+        for item in library.as_list(call.receiver).items[:_ITEMS_TESTED] or [Unknown()]:
+            lookup.invoke(call.of(first, item))
+        return UNKNOWN
+    return derived(*call.args[-1:]) if call.name in ("GetRelativePath", "relativize") else None
 
 
 def _of_text_builder(call: Invocation, lookup: Lookup) -> Value:

@@ -69,7 +69,8 @@ class Classes(Calls):
             return base
         if name == "Message" and isinstance(base, Unknown) and base.path == EXCEPTION:
             name = "message"
-        if name in class_libraries.MEASURES and not isinstance(base, Record | Type):
+        is_file_name = isinstance(base, Text) and name in ("Name", "getName", "Extension")
+        if is_file_name or (name in class_libraries.MEASURES and not isinstance(base, Record | Type)):
             return UNKNOWN
         if is_called and isinstance(base, Record | Type) and (lineage := _lineage(base)):
             if method := self.method(lineage, name, base):

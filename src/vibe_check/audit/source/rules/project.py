@@ -11,6 +11,7 @@ from vibe_check.audit.source.files import MANIFEST, Tree, repository_above
 from vibe_check.audit.source.projects import Project, Projects
 from vibe_check.audit.source.rules import catalogue
 from vibe_check.audit.source.syntax import CLASS_BASED, SourceFile
+from vibe_check.audit.source.tools.annotated import snake_case
 from vibe_check.audit.source.tools.inventory import Tool
 from vibe_check.excerpts import counted, excerpt
 
@@ -20,7 +21,7 @@ _TESTS = re.compile(r"tests?|__tests__")
 _DOCUMENT = (".md", ".mdx", ".rst", ".adoc")
 _NOT_FOR_USERS = re.compile(r"(?:changelog|history|agents|claude|contributing)\b", re.IGNORECASE)
 _LINK_TO_TOOL_LIST = re.compile(
-    r"\[[^\]]*(?:(?:available|all|list of|supported) tools|tools? (?:reference|list|catalog))"
+    r"\[[^\]]*(?:(?<=\[)tools|(?:available|all|list of|supported) tools|tools? (?:reference|list|catalog))"
     r"[^\]]*\]\(https?:",
     re.IGNORECASE,
 )
@@ -152,4 +153,7 @@ def _words(paths: Sequence[str], tree: Tree) -> set[str]:
 
 def _is_mentioned(tool: Tool, words: set[str]) -> bool:
     name = tool.record.name
+    if written := tool.definition.name_as_written:
+        # A C# method's tool has had two spellings, and docs often keep the other one.
+        return not words.isdisjoint((name, written, snake_case(written)))
     return name.strip("._-") in words or tool.definition.name in words or not re.fullmatch(r"[\w.-]+", name)

@@ -100,11 +100,15 @@ def read_created(call: Invocation, lookup: Lookup) -> Definition | None:
     return found
 
 
+def snake_case(name: str) -> str:
+    return _WORD_START.sub("_", name).strip("_").lower()
+
+
 def _of_csharp(method: Closure, given: Mapping[str, Value], description: Value) -> Definition:
     written = method.function.name
     written = (written.removesuffix("Async") or written) if method.function.is_async else written
     hints = Record({f"{key}Hint": given[key] for key in _CSHARP_HINTS if key in given})
-    name = given.get("Name") or _WORD_START.sub("_", written).strip("_").lower() or UNKNOWN
+    name = given.get("Name") or snake_case(written) or UNKNOWN
     found = Definition(name, method.place, description, None, hints, method, method.owner, "signature")
     found.name_as_written = None if given.get("Name") else written
     return found
