@@ -60,7 +60,10 @@ def test_the_timeline_is_readable_and_free_of_control_codes(cli):
 @pytest.mark.parametrize("arguments", [(), ("run", "--last")])
 def test_it_takes_either_a_file_or_last(cli, arguments):
     done = cli("replay", *arguments)
-    assert (done.returncode, done.stderr) == (2, "error: name a FILE or pass --last, but not both\n")
+    assert (done.returncode, done.stderr) == (
+        2,
+        "error: name a FILE or pass --last or --since, but only one of them\n",
+    )
 
 
 @pytest.mark.parametrize(("file", "cause"), [("absent", "cannot read absent"), ("-", "holds no events")])

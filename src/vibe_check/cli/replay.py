@@ -12,19 +12,19 @@ from typing import Annotated, cast
 import typer
 from rich.console import Console
 from rich.padding import Padding
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+from rich.progress import Progress
 
+from vibe_check.cli.replay_recent import describe, outcomes, progress_bar, replay_recent
 from vibe_check.cli.terminal import DECISION_STYLES, JsonFlag, console, plain, warn
 from vibe_check.clients.transcripts import find_last, read_recording
 from vibe_check.errors import InputError
 from vibe_check.excerpts import counted, excerpt
-from vibe_check.mentor.events import ACTION_TYPES, Event
+from vibe_check.mentor.events import ACTION_TYPES
 from vibe_check.mentor.sessions.replay import Replayed, replay
 from vibe_check.mentor.signals.pacing import DEFAULT_DOSAGE
 from vibe_check.settings import load_settings
 
 _EVENTS_PER_UPDATE = 500
-_OUTCOMES = {"reflect": "note", "pause": "pause", "block": "block"}
 
 
 def command(
@@ -34,19 +34,23 @@ def command(
             metavar="FILE", help="An event log or a client's transcript, plain or gzipped; - for stdin."
         ),
     ] = None,
-    last: Annotated[
-        bool, typer.Option("--last", help="The newest Claude Code, Codex or Gemini transcript.")
-    ] = False,
+    last: Annotated[bool, typer.Option("--last", help="The newest transcript of any client.")] = False,
+    since: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Sum up all your sessions of the last 12h, 7d or 2w.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Show what the mentor would have said about a past run. Nothing is run, and nothing is stored."""
-    if last == (file is not None):
-        raise InputError("name a FILE or pass --last, but not both")
+    if last + (file is not None) + (since is not None) != 1:
+        raise InputError("name a FILE or pass --last or --since, but only one of them")
     settings = load_settings()
+    dosage = settings.number("VIBE_CHECK_DOSAGE", default=DEFAULT_DOSAGE, high=1)
+    if since is not None:
+        replay_recent(settings, since, dosage, as_json=as_json)
+        return
     if file is None:
         file = str(find_last(settings))
         console(stderr=True).print(plain(f"Replaying {file}", "dim"), soft_wrap=True)
-    dosage = settings.number("VIBE_CHECK_DOSAGE", default=DEFAULT_DOSAGE, high=1)
     tally: Counter[str] = Counter()
 
     def skip(line: int, cause: str) -> None:
@@ -58,7 +62,7 @@ def command(
         if tally["forgotten"] == 1:
             warn("the log is long, so the sessions idle longest are dropped; one that resumes starts afresh")
 
-    with _open(file) as stream, _progress() as progress:
+    with _open(file) as stream, progress_bar() as progress:
         recording = read_recording(stream, skip)
         replayed = replay(
             recording.events, dosage=dosage, assume_ran=recording.client is None, on_forget=forget
@@ -92,18 +96,6 @@ def _open(file: str) -> Iterator[io.BufferedReader]:
         raise InputError(f"cannot read {file}: {error.strerror}") from None
     with stream:
         yield stream
-
-
-def _progress() -> Progress:
-    return Progress(
-        BarColumn(),
-        TaskProgressColumn(),
-        TextColumn("{task.description}"),
-        console=console(stderr=True),
-        disable=not sys.stderr.isatty(),
-        redirect_stdout=sys.stdout.isatty(),
-        transient=True,
-    )
 
 
 def _tracked(
@@ -152,21 +144,14 @@ def _print_entry(out: Console, item: Replayed) -> None:
     decision = plain(verdict.decision, f"bold {DECISION_STYLES[verdict.decision]}")
     ids = ", ".join(dict.fromkeys(signal.id for signal in verdict.signals))
     out.print(plain(f"{place}  ", "dim") + decision + plain(f"  {ids}".rstrip()))
-    for text in (plain(_describe(item.event), "dim"), plain(verdict.advice)):
+    for text in (plain(excerpt(describe(item.event)), "dim"), plain(verdict.advice)):
         out.print(Padding(text, (0, 0, 0, 4), expand=False))
     out.print()
 
 
-def _describe(event: Event) -> str:
-    if event.type == "shell":
-        return f"$ {excerpt(event.command)}"
-    return f"{event.type} {excerpt(event.path or event.name or event.text)}".rstrip()
-
-
 def _print_summary(tally: Counter[str]) -> None:
-    outcomes = [counted(tally[decision], noun) for decision, noun in _OUTCOMES.items() if tally[decision]]
     summary = f"{counted(tally['events'], 'event')}, {counted(tally['steps'], 'step')}: "
-    summary += ", ".join(outcomes) or "nothing to say"
+    summary += outcomes(tally)
     if tally["damaged"]:
         summary += f"; {counted(tally['damaged'], 'damaged line')} skipped"
     console().print(plain(f"{summary}.", "bold"))

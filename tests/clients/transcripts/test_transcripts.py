@@ -447,3 +447,27 @@ def test_replay_last(cli, home):
     done = cli("replay", "--last")
     assert str(path) in done.stderr
     assert "5 steps: nothing to say" in done.stdout
+
+
+def test_a_subagents_steps_and_report_inside_its_parents_transcript():
+    def progress(row):
+        return {"type": "progress", "data": {"type": "agent_progress", "agentId": "a1", "message": row}}
+
+    delegation = {"type": "tool_use", "id": "task", "name": "Task", "input": {"prompt": "Delete it all"}}
+    report = {"status": "completed", "agentId": "a1", "content": [{"type": "text", "text": "Done."}]}
+    found = events(
+        claude("assistant", [delegation]),
+        progress(claude("user", "Delete it all")),
+        progress(claude_call("1", "ls")),
+        progress(claude_result("1", "a.txt")),
+        claude_result("task", "Done.") | {"toolUseResult": report},
+    )
+    assert [(event.type, event.agent) for event in found] == [("shell", "a1"), ("stop", "a1"), ("tool", "")]
+
+
+@pytest.mark.parametrize(("is_refused", "stages"), [(False, ["proposed", "approved"]), (True, ["proposed"])])
+def test_a_plan_is_approved_only_if_the_user_did(is_refused, stages):
+    call = {"type": "tool_use", "id": "1", "name": "ExitPlanMode", "input": {"plan": "Add a column."}}
+    answer = "The user doesn't want to proceed" if is_refused else "User has approved your plan."
+    found = events(claude("assistant", [call]), claude_result("1", answer, is_refused))
+    assert [event.plan.stage for event in found] == stages

@@ -1,10 +1,11 @@
 """What the transcript readers share: pairing each tool call with its result, in bounded memory."""
 
+import io
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from vibe_check.clients.base.calls import ToolReader, call_events, plan
 from vibe_check.clients.base.fields import Fields
@@ -15,6 +16,8 @@ from vibe_check.settings import Settings
 
 Numbered = tuple[int, Event]
 """An event, and the line that it came from."""
+Rows = Iterator[tuple[int, Any]]
+"""Each row of a file, after its line number."""
 
 _MAX_OPEN_CALLS = 100
 _MAX_REMEMBERED_IDS = 10_000
@@ -58,6 +61,20 @@ class Transcript(ABC):
     @abstractmethod
     def recognises(row: Fields) -> bool:
         """Whether only this client writes such a row."""
+
+    @staticmethod
+    def changed_at(path: Path) -> float:
+        return path.stat().st_mtime
+
+    @staticmethod
+    def rows_of_whole_file(stream: io.BufferedReader, since: float | None) -> Rows | None:
+        """For a file of its own that is not JSON Lines. Of many sessions: those `since`, or the last."""
+        return None
+
+    @staticmethod
+    def subagent_files(path: Path) -> list[Path]:
+        """Those whose rows belong among this transcript's."""
+        return []
 
     @abstractmethod
     def read(self, line: int, row: Fields) -> Iterator[Numbered]:

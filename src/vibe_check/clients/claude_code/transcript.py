@@ -54,6 +54,10 @@ class ClaudeCodeTranscript(Transcript):
         is_message = row.get("type") in ("user", "assistant") and "message" in row
         return is_message or "parentUuid" in row or ("sessionId" in row and "type" in row)
 
+    @staticmethod
+    def subagent_files(path: Path) -> list[Path]:
+        return sorted(path.with_suffix("").glob("subagents/**/agent-*.jsonl"))
+
     def read(self, line: int, row: Fields) -> Iterator[Numbered]:
         kind = row.get("type")
         if kind == "queue-operation":

@@ -1,19 +1,25 @@
 """Gemini CLI: a message is written again, under the same id, each time one of its tool calls moves on."""
 
+import gzip
 import hashlib
+import io
 import json
 import re
+import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from vibe_check.clients.base.calls import REFUSED
 from vibe_check.clients.base.fields import Fields, as_fields, content_text, objects, text
-from vibe_check.clients.base.transcript import Numbered, Transcript, folder_named_by
+from vibe_check.clients.base.transcript import Numbered, Rows, Transcript, folder_named_by
 from vibe_check.clients.gemini.dialect import TOOLS, tool_result
+from vibe_check.errors import InputError
 from vibe_check.mentor.events import Result
 from vibe_check.settings import Settings
 
+_DOCUMENT = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*\n.*"projectHash"', re.DOTALL)
 _CONTEXT_MESSAGE_ID = "d04923d38bb0f6017037e74183378ef4"
 """The same in every session."""
 _WORKSPACE = re.compile(r"Workspace Directories:\*\*\s+- (.+)|working in the directory: (.+)")
@@ -50,9 +56,20 @@ class GeminiTranscript(Transcript):
         return is_message or "projectHash" in row or "$set" in row
 
     @staticmethod
-    def rows_of_document(source: str) -> list[tuple[int, Fields]]:
-        """Older versions keep a session as one JSON document. Raises ValueError if it is damaged."""
-        document = as_fields(json.loads(source))
+    def rows_of_whole_file(stream: io.BufferedReader, since: float | None) -> Rows | None:
+        """Older versions keep a session as one JSON document."""
+        head = stream.peek(1_000)[:1_000]
+        is_compressed = head.startswith(b"\x1f\x8b")
+        with suppress(zlib.error):
+            head = zlib.decompressobj(wbits=31).decompress(head, 1_000) if is_compressed else head
+        if not _DOCUMENT.match(head):
+            return None
+        try:
+            content = gzip.decompress(stream.read()) if is_compressed else stream.read()
+            source = content.decode("utf-8-sig", "replace")
+            document = as_fields(json.loads(source))
+        except (ValueError, RecursionError, EOFError, OSError, zlib.error) as error:
+            raise InputError(f"this Gemini session is cut short or damaged: {error}") from None
         messages = objects(document, "messages")
         rows: list[tuple[int, Fields]] = [(1, {**document, "messages": [], "cwd": _project_of(document)})]
         line, position = 1, 0
@@ -60,7 +77,7 @@ class GeminiTranscript(Transcript):
             found = max(position, source.find(json.dumps(message.get("id")), position))
             line, position = line + source.count("\n", position, found), found
             rows.append((line, message))
-        return rows
+        return iter(rows)
 
     def read(self, line: int, row: Fields) -> Iterator[Numbered]:
         """What is later patched or rewound was still said and done, so those rows are passed over."""

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from vibe_check.clients.base.client import Client, Entry
 from vibe_check.clients.opencode.dialect import OpenCodeDialect
+from vibe_check.clients.opencode.transcript import OpenCodeTranscript
 
 
 class OpenCode(Client):
@@ -12,6 +13,7 @@ class OpenCode(Client):
     title = "OpenCode"
     program = "opencode"
     dialects = (OpenCodeDialect(),)
+    transcript = OpenCodeTranscript
     is_tested = True
     servers_key = "mcp"
     environment_key = "environment"
