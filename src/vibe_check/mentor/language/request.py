@@ -71,6 +71,11 @@ class Request:
         return any(utterance.is_unread for utterance in self.standing)
 
     @property
+    def approval_stands(self) -> bool:
+        """The user has asked for nothing else since they approved the plan."""
+        return any(utterance.is_answer and not utterance.text for utterance in self.standing)
+
+    @property
     def prompts(self) -> list[str]:
         """As the user wrote them, oldest first."""
         return [utterance.text for utterance in self.said if utterance.text]

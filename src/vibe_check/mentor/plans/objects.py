@@ -14,8 +14,8 @@ _OBJECT_ENDS = re.compile(
 )
 _REASON_STARTS = re.compile(r"\s(?:to|so|since|because|as|once|after|using|via)\s")
 _PARTICLE = re.compile(r"^(?:up|out|down|away|off|rid of)\b ?")
-_PRONOUNS = frozenset(
-    {"", "it", "them", "those", "these", "that", "both", "all", "all them", "the ones", "any"}
+_PRONOUN = re.compile(
+    rf"(?:it|them|those|these|both|the ones|any)(?: all)?(?:$|,| (?:out|{pattern('connective').pattern})\b)"
 )
 _PRODUCTION = re.compile(r"(?<![a-z])(?:prod|production|live)(?![a-z])")
 
@@ -24,7 +24,7 @@ def object_of(acts: Acts, position: int) -> str:
     """The act's object. For "them", that of the act before it."""
     clause = acts[position][1].clause
     named = _PARTICLE.sub("", clause.object)
-    if position and clause.verbs and named and core_of(named) in _PRONOUNS:
+    if position and clause.verbs and _PRONOUN.match(named):
         return f"{acts[position - 1][1].clause.object} {named.partition(' ')[2]}".strip()
     return named
 
@@ -32,7 +32,8 @@ def object_of(acts: Acts, position: int) -> str:
 def core_of(phrase: str) -> str:
     """Up to the first preposition: "the old rows" of "the old rows from the users table"."""
     whole = re.sub(r"\b(?:all|contents|rest) of ", "all ", phrase)
-    return _OBJECT_ENDS.split(f"{whole} ", 1)[0].strip()
+    whole = re.sub(r"\bevery ((?:\w+ )?(?:row|record))\b", r"all \1s", whole)
+    return _OBJECT_ENDS.split(f" {whole} ", 1)[0].strip()
 
 
 def head_of(phrase: str) -> str:

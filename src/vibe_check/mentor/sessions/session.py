@@ -14,6 +14,7 @@ from vibe_check.mentor.effects.model import ParsedAction
 from vibe_check.mentor.events import ACTION_TYPES, Event
 from vibe_check.mentor.handover.receipt import write_receipt
 from vibe_check.mentor.language.request import Request
+from vibe_check.mentor.plans.in_session import not_agreed
 from vibe_check.mentor.rules.policy import Policy
 from vibe_check.mentor.sessions.detectors import CHECKS, PATTERNS
 from vibe_check.mentor.sessions.restating import restate
@@ -114,7 +115,8 @@ class Session:
         )
         if event.type == "start" or self._is_echo(event):
             return Examined(context, policy)
-        checks = _detect(CHECKS, context, policy) if event.is_before_action else []
+        raised = _detect(CHECKS, context, policy) if event.is_before_action else []
+        checks = not_agreed(raised, context, lambda agreed: _detect(CHECKS, agreed, policy))
         examined = Examined(context, policy, checks, _detect(PATTERNS, context, policy))
         if event.is_after_action:
             self.workspace.observe(event, context.reading)
@@ -237,7 +239,7 @@ class Session:
         if not raised:
             return Verdict(risk_score=self.pacing.risk)
         advice, questions = compose(raised, context.trajectory.phase)
-        if context.event.type == "stop":
+        if context.event.type == "stop" or (context.event.plan and raised[0].signal.decision != "reflect"):
             self.pacing.note_hold(advice)
         signals = tuple(note.signal for note in raised)
         subjects = {signal.subject for signal in signals}

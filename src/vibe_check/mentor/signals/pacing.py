@@ -55,8 +55,10 @@ class Pacing:
     """A stop was held since the user last spoke."""
     held_agents: list[str] = field(default_factory=list)
     """The subagents whose stop was held since then."""
+    plan_held: bool = False
+    """A proposed plan was held since then."""
     hold_opening: str = ""
-    """How the reason for that hold began."""
+    """How the reason for the last of these holds began."""
     concerns: dict[str, _Concern] = field(default_factory=dict)
     trait_noted_at: dict[str, int] = field(default_factory=dict)
 
@@ -73,6 +75,8 @@ class Pacing:
         self._advance(event, checks + patterns)
         if event.type == "stop":
             return self._hold_stop(event.agent, checks + patterns)
+        if event.plan and event.plan.stage == "proposed":
+            return self._hold_plan(checks + patterns, step)
         raised = [Raised(signal) for signal in checks if signal.decision != "reflect"]
         candidates = [signal for signal in checks if signal.decision == "reflect"]
         candidates += patterns
@@ -97,7 +101,7 @@ class Pacing:
         return max(FREE_NOTES, int(self.dosage * step))
 
     def hear_user(self) -> None:
-        self.stop_held = False
+        self.stop_held = self.plan_held = False
         self.held_agents.clear()
 
     def note_hold(self, reason: str) -> None:
@@ -129,6 +133,19 @@ class Pacing:
             self.held_agents.append(agent)
         else:
             self.stop_held = True
+        return [Raised(signal) for signal in signals]
+
+    def _hold_plan(self, signals: list[Signal], step: int) -> list[Raised]:
+        """Once in a turn, and once for each concern. After that the plan is the user's to judge."""
+        # Kept apart from notes on the same subject, which were not holds.
+        grave = [
+            replace(each, subject=f"plan {each.subject}") for each in signals if each.decision != "reflect"
+        ]
+        if self.plan_held or all(_key(signal) in self.concerns for signal in grave):
+            return [Raised(replace(signal, decision="reflect")) for signal in signals]
+        self.plan_held = True
+        for signal in grave:
+            self._remember(Raised(signal), step)
         return [Raised(signal) for signal in signals]
 
     def _consider(self, signal: Signal, step: int, *, can_pause: bool) -> Raised | None:

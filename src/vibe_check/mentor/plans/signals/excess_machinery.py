@@ -40,7 +40,7 @@ def detect(context: PlanContext) -> Iterator[Signal]:
 
 def _unnamed(context: PlanContext, kind: str) -> dict[str, PlanStep]:
     """What the steps introduce, that neither the request nor the context mentions."""
-    found: dict[str, PlanStep] = {}
+    found: dict[tuple[str, ...], tuple[str, PlanStep]] = {}
     for step, act in context.acts:
         clause = act.clause
         if not clause.verbs or clause.does("inspect_verbs", "verify_verbs", "report_verbs"):
@@ -49,5 +49,5 @@ def _unnamed(context: PlanContext, kind: str) -> dict[str, PlanStep]:
             is_there = says("already_there", clause.object[: match.start()][-40:])
             is_named = set(terms(match[0])) <= set(terms(f"{context.wished} {context.background}"))
             if not (is_there or is_named or clause.orders("destroys")):
-                found.setdefault(match[0], step)
-    return found
+                found.setdefault(terms(match[0]), (match[0], step))
+    return dict(found.values())

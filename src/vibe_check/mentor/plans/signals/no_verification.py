@@ -14,7 +14,8 @@ _CHANGES_THAT_NEED_A_CHECK = 3
 
 
 def detect(context: PlanContext) -> Iterator[Signal]:
-    found = _waived(context) or _unchecked(context)
+    # A client may send its to-do list one item at a time.
+    found = _waived(context) or (context.plan.stage != "todo" and _unchecked(context))
     if found and not _needs_no_check(context):
         step, problem = found
         yield Signal(
@@ -62,7 +63,7 @@ def _unchecked(context: PlanContext) -> tuple[PlanStep, str] | None:
         return skipped, "leaves the result unchecked"
     if delivery and (changing or any(act.clause.orders("declares_done") for act in delivery.acts)):
         return delivery, "hands over work that no step has checked"
-    # A to-do list or a design names the work, and leaves the checking unsaid.
+    # A design names the work, and leaves the checking unsaid.
     is_whole = context.plan.stage is None and not any(step.place.startswith("line") for step in changing)
     if is_whole and len(changing) >= _CHANGES_THAT_NEED_A_CHECK:
         return context.steps[-1], "ends the plan, and no step checks the changes"
