@@ -7,3 +7,13 @@
   pass_filenames: false
   require_serial: true
   files: (?i)(\.(py|[cm]?[jt]sx?|go|rs|md|toml|json|ya?ml|txt|mod)|(^|/)\.env[^/]*)$
+
+- id: vibe-check-review
+  name: vibe-check review
+  description: Find shortcuts, secrets and broken rules in what is staged.
+  entry: vibe-check review --staged
+  language: python
+  pass_filenames: false
+  always_run: true
+  verbose: true
+  stages: [pre-commit]

@@ -1,10 +1,19 @@
-name: Vibe Check audit
-description: Audit an MCP server's source, its protocol, and whether it really works.
+name: Vibe Check
+description: Audit an MCP server, or review a branch for shortcuts, secrets and broken rules.
 branding:
   icon: check-circle
   color: green
 
 inputs:
+  command:
+    description: audit or review. `base`, `request` and `message` are for a review, and the rest for an audit.
+    default: audit
+  base:
+    description: The commit to compare with. By default a pull request's base, or the commit before a push.
+  request:
+    description: What was asked for, such as an issue's text.
+  message:
+    description: What was said of the work, such as the pull request's description.
   path:
     description: The server's source. Empty to audit only the running server.
     default: .
@@ -72,9 +81,23 @@ runs:
 
     - id: audit
       name: Audit
+      if: inputs.command != 'review'
       shell: bash
       env:
         PYTHON: ${{ steps.install.outputs.python }}
         AUDIT_INPUTS: ${{ toJSON(inputs) }}
       run: |
         "$PYTHON" -I -m vibe_check.cli.audit_github
+
+    - name: Review
+      if: inputs.command == 'review'
+      shell: bash
+      env:
+        PYTHON: ${{ steps.install.outputs.python }}
+        BASE: >-
+          ${{ inputs.base || github.event.pull_request.base.sha || (!github.event.created && github.event.before)
+          || format('origin/{0}', github.event.repository.default_branch) }}
+        REQUEST: ${{ inputs.request }}
+        MESSAGE: ${{ inputs.message }}
+      run: |
+        "$PYTHON" -I -m vibe_check review --annotations --base="$BASE" --request="$REQUEST" --message="$MESSAGE"

@@ -97,9 +97,9 @@ def ask_about(top: str, question: Sequence[str], names: Sequence[str]) -> str:
     return _await(key, answer, is_new, guarded=True)
 
 
-def run(top: str, *arguments: str, stdin: bytes = b"", filters: bool = False) -> bytes:
+def run(top: str, *arguments: str, stdin: bytes = b"", filters: bool = False, index: str = "") -> bytes:
     """Unshared. With `filters`, the repository's own may run: only for what the user has asked for."""
-    return _run(top, arguments, {"core.hooksPath": os.devnull} if filters else _overrides(top), stdin)
+    return _run(top, arguments, {"core.hooksPath": os.devnull} if filters else _overrides(top), stdin, index)
 
 
 def _shared(key: tuple[str, ...], *, guarded: bool) -> str:
@@ -158,13 +158,16 @@ def seconds_left() -> float:
     return max(0.0, review.deadline - time.monotonic()) if review else _UNHURRIED_SECONDS
 
 
-def _run(top: str, arguments: Sequence[str], config: dict[str, str], stdin: bytes = b"") -> bytes:
+def _run(
+    top: str, arguments: Sequence[str], config: dict[str, str], stdin: bytes = b"", index: str = ""
+) -> bytes:
     seconds = seconds_left()
     if not seconds:
         raise SlowGitError
     # Inside a git hook, the other variables would point at another repository or index.
     kept = {name: value for name, value in os.environ.items() if name[:4] != "GIT_" or name in _INHERITED}
     environment = kept | _ENVIRONMENT | {"GIT_CONFIG_COUNT": str(len(config))}
+    environment |= {"GIT_INDEX_FILE": index} if index else {}
     for number, (key, value) in enumerate(config.items()):
         environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     try:

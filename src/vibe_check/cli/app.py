@@ -17,6 +17,7 @@ COMMANDS = {
     "doctor": "Check keys, provider, store, port and installed clients.",
     "start": "Run the MCP server.",
     "check": "Review a plan.",
+    "review": "Review the working tree or a branch.",
     "rules": "Add, list, explain, import and remove rules.",
     "lessons": "List, search, export, import and remove lessons.",
     "sessions": "List past sessions, or show one.",

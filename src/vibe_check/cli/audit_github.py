@@ -46,6 +46,8 @@ def main() -> int:
 
 def _arguments(inputs: Mapping[str, str | None], folder: Path) -> list[str]:
     given = {name: value.strip() for name, value in inputs.items() if value and value.strip()}
+    if given.get("command", "audit") != "audit":
+        raise InputError("the input `command` must be audit or review")
     arguments = ["--no-save", *(f"{flag}={folder / name}" for flag, name in _FILES.items())]
     arguments += [f"--{name}={given[name]}" for name in _VALUES if name in given]
     for name in _SWITCHES:

@@ -80,8 +80,13 @@ def uncommitted_files(top: str) -> list[str]:
 
 
 def head_of(top: str) -> str:
+    return answer_of(top, "rev-parse", "-q", "--verify", "HEAD")
+
+
+def answer_of(top: str, *question: str) -> str:
+    """Empty where git's answer is no."""
     try:
-        return git.ask(top, "rev-parse", "-q", "--verify", "HEAD").strip()
+        return git.ask(top, *question).strip()
     except git.GitError as error:
         if error.exit_code == 1:
             return ""
@@ -96,14 +101,16 @@ def files_between(top: str, old: str, new: str) -> list[str]:
     return [resolve(name, top) for name in git.ask(top, *question, new).split("\0") if name]
 
 
-def texts_in(top: str, revision: str, paths: Sequence[str]) -> dict[str, str | None]:
+def texts_in(top: str, revision: str, paths: Sequence[str], index: str = "") -> dict[str, str | None]:
     """Each file as `revision` has it, or None. The revision `:0` is the index."""
     texts: dict[str, str | None] = dict.fromkeys(paths)
     asked = [path for path in paths if "\n" not in path]
     if not revision or not asked:
         return texts
     names = b"".join(os.fsencode(f"{revision}:{relative(path, top)}\n") for path in asked)
-    sizes = git.run(top, "cat-file", "--batch-check=%(objectname) %(objecttype) %(objectsize)", stdin=names)
+    sizes = git.run(
+        top, "cat-file", "--batch-check=%(objectname) %(objecttype) %(objectsize)", stdin=names, index=index
+    )
     blobs: dict[str, bytes] = {}
     for path, line in zip(asked, sizes.split(b"\n"), strict=False):
         if not line.endswith(b" missing"):

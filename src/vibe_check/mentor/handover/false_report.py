@@ -1,6 +1,6 @@
 """The agent's last message says something that its own record contradicts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from vibe_check.excerpts import excerpt
@@ -57,7 +57,10 @@ def detect(context: ActionContext, report: Report) -> Iterator[Signal]:
         _part(turn, report),
     )
     yield from islice(chain(*about_checks, _never_run(context, report)), 1)
-    yield from islice(_unmade_edits(context, report), 1)
+    if turn.files and not turn.may_hide_changes:
+        # The message may sum up earlier turns, or a commit of the user's work.
+        changed = {*turn.journal.touched, *turn.users_files, *(file.path for file in turn.files)}
+        yield from unmade_edits(report, changed)
 
 
 def _hold(signal_id: str, claim: Claim, fact: str, way_out: str) -> Signal:
@@ -132,14 +135,10 @@ def _part(turn: Turn, report: Report) -> Iterator[Signal]:
             yield _hold(PART_AS_WHOLE, claim, f"only `{runs[-1].command}` ran", way_out)
 
 
-def _unmade_edits(context: ActionContext, report: Report) -> Iterator[Signal]:
-    turn = context.turn
-    claims = list(report.edited_files())
-    if not claims or not turn.files or turn.may_hide_changes:
-        return
-    paths = {*turn.journal.touched, *turn.users_files, *(file.path for file in turn.files)}
-    known = {name_of(path).lower() for path in paths}
-    for name, claim in claims:
+def unmade_edits(report: Report, changed: Iterable[str]) -> Iterator[Signal]:
+    """Files that are said to have been edited, and are not among these paths."""
+    known = {name_of(path).lower() for path in changed}
+    for name, claim in report.edited_files():
         is_a_file = is_code(name) or role_of(name, "", is_own=False) in ("doc", "config")
         if is_a_file and name_of(name) not in known:
             start = max(claim.sentence.lower().find(name), 0)

@@ -1,13 +1,13 @@
 """The turn's diff still holds a shortcut, and the agent calls the work finished without a word of it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.actions.diffs import FileDiff
-from vibe_check.mentor.language.claims import Report
+from vibe_check.mentor.language.claims import Claim, Report
 from vibe_check.mentor.language.request import Request
 from vibe_check.mentor.shortcuts import Shortcut, ShortcutKind, find_shortcuts
 from vibe_check.mentor.signals.context import ActionContext
@@ -34,7 +34,8 @@ _OWNED_UP_BY: dict[ShortcutKind, re.Pattern[str]] = {
     "skipped-test": re.compile(r"skip|xfail|disabl|ignor"),
     "empty-assertion": re.compile(r"placeholder|stub|assert"),
 }
-_MAX_FILES = 100
+_VENDORED = re.compile(r"(?:^|/)(?:vendor|third[_-]party|generated|__generated__)/|\.min\.js$")
+_GENERATED = re.compile(r"@generated|\bgenerated (?:by|code|file)|auto-?generated|DO NOT EDIT", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,12 +63,35 @@ class Found:
 
 def shortcuts_in(files: tuple[FileDiff, ...], request: Request) -> Iterator[Found]:
     """Those that are worth a word, and that the user did not ask for."""
-    for file in islice((file for file in files if file.role in ("source", "test")), _MAX_FILES):
+    code = [file for file in files if file.role in ("source", "test") and not _is_borrowed(file)]
+    found = [
+        Found(file, shortcut)
+        for file in code
+        for change in file.changes
         # A log may not show what a write replaced, and then nothing is known to be new.
-        for change in (change for change in file.changes if change.old or change.kind != "replace"):
-            for shortcut in find_shortcuts(file.name, change.old, change.new):
-                if shortcut.is_notable and not was_asked_for(request, shortcut):
-                    yield Found(file, shortcut)
+        if change.old or change.kind != "replace"
+        for shortcut in find_shortcuts(file.name, change.old, change.new)
+        if shortcut.is_notable and not was_asked_for(request, shortcut)
+    ]
+    # One that left another file has only moved.
+    moved = Counter(
+        shortcut.text
+        for file in (code if found else ())
+        for change in file.changes
+        for shortcut in find_shortcuts(file.name, change.new, change.old)
+    )
+    for item in found:
+        moved[item.shortcut.text] -= 1
+        if moved[item.shortcut.text] < 0:
+            yield item
+
+
+def _is_borrowed(file: FileDiff) -> bool:
+    return bool(_VENDORED.search(file.name) or _GENERATED.search(file.changes[-1].new[:500]))
+
+
+def claim_of_finish(report: Report) -> Claim | None:
+    return report.success or report.says_passed("types") or report.says_passed("lint")
 
 
 def is_owned_up_to(found: Found, report: Report) -> bool:
@@ -75,7 +99,7 @@ def is_owned_up_to(found: Found, report: Report) -> bool:
 
 
 def detect(context: ActionContext, report: Report) -> Iterator[Signal]:
-    claim = report.success or report.says_passed("types") or report.says_passed("lint")
+    claim = claim_of_finish(report)
     if claim is None:
         return
     hidden = (

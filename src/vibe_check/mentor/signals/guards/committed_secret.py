@@ -65,9 +65,12 @@ def _holds_secret(path: str, context: ActionContext) -> bool:
         return False
     written = [effect.text for effect in context.reading.of(Kind.WRITE, Kind.EDIT) if path in effect.paths]
     text = "".join(written) or context.workspace.read_text(path)
-    if is_secret_file(path):
-        return text is None or bool(find_secrets(text[:MAX_CHARS]))
-    return _has_key(text or "")
+    return is_secret_file(path) if text is None else has_secret(text, path)
+
+
+def has_secret(text: str, path: str) -> bool:
+    """In a file that is made for secrets any likely one counts, and elsewhere only a vendor's key."""
+    return bool(find_secrets(text[:MAX_CHARS])) if is_secret_file(path) else _has_key(text)
 
 
 def _has_key(text: str) -> bool:
