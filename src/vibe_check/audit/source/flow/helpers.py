@@ -53,6 +53,14 @@ class Helpers:
             self._reach_sinks[function] = any(self._leads_to_sink(path, closure) for path in paths)
         return self._reach_sinks[function]
 
+    def only_raises(self, callee: n.Node, frame: Frame) -> bool:
+        """True for a plain function such as `fail(message)`, whose call is as good as a `raise`."""
+        found = self.loader.find(callee.name, frame.scope) if isinstance(callee, n.Name) else None
+        if not isinstance(found, Closure) or not isinstance(body := found.function.body, n.Block):
+            return False
+        is_straight = all(isinstance(each, n.Constant | n.Assign | n.Call) for each in body.body[:-1])
+        return is_straight and body.body[-1:] == [n.Raise()] and not self.may_reach_sink(found)
+
     def _leads_to_sink(self, path: list[str], caller: Closure) -> bool:
         callee, module = self._callee(path, caller), caller.scope.module
         if isinstance(callee, Type):

@@ -146,6 +146,9 @@ class Tracer(Guarded):
         return result
 
     def call(self, node: n.Call, frame: Frame, is_statement: bool = False) -> Value:
+        if is_statement and self._helpers.only_raises(node.callee, frame):
+            # As with `raise`, how the message is put together does not matter.
+            return self.abandon(n.Raise(), frame)
         result = super().call(node, frame, is_statement)
         if isinstance(result, Unknown) and result.name in _FILLS_ARGUMENT and result.args and node.args:
             source = derived(result, result.args[0])

@@ -29,6 +29,8 @@ _GETTER = n.Function("", 0, (0, 0), tuple, lambda: n.Return(n.Name("value")))
 
 class Classes(Calls):
     def find(self, name: str, scope: Scope) -> Value:
+        if name in scope.names:
+            return scope.names[name]
         if scope.module.file.language not in CLASS_BASED:
             return super().find(name, scope)
         bare, holders = name.removesuffix("()"), []
