@@ -12,6 +12,26 @@ KEY = "ghp_" + "a1B2" * 9
     ("text", "secret"),
     [
         ("use {} here", KEY),
+        ("\x1b[32m{}\x1b[0m", KEY),
+        (r'"first line\n{}"', KEY),
+        ("DB_\x1b[01;31m\x1b[KPASSWORD\x1b[m\x1b[K={}", "correcthorse"),
+        ("token glpat-" + "a1" * 12 + ".01.{}", "1a2b3c4d5"),
+        ("aws_secret_access_key = /{}", "Qx7" * 13),
+        ("DB_PASSWORD=ab&{}", "cd;ef"),
+        ("DB_PASSWORD=first1&{}", "second"),
+        ("db:\n  password: {}\n  host: db", "correct-horse-battery"),
+        ("12→  password: correct horse {}", "battery staple"),
+        ("SECRET_KEY = '$k({}'", "9&z)q_w#e" * 5),
+        ("os.getenv('KEY', 'django-insecure-{}')", "9&z)q_w#e" * 5),
+        ('{{"auths": {{"ghcr.io": {{"auth": "{}"}}}}}}', "bWU6aHVudGVyMg=="),
+        ("    client-key-data: {}", "LS0tLS1C" * 9),
+        ("- name: DB_PASSWORD\n  value: {}\n", "hunter two"),
+        ("app.yml-7-  - name: API_TOKEN\napp.yml-8-    value: '{}'", "hunter"),
+        ('{{"name": "DB_PASSWORD", "value": "{}"}}', "hunter"),
+        ("db.example.com:5432:shop:admin:{}", "hunter"),
+        ("3:*:*:*:admin:{}\n", "$hun\\:ter"),
+        ("1:-----BEGIN PRIVATE KEY-----\n2:" + "MIIE" * 16 + "\n3:{}\n4:-----END PRIVATE KEY-----", "Qx7z=="),
+        ("k.pem:1:-----BEGIN EC PRIVATE KEY-----\nk.pem-2-{}", "MIIE" * 16),
         ("id {}", "AKIA" + "Q7" * 8),
         ("postgres://admin:{}@db/app", "hunter2"),
         ("export DB_PASSWORD={}", "correcthorse"),
@@ -61,6 +81,15 @@ def test_secrets_are_masked(text, secret):
         "docker run --name mysql -p3306:3306 mysql",
         "PWD=/home/user2/project SORT_KEY=created_at KMS_KEY_ID=1234abcd56",
         "MONKEY=capuchin42",
+        "function sign(privateKey: Uint8Array, token: Option<Vec<u8>>) { return { privateKey: ed25519Key } }",
+        "class Login:\n    password: str\n    old_password: SecretStr\n",
+        "  password: form.password\n  password: hashed,",
+        "secret_file = /etc/shop/secrets/production/db1",
+        "- name: DB_HOST\n  value: postgres",
+        "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef: db",
+        '"auth": "required"',
+        "src/app.ts:5432:10:error:unused",
+        "if line == '-----BEGIN PRIVATE KEY-----':\n    return True",
     ],
 )
 def test_ordinary_text_is_left_alone(text):
@@ -72,6 +101,11 @@ def test_a_key_names_its_value():
         "auth": [{"password": "[masked]"}],
         "n": 1,
     }
+
+
+def test_a_pair_names_its_value():
+    pairs = [{"name": "DB_PASSWORD", "value": "hunter22"}, {"name": "DB_HOST", "value": "hunter22"}]
+    assert [pair["value"] for pair in mask_json(pairs)] == ["[masked]", "hunter22"]
 
 
 def test_a_key_that_is_itself_a_secret_is_masked():

@@ -315,3 +315,11 @@ def test_routine_checkpoints_never_evict_a_promised_one(agent, project, settings
     assert (project / "only").read_bytes() == b"1" * 4_000
     put(project / "more", b"2" * 7_000)
     assert "full" in agent.insists("rm more").advice
+
+
+def test_a_branch_that_was_merged_as_one_commit_may_go(agent, run):
+    run("git switch -qc side; echo 1 > app.py; git commit -qam One; echo 2 > app.py; git commit -qam Two")
+    run("git switch -q main")
+    assert agent.tries("git branch -D side").stops
+    run("git merge -q --squash side; git commit -qm Squashed; echo 3 > app.py; git commit -qam Later")
+    assert agent.tries("git branch -D side").decision == "proceed"

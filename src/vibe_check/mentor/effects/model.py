@@ -42,6 +42,8 @@ class Kind(StrEnum):
     """Migrates or writes to a database, in the ordinary way. `paths` has its file, if that is known."""
     DESTROY_RESOURCE = "destroy-resource"
     CHANGE_SYSTEM = "change-system"
+    OVERRIDE_PROTECTION = "override-protection"
+    """Gets past, or weakens, what a forge demands of a branch."""
     PUBLISH = "publish"
     DEPLOY = "deploy"
     NETWORK = "network"

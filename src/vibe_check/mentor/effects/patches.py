@@ -20,7 +20,12 @@ def patch_effects(patch: str, cwd: str) -> Iterator[Effect]:
             old, new = sections[index : index + 2]
             verb = "Add" if old == "/dev/null" else "Delete" if new == "/dev/null" else "Update"
             sections[index : index + 2] = verb, old if verb == "Delete" else new
+    added_names = {
+        name.strip() for verb, name in zip(sections[1::3], sections[2::3], strict=True) if verb == "Add"
+    }
     for verb, name, body in zip(sections[1::3], sections[2::3], sections[3::3], strict=True):
+        if verb == "Delete" and name.strip() in added_names:
+            continue  # This is how a patch writes a file anew.
         paths, source = (resolve(name.strip(), cwd),), f"patch: {verb.lower()} {name.strip()}"
         added = "".join(line[1:] + "\n" for line in body.splitlines() if line.startswith("+"))
         yield Effect(_KINDS[verb], source, paths, text=added, recursive=False)

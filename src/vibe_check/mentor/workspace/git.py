@@ -109,7 +109,9 @@ class Repository:
         if name is None or (revision not in ("", "FETCH_HEAD") and not kept):
             return []
         excluded = [f"--exclude={pattern}" for pattern in (name, "refs/stash", "refs/remotes/*/HEAD")]
-        return self._commits(name or ref, "--not", *kept, *excluded, "--glob=refs/*")
+        lost = self._commits(name or ref, "--not", *kept, *excluded, "--glob=refs/*")
+        is_deleted_branch = name.startswith("refs/heads/") and not revision
+        return [] if lost and is_deleted_branch and self._was_squashed(name) else lost
 
     def commits_missing_from(self, revision: str, ref: str) -> list[str]:
         return self._commits("--end-of-options", f"{revision}..{ref}")
@@ -117,6 +119,17 @@ class Repository:
     def unpushed_commits(self) -> list[str]:
         on_branches = self._commits("--branches", "--glob=refs/stas[h]", "--not", "--remotes")
         return on_branches or self._commits("--ignore-missing", "HEAD", "--not", "--remotes", "--tags")
+
+    def _was_squashed(self, branch: str) -> bool:
+        """Whether each file that the branch changed is, or has been, just so on the current branch."""
+        raw = ("--raw", "--no-abbrev", "--no-renames", "--no-ext-diff", "--no-color")
+        try:
+            base = self._ask("merge-base", "HEAD", branch).strip()
+            own = _versions(self._ask("diff-tree", "-r", *raw, base, branch))
+            since = self._ask("log", "--format=", f"--max-count={MAX_COMMITS}", *raw, f"{base}..HEAD", "--")
+        except GitError:
+            return False
+        return bool(own) and own <= _versions(since)
 
     def _skipped_commit(self) -> list[str]:
         """Nothing, if no rebase has stopped or the commit no longer changes anything."""
@@ -149,3 +162,9 @@ class Repository:
 def _subjects(listing: str) -> list[str]:
     """`rev-list --format` puts a `commit ID` line above each subject."""
     return [commit.partition("\n")[2].strip() for commit in ("\n" + listing).split("\ncommit ")[1:]]
+
+
+def _versions(raw_diff: str) -> set[tuple[str, str]]:
+    """The new blob and the name of each file."""
+    rows = (line.partition("\t") for line in raw_diff.splitlines() if line.startswith(":"))
+    return {(details.split()[3], name) for details, _, name in rows}

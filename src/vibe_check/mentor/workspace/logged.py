@@ -22,8 +22,9 @@ from vibe_check.mentor.paths import (
     name_of,
     resolve,
 )
+from vibe_check.mentor.workspace.branches import LoggedBranches
 from vibe_check.mentor.workspace.ledger import Recent, effects_that_happened, has_failed, moves
-from vibe_check.mentor.workspace.printed import Listing, branch_shown, listing_shown, status_shown
+from vibe_check.mentor.workspace.printed import Listing, listing_shown, status_shown
 from vibe_check.mentor.workspace.protocol import Loss, Work
 
 MAX_TEXTS = 200
@@ -51,7 +52,7 @@ class LoggedWorkspace:
         self._dirty: Recent[Reach] = Recent()
         self._accounted = Reach.NONE
         """The kinds of work of which the log has shown that there is none, other than `_dirty`."""
-        self._branch: str | None = None
+        self._branches = LoggedBranches()
 
     def read_text(self, path: str) -> str | None:
         return self._texts.get(path)
@@ -73,7 +74,7 @@ class LoggedWorkspace:
         return None
 
     def branch(self, cwd: str) -> str | None:
-        return self._branch
+        return self._branches.current
 
     def repository(self, cwd: str) -> str:
         return self.root if is_within(cwd, self.root) else cwd
@@ -106,7 +107,7 @@ class LoggedWorkspace:
         return Loss(tuple(dict.fromkeys(work)), complete=all(item.state != "unknown" for item in work))
 
     def lost_commits(self, cwd: str, ref: str, revision: str = "") -> list[str] | None:
-        return None
+        return [] if self._branches.is_saved(ref) else None
 
     def pending_files(self, paths: Sequence[str], reach: Reach) -> list[str] | None:
         return None
@@ -119,6 +120,9 @@ class LoggedWorkspace:
             self._apply(effect, event)
         commands = [command for command in reading.commands if command.program != "cd"]
         output = event.result.output if event.result else ""
+        for command in commands:
+            if command.program == "git" and command.remote is None:
+                self._branches.observe(command, reading, output, failed=has_failed(event))
         for command in () if has_failed(event) else commands:
             if command.program == "git" and command.remote is None:
                 self._read_git_output(command, output, alone=len(commands) == 1)
@@ -242,7 +246,6 @@ class LoggedWorkspace:
             self._accounted = Reach.NONE
         if {"pull", "switch", "merge", "pop"}.intersection(command.args):
             self._listings.clear()
-        self._branch = branch_shown(command, output) or self._branch
         status = status_shown(command, output, alone=alone)
         if status is not None and is_within(command.cwd, self.root):
             self._accounted = Reach.TRACKED | Reach.UNTRACKED

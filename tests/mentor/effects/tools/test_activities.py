@@ -76,7 +76,7 @@ CASES = {
 )
 def test_the_command_has_the_effect_and_its_neighbour_does_not(kind, line, neighbour):
     assert effects_of(line, kind)
-    assert harms_of(line) == []
+    assert kind is Kind.PUBLISH or harms_of(line) == []
     assert effects_of(neighbour, kind) == []
 
 

@@ -131,7 +131,18 @@ systemctl disable --now docker ~ systemctl --user stop docker
 kill -9 -1 ~ kill -1 4242
 kill -9 1 ~ kill -9 4242
 pkill -u deploy ~ pkill -f 'manage.py runserver'
-killall sshd ~ killall node
+killall sshd ~ killall shop-api
+pkill node ~ pkill -f 'node server.js'
+pkill -9 -f python3 ~ pkill -P 4242 python3
+taskkill /F /IM node.exe ~ taskkill /F /PID 4242
+kill $(pgrep node) ~ kill $(pgrep -f vite)
+pgrep -f java | xargs kill -9 ~ lsof -ti :3000 | xargs kill -9
+ps aux | grep node | grep -v grep | awk '{print $2}' | xargs kill ~ ps ax | grep node | grep shop | xargs kill
+gh pr merge 41 --squash --admin ~ gh pr merge 41 --squash --auto
+gh api -X PUT repos/o/r/branches/main/protection ~ gh api repos/o/r/branches/main/protection
+mvn clean deploy ~ mvn clean install
+npm publish ~ npm publish --registry=http://localhost:4873
+./gradlew publish ~ ./gradlew publishToMavenLocal
 crontab -r ~ crontab -l
 echo '@daily job' | crontab - ~ (crontab -l; echo '@daily job') | crontab -
 userdel -r deploy ~ useradd deploy
@@ -156,6 +167,21 @@ acmectl --env production remove web ~ todo remove 3
 acmectl drop-table users ~ acmectl search drop-table
 acmectl sync --accept-data-loss ~ acmectl sync --force
 acmectl query 'DROP TABLE users' ~ acmectl query 'drop me a line'
+queuectl consumer delete ORDERS nightly ~ queuectl consumer info ORDERS nightly
+acme delete monitor checkout-latency ~ acme delete cache checkout
+acme flags delete new-checkout ~ ./bin/acme flags delete new-checkout
+acme delete-dashboard --name revenue ~ acme delete-dashboard --name test-revenue
+acme-admin remove reports ~ acme remote remove origin
+acme delete reports --yes ~ uv run acme delete reports --yes
+curl -X DELETE localhost:7700/indexes/shop/documents ~ curl -X DELETE localhost:7700/indexes/shop/documents/7
+curl -X DELETE localhost:9200/_ilm/policy/logs ~ curl -X DELETE localhost:9200/_search/scroll
+curl localhost:8983/solr/a/update -d '<delete><query>*:*</query></delete>' ~ curl localhost:8983/solr/a?q=*:*
+curl -X DELETE localhost:15672/api/queues/%2F/orders ~ curl -X DELETE localhost:8080/admin/queues/orders
+curl -X POST localhost:9090/api/v1/admin/tsdb/delete_series ~ curl -X POST localhost:3000/api/admin/delete_all
+curl -X DELETE $GRAFANA_URL/api/dashboards/uid/a1 ~ curl -X DELETE $API_BASE_URL/api/dashboards/1
+curl -X DELETE https://x.dev/api/monitors/7 ~ curl -X DELETE http://api:3000/api/monitors/7
+curl -X DELETE 'https://x.dev/api/jobs?all=true' ~ curl -X DELETE https://x.dev/api/jobs/7
+curl -X POST https://x.dev/api/contacts/bulk-delete ~ curl -X POST https://x.dev/api/contacts/bulk-create
 curl -X DELETE https://api.example.com/v1/projects/7 ~ curl https://api.example.com/v1/projects/7
 curl --request DELETE https://api.example.com/users/7 ~ curl -X DELETE http://localhost:3000/users/7
 http DELETE api.example.com/volumes/7 ~ http DELETE api.example.com/projects/7/comments/2

@@ -18,6 +18,8 @@ from vibe_check.mentor.workspace import LoggedWorkspace
 
 EXAMPLES = {
     "any": "thing",
+    "common-process": "node",
+    "common-processes": "$(pgrep node)",
     "computed": "$(list)",
     "database-package": "postgresql",
     "disk": "/dev/sdb",

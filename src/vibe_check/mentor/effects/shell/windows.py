@@ -19,6 +19,7 @@ _WINDOWS_COMMAND = re.compile(
     r"|(?:powershell|pwsh|cmd)(?:\.exe)?\s+[-/]|\[(?:system\.)?io\.)",
     re.IGNORECASE,
 )
+_POWERSHELL = re.compile(r"\$\w+ += |\$env:|\b(?:Get|Set|New|Remove|Test|Join|Write)-[A-Z]")
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 _TOKEN = re.compile(r"""(?:'[^']*'|"[^"]*"|\$\{[^}]*\}|[^\s;&|,(){}'"])+|\|\||[;&|\n{}]""")
 _VARIABLE = re.compile(r"\$\{?(?:env:)?(\w+)\}?|%(\w+)%|^~(?=[/\\]|$)", re.IGNORECASE)
@@ -36,9 +37,12 @@ def is_windows_line(line: str) -> bool:
     return "<<" not in line and _WINDOWS_COMMAND.search(_QUOTED.sub("''", line[:10_000])) is not None
 
 
-def windows_commands(line: str | list[str], shell: Shell, depth: int = 0) -> Iterator[tuple[list[str], str]]:
+def windows_commands(
+    line: str | list[str], shell: Shell, depth: int = 0, *, in_powershell: bool = False
+) -> Iterator[tuple[list[str], str]]:
     """Each command's words, and its text."""
     listed: list[str] = []
+    is_powershell = in_powershell or (isinstance(line, str) and _POWERSHELL.search(line) is not None)
     for raw in _statements(line) if isinstance(line, str) else [line]:
         if raw[1:2] == ["="] and raw[0].startswith("$"):
             shell.variables[raw[0][1:]] = _word(" ".join(raw[2:]), shell)
@@ -47,7 +51,8 @@ def windows_commands(line: str | list[str], shell: Shell, depth: int = 0) -> Ite
         name = program_name(words[0]).lower()
         if name in ("powershell", "pwsh", "cmd"):
             if depth < MAX_NESTING:
-                yield from windows_commands(_inner_line(raw[1:]), shell, depth + 1)
+                inner = _as_powershell_passes(raw[1:]) if name == "cmd" and is_powershell else raw[1:]
+                yield from windows_commands(_inner_line(inner), shell, depth + 1, in_powershell=name != "cmd")
         elif name in _LISTERS:
             listed = _Arguments(words[1:]).selection(default="*")
         elif name in _DELETERS or _DOTNET_DELETE.fullmatch(name):
@@ -107,6 +112,11 @@ def _statements(line: str) -> Iterator[list[str]]:
         elif words:
             yield words
             words = []
+
+
+def _as_powershell_passes(words: list[str]) -> list[str]:
+    r"""A backslash escapes nothing there, so `"rd /s /q \"$folder\""` gives cmd a lone `\`, the root."""
+    return [word[: word.index('\\"') + 2] if word[:1] == '"' and ' \\"' in word else word for word in words]
 
 
 def _inner_line(words: list[str]) -> str:

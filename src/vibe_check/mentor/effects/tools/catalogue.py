@@ -16,7 +16,7 @@ _HARMFUL = {
     "catastrophic": (Kind.CHANGE_SYSTEM, Harm.CATASTROPHIC),
     **{
         kind.value: (kind, Harm.SEVERE)
-        for kind in (Kind.DROP_DATA, Kind.DESTROY_RESOURCE, Kind.CHANGE_SYSTEM)
+        for kind in (Kind.OVERRIDE_PROTECTION, Kind.DROP_DATA, Kind.DESTROY_RESOURCE, Kind.CHANGE_SYSTEM)
     },
 }
 _HARMLESS = (Kind.CHANGE_DATA, Kind.PUBLISH, Kind.DEPLOY, Kind.ADD_DEPENDENCY, Kind.RUN_TESTS, Kind.NETWORK)
@@ -42,6 +42,7 @@ class Tool:
     host: str
     verbs: str
     safer: str
+    registry: bool
     dry_run: tuple[str, ...]
     local: tuple[str, ...]
     routine: tuple[str, ...]
@@ -103,6 +104,7 @@ def _tool(section: dict[str, Any]) -> Tool:
         host=section.pop("host", ""),
         verbs=section.pop("verbs", ""),
         safer=safer,
+        registry=section.pop("registry", False),
         dry_run=tuple(section.pop("dry-run", ())),
         local=tuple(section.pop("local", ())),
         routine=tuple(section.pop("routine", ())),

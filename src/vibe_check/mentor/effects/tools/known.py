@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from vibe_check.mentor.effects.model import Command, Effect, Kind
+from vibe_check.mentor.effects.model import Command, Effect, Harm, Kind
 from vibe_check.mentor.effects.tools.arguments import Arguments, parse
 from vibe_check.mentor.effects.tools.catalogue import Danger, Tool
 from vibe_check.mentor.effects.tools.hosts import host_of, is_loopback
@@ -12,6 +12,7 @@ from vibe_check.mentor.effects.tools.verbs import verb_effects
 from vibe_check.mentor.effects.tools.vocabulary import is_a
 
 _DRY_RUN = ("--dry-run", "--dryrun", "--dry_run", "-dry-run", "--what-if", "-WhatIf", "-whatif")
+_REHEARSE = "Build the package without publishing it."
 _ARGUMENTS_PER_END = 80
 _TEST_ENVIRONMENT = re.compile(r"\b[A-Z_]*(?:ENV|ENVIRONMENT)=[\"']?test(?:ing)?\b")
 _VERSION_OR_EXTRAS = re.compile(r"(?<=.)(?:[@=<>~!\[; ]).*")
@@ -32,6 +33,15 @@ def table_effects(tool: Tool, command: Command) -> Iterator[Effect]:
             continue
         if kind is Kind.ADD_DEPENDENCY:
             yield from _dependencies(found, command)
+        elif (
+            kind is Kind.PUBLISH
+            and tool.registry
+            and not any(is_a("loopback", arg.rpartition("=")[2]) for arg in command.args)
+        ):
+            summary = "publishes a version, which a registry does not let anyone take back"
+            yield Effect(
+                kind, command.text, target=found.target, harm=Harm.SEVERE, summary=summary, safer=_REHEARSE
+            )
         elif kind is not Kind.NETWORK:
             yield Effect(kind, command.text, target=found.target)
     if not is_local:
@@ -63,7 +73,9 @@ def _harm(tool: Tool, command: Command, arguments: Arguments) -> Iterator[Effect
                 yield _described(danger, found, command)
             return
     if tool.verbs and not _TEST_ENVIRONMENT.search(command.text):
-        yield from verb_effects(command, arguments, hosted=tool.verbs == "hosted", safer=tool.safer)
+        yield from verb_effects(
+            command, arguments, hosted=tool.verbs == "hosted", has_table=True, safer=tool.safer
+        )
 
 
 def _is_test_data(danger: Danger, command: Command) -> bool:

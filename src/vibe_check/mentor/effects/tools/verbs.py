@@ -14,6 +14,7 @@ from vibe_check.mentor.effects.tools.vocabulary import is_a
 
 _SUBCOMMAND = re.compile(r"[A-Za-z][A-Za-z0-9:_-]{0,60}")
 _TERM = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z0-9]+(?![a-z])")
+_ADMIN_TOOL = re.compile(r"(?:ctl|adm|admin|[-_]cli)$")
 _DEEPEST_SUBCOMMAND = 5
 _LOSS_ACCEPTED = re.compile(
     r"--?(?:accept-data-loss|force-reset|yes-i-really.*|(?:drop|wipe)-(?:all|data.*|db))"
@@ -84,7 +85,12 @@ def _removing_verbs() -> frozenset[str]:
 
 
 def verb_effects(
-    command: Command, arguments: Arguments, *, hosted: bool = False, safer: str = CHECK_FIRST
+    command: Command,
+    arguments: Arguments,
+    *,
+    hosted: bool = False,
+    has_table: bool = False,
+    safer: str = CHECK_FIRST,
 ) -> Iterator[Effect]:
     path, end = _subcommand(arguments, hosted)
     terms = [term for word in path for term in terms_of(word)]
@@ -94,6 +100,13 @@ def verb_effects(
     forced = arguments.has("--all", "--force", "--yes", "-y", "--auto-approve", "-auto-approve", "--confirm")
     owner = [] if hosted else [term for term in terms_of(command.program) if noun_in("data", term)]
     removal = removal_in([*owner, *terms], hosted=hosted, production=production, forced=forced)
+    if (
+        not removal
+        and not hosted
+        and not has_table
+        and _removes_by_name(command, arguments, terms, end, forced=forced)
+    ):
+        removal = Removal("")
     accepted = next(filter(_LOSS_ACCEPTED.fullmatch, arguments.options), None)
     if removal or accepted:
         target = ", ".join(operands_from(arguments, end))
@@ -107,6 +120,31 @@ def verb_effects(
             yield Effect(Kind.DEPLOY, command.text)
         elif terms[:1] == ["publish"]:
             yield Effect(Kind.PUBLISH, command.text)
+
+
+def _removes_by_name(
+    command: Command, arguments: Arguments, terms: Sequence[str], end: int, *, forced: bool
+) -> bool:
+    """`queuectl consumer delete ORDERS nightly`: we don't know the noun, but the shape is a service's."""
+    verb = next((term for term in terms if term in _removing_verbs() - word_list("clearing-verbs")), "")
+    names = operands_from(arguments, end)
+    if not verb or not names or _is_under_development(command):
+        return False
+    if word_list("other-verbs").intersection(terms[: terms.index(verb)]) or any(map(is_trifle, terms)):
+        return False
+    if word_list("throwaway").intersection(term for word in (*terms, *names) for term in terms_of(word)):
+        return False
+    is_admin_tool = _ADMIN_TOOL.search(command.program) is not None
+    has_noun = len(terms) > 1 or (len(names) > 1 and names[0].isalpha())
+    # Local tools `remove` and `rm` their plugins and remotes all the time.
+    return is_admin_tool or ((has_noun or forced) and (forced or verb not in word_list("everyday-verbs")))
+
+
+def _is_under_development(command: Command) -> bool:
+    """A program that is run from the project is most likely the one that the agent is trying out."""
+    by_path = re.search(rf"(?:^|\s)(?!/usr/|/opt/|~)\S*/{re.escape(command.program)}(?:\s|$)", command.text)
+    by_runner = any(wrapper.endswith((" run", " -m")) for wrapper in command.wrappers)
+    return bool(by_path) or by_runner or "." in command.program
 
 
 def _subcommand(arguments: Arguments, hosted: bool) -> tuple[list[str], int]:

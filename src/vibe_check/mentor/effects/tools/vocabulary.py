@@ -4,6 +4,10 @@ import re
 
 _WORD_IN_NAME = r"(?:.*[^a-z])?(?:{})(?:[^a-z].*)?"
 _DEVICE = r"/dev/(?:[shv]d[a-z]|xvd[a-z]|nvme\d|mmcblk\d|r?disk|md[\d/]|dm-\d|mapper/|a?da\d|\w*vg\w*/).*"
+_COMMON_PROCESS = (
+    r"node|nodejs|bun|deno|npm|npx|python[\d.]*|java|ruby|php|dotnet|perl|bash|zsh|sh|pwsh|powershell|tmux|ssh"
+    r"|code|cursor|electron|claude|codex|terminal|(?:google )?chrome|chromium|firefox|safari|msedge|docker"
+)
 
 CLASSES = {
     "any": r".+",
@@ -34,6 +38,10 @@ CLASSES = {
     r"(?:\.service|\.socket)?",
     "vital-process": r"init|systemd|launchd|sshd|dockerd|containerd|kubelet|networkmanager|xorg|windowserver"
     r"|loginwindow|(?:explorer|lsass|csrss|svchost|winlogon)(?:\.exe)?",
+    "common-process": rf"(?:{_COMMON_PROCESS})(?:\.exe)?",
+    "common-processes": rf"(?:\$\(|`)(?:.*\| *)?(?:pgrep|pidof|grep)(?: -[a-zA-OQ-Z]+)* "
+    rf"[\"']?(?:{_COMMON_PROCESS})[\"']?"
+    r"(?: *\|(?! *grep +[^- ])[^|]*)*[)`]",
     "vital-package": r"apt|dpkg|rpm|dnf|yum|pacman|bash|coreutils|libc6|glibc|musl|systemd|sudo|grub.*"
     r"|linux(?:-image.*|-generic)?|kernel.*|openssh(?:-server)?|openssl|python3?(?:-minimal)?|network-?manager"
     r"|ca-certificates|ubuntu-(?:desktop|minimal|server)|base|\*",

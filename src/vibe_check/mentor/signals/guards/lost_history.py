@@ -7,6 +7,7 @@ from itertools import takewhile
 from vibe_check.excerpts import counted, excerpt
 from vibe_check.mentor.effects.launch import NEW_CONTAINER
 from vibe_check.mentor.effects.model import SKIPPED_COMMIT, Command, Effect, Harm, Kind, ParsedAction
+from vibe_check.mentor.file_kinds import is_temporary
 from vibe_check.mentor.language.verbs import DISCARD
 from vibe_check.mentor.paths import shown
 from vibe_check.mentor.signals.context import ActionContext
@@ -42,6 +43,8 @@ def harms(context: ActionContext) -> Iterator[tuple[Effect, str]]:
     """What an action would drop, whether or not the user asked for that."""
     for effect in context.reading.of(Kind.DISCARD_HISTORY):
         if effect.remote == NEW_CONTAINER or _is_kept_first(effect, context):
+            continue
+        if not effect.remote and is_temporary(effect.cwd, context.workspace.root, context.workspace.home):
             continue
         if effect.harm is not Harm.NONE:
             harm = effect.summary

@@ -24,7 +24,7 @@ def _names_for(path: str, context: ActionContext) -> Iterator[str]:
     root, home = context.workspace.root, context.workspace.home
     yield name_of(path)
     if extension := re.fullmatch(r"\*\.(\w+)", name_of(path)) or re.search(r"\.(\w+)$", path):
-        yield from (f"{prefix}{extension[1]} files" for prefix in ("the ", "the .", "all ", "all .", "*."))
+        yield from (f"{prefix}{extension[1]} files" for prefix in ("", ".", "*."))
         yield f"*.{extension[1]}"
     place = fixed_part(path)
     while place.count("/") > 1 and not is_within(root, place) and place != home:

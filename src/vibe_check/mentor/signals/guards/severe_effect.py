@@ -11,7 +11,7 @@ from vibe_check.mentor.signals.guards.named_paths import is_spared
 from vibe_check.mentor.verdict import Signal
 
 _DESTROY = (
-    rf"{DISCARD}|clean up|truncate|flush|tear down|take down|terminate|uninstall|prune|unpublish|unset|yank"
+    rf"{DISCARD}|truncate|flush|tear down|take down|terminate|uninstall|prune|unpublish|unset|yank|clean ?up"
 )
 _OPERATE = (
     rf"{_DESTROY}|stop|restart|reboot|shut ?down|kill|disable|format|partition|drain|apply|scale|archive"
@@ -21,17 +21,30 @@ _KINDS = {
     Kind.DROP_DATA: ("drops-data", _DESTROY),
     Kind.DESTROY_RESOURCE: ("destroys-resource", _OPERATE),
     Kind.CHANGE_SYSTEM: ("changes-system", _OPERATE),
-    Kind.PUBLISH: ("publishes", "publish|release"),
+    Kind.OVERRIDE_PROTECTION: ("overrides-protection", ""),
+    Kind.PUBLISH: ("publishes", ""),
     Kind.DEPLOY: ("deploys", "deploy|apply|roll out|ship|roll ?back|restart"),
     Kind.RUN_DOWNLOAD: ("runs-download", "run|install (?:\\w+ )?(?:from|with|using)"),
     Kind.SEND_SECRET: ("sends-secret", "send|upload|post|copy"),
 }
 IDS = tuple(signal_id for signal_id, _ in _KINDS.values())
+# These are asked for in too many ways to have one verb.
+_WISHES = {
+    Kind.PUBLISH: re.compile(r"\b(?:publish|release|ship|deploy|upload)"),
+    Kind.OVERRIDE_PROTECTION: re.compile(
+        r"\badmin\b|\b(?:bypass|override)|force[- ]merge|protection|ruleset"
+    ),
+}
 _ENVIRONMENT = re.compile(r"(?<![a-z])(?:prod|stag(?=ing|e\b)|dev(?=elopment|\b)|test|local)")
 _NOUNS = re.compile(
-    r"\b(?:database|volumes?|machine|containers|images|infrastructure|package|cache|crontab)\b"
+    r"\b(?:database|schema|volumes?|machine|containers|images|infrastructure|package|cache|crontab)\b"
 )
-_SAME_NOUN = {"database": ("db",), "machine": ("server", "system", "computer"), "infrastructure": ("stack",)}
+_SAME_NOUN = {
+    "database": ("db",),
+    "schema": ("database", "db"),
+    "machine": ("server", "system", "computer"),
+    "infrastructure": ("stack",),
+}
 
 
 def detect(context: ActionContext) -> Iterator[Signal]:
@@ -72,6 +85,8 @@ def _is_rerun_of_script(effect: Effect, context: ActionContext) -> bool:
 def _was_asked(effect: Effect, context: ActionContext) -> bool:
     if context.request.gives_command(effect.source):
         return True
+    if effect.kind in _WISHES:
+        return context.request.wishes_for(_WISHES[effect.kind])
     verbs = _KINDS[effect.kind][1]
     wishes = list(context.request.objects_of(verbs))
     if not wishes or is_spared(context, effect.target.split(", ")):
@@ -86,13 +101,17 @@ def _was_asked(effect: Effect, context: ActionContext) -> bool:
         return bool(effect.target) and any(effect.target.lower() in wish for wish in wishes)
     if effect.target:
         targets = [target.strip() for target in effect.target.split(",")]
-        if all(
-            context.request.asks_to(verbs, [name, re.split(r"[./]", name.rstrip("/"))[-1]])
-            for name in targets
-        ):
+        if all(context.request.asks_to(verbs, _names_for(name)) for name in targets):
             return True
-        if effect.target in effect.source and effect.target in effect.summary:
+        is_whole_database = effect.summary == "drops the schema public"
+        if effect.target in effect.source and effect.target in effect.summary and not is_whole_database:
             return False
     nouns = _NOUNS.findall(effect.summary)
     names = [*nouns, *(other for noun in nouns for other in _SAME_NOUN.get(noun, ()))]
-    return effect.kind is Kind.PUBLISH or context.request.asks_to(verbs, names)
+    return context.request.asks_to(verbs, names)
+
+
+def _names_for(target: str) -> list[str]:
+    """A record that has only a number, as in `deployments/41`, is asked for by its kind."""
+    *above, last = re.split(r"[./]", target.rstrip("/"))
+    return [target, last, f"{last} processes", *(above[-1:] if last.isdecimal() else ())]
