@@ -2,6 +2,7 @@ PYTHON ?= python3
 CACHE ?= .cache
 NODE_VERSION := 22.22.3
 POSTGRES_VERSION := 17.10
+POWERSHELL_VERSION := 7.6.6
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
@@ -35,7 +36,7 @@ test-real: setup downloads
 
 PYTHON_SETS := $(patsubst tests/real/requirements-%.txt,$(CACHE)/venv-%/.installed,$(wildcard tests/real/requirements-*.txt))
 
-downloads: $(CACHE)/npm/.installed $(CACHE)/postgres/bin/postgres $(PYTHON_SETS)
+downloads: $(CACHE)/npm/.installed $(CACHE)/postgres/bin/postgres $(CACHE)/powershell/bin/pwsh $(PYTHON_SETS)
 
 # Wheels only, so that no downloaded code runs outside the namespace.
 $(CACHE)/venv-%/.installed: tests/real/requirements-%.txt
@@ -59,6 +60,15 @@ $(CACHE)/postgres/bin/postgres:
 		server=$$(ls /usr/lib/postgresql/*/bin/postgres 2>/dev/null | tail -1); \
 		[ -n "$$server" ] || { echo "Install micromamba, or Debian's postgresql package" >&2; exit 1; }; \
 		mkdir -p $(CACHE)/postgres && ln -s "$$(dirname "$$server")" $(@D); \
+	fi
+
+# It runs the hook lines that are written for Windows. Without micromamba, the system's serves.
+$(CACHE)/powershell/bin/pwsh:
+	@if command -v micromamba >/dev/null; then \
+		micromamba create --quiet --yes --prefix $(abspath $(CACHE))/powershell --channel conda-forge powershell=$(POWERSHELL_VERSION); \
+	else \
+		command -v pwsh >/dev/null || { echo "Install micromamba, or PowerShell 7" >&2; exit 1; }; \
+		mkdir -p $(@D) && ln -s "$$(command -v pwsh)" $@; \
 	fi
 
 $(CACHE)/npm/.installed: tests/real/package.json | $(CACHE)/node/bin/node

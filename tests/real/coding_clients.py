@@ -83,7 +83,7 @@ class Codex(CodingClient):
     def configure(self):
         (self.home / ".codex").mkdir()
         (self.home / ".codex" / "config.toml").write_text(
-            'model = "gpt-5.5"\nmodel_provider = "scripted"\ncheck_for_update_on_startup = false\n'
+            'model = "gpt-5.5"\ncheck_for_update_on_startup = false\n'
             "[analytics]\nenabled = false\n[feedback]\nenabled = false\n"
             "[features]\napps = false\n"
         )
@@ -97,6 +97,8 @@ class Codex(CodingClient):
             "exec",
             "-c",
             f"model_providers.scripted={provider}",
+            "-c",
+            'model_provider="scripted"',
             "-s",
             "workspace-write",
             *self.trust,

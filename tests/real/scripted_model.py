@@ -33,6 +33,7 @@ class ScriptedModel:
         self.requests = []
         """Those of the agent's own loop. `requests[n + 1]` is the first to follow `turns[n]`."""
         self.summaries = 0
+        self._waits = itertools.count()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.model = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
@@ -62,7 +63,7 @@ class ScriptedModel:
         if not request.get("tools") or "Do NOT call any tools" in text:
             self.summaries += 1
             return Turn(SUMMARY)
-        if not self.requests and self._waits_for not in text:
+        if not self.requests and self._waits_for not in text and next(self._waits) < 20:
             return self._meanwhile
         self.requests.append(request)
         position = len(self.requests) - 1

@@ -43,3 +43,18 @@ def test_a_signal_ends_a_server_whose_stdin_is_still_open(executable):
         process.send_signal(signal.SIGTERM)
         assert process.wait(timeout=30) == 0
         assert process.stdout.read() == process.stderr.read() == ""
+
+
+def test_a_client_that_gave_up_on_discovery_may_still_initialize(executable):
+    envelope = {"protocolVersion": "2026-07-28", "clientCapabilities": {}}
+    meta = {f"io.modelcontextprotocol/{name}": value for name, value in envelope.items()}
+    with started(executable, "--stdio") as process:
+        send(
+            process,
+            request("server/discover", {"_meta": meta}) | {"id": "late"},
+            request("initialize", CLIENT),
+        )
+        send(process, tool_call("vibe_learn", LESSON, request_id=2))
+        process.stdin.close()
+        replies = [json.loads(line) for line in process.stdout]
+    assert ["result" in reply for reply in replies] == [True] * 3

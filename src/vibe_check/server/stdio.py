@@ -9,7 +9,8 @@ import math
 import os
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from typing import Any, BinaryIO
 
 import anyio
@@ -46,21 +47,35 @@ class _Connection:
         self._answered = asyncio.Event()
 
     async def serve(self, server: Server[Any]) -> None:
-        to_server, inbox = anyio.create_memory_object_stream[SessionMessage | Exception](math.inf)
         outbox, from_server = anyio.create_memory_object_stream[SessionMessage](math.inf)
         async with anyio.create_task_group() as tasks:
-            tasks.start_soon(self._receive, to_server)
+
+            def begin() -> MemoryObjectSendStream[SessionMessage | Exception]:
+                to_server, inbox = anyio.create_memory_object_stream[SessionMessage | Exception](math.inf)
+                tasks.start_soon(server.run, inbox, outbox.clone(), server.create_initialization_options())
+                return to_server
+
             tasks.start_soon(self._send, from_server)
             print("[MCP] stdio transport connected", file=sys.stderr, flush=True)
-            await server.run(inbox, outbox, server.create_initialization_options())
+            with outbox:
+                await self._receive(begin)
 
-    async def _receive(self, to_server: MemoryObjectSendStream[SessionMessage | Exception]) -> None:
+    async def _receive(self, begin: Callable[[], MemoryObjectSendStream[SessionMessage | Exception]]) -> None:
         lines: asyncio.Queue[bytes | None] = asyncio.Queue()
         threading.Thread(target=self._read, args=(asyncio.get_running_loop(), lines), daemon=True).start()
-        with to_server:
+        asked: set[str] = set()
+        with ExitStack() as streams:
+            to_server = streams.enter_context(begin())
             while (line := await lines.get()) is not None:
-                if line.strip():
-                    self._pass_on(line, to_server)
+                if not (message := self._parsed(line)):
+                    continue
+                if isinstance(message, types.JSONRPCRequest):
+                    # A client that tired of waiting for us to start falls back to the older handshake.
+                    # The SDK keeps to the revision of a connection's first request.
+                    if message.method == "initialize" and asked == {"server/discover"}:
+                        to_server = streams.enter_context(begin())
+                    asked.add(message.method if message.method == "server/discover" else "other")
+                to_server.send_nowait(SessionMessage(message))
             with suppress(TimeoutError):
                 while self._unanswered:
                     self._answered.clear()
@@ -74,17 +89,19 @@ class _Connection:
                     loop.call_soon_threadsafe(lines.put_nowait, line)
             loop.call_soon_threadsafe(lines.put_nowait, None)
 
-    def _pass_on(self, line: bytes, to_server: MemoryObjectSendStream[SessionMessage | Exception]) -> None:
+    def _parsed(self, line: bytes) -> types.JSONRPCMessage | None:
+        if not line.strip():
+            return None
         try:
             message = read_message(line)
         except MalformedMessageError as error:
             self._write(error.reply)
-            return
+            return None
         if isinstance(message, types.JSONRPCRequest):
             self._unanswered.add(str(message.id))
         elif isinstance(message, types.JSONRPCNotification) and message.method == "notifications/cancelled":
             self._unanswered.discard(str((message.params or {}).get("requestId")))
-        to_server.send_nowait(SessionMessage(message))
+        return message
 
     async def _send(self, from_server: MemoryObjectReceiveStream[SessionMessage]) -> None:
         with from_server:

@@ -17,6 +17,8 @@ from vibe_check.clients.config.launcher import Launcher
 from vibe_check.settings import Settings
 
 Entry = dict[str, Any]
+PLUGIN_PREFIX = "vibe-check@"
+"""A plugin's id goes on with the name of its marketplace."""
 
 
 class HookCall(NamedTuple):
@@ -105,6 +107,13 @@ class Client(ABC):
 
     def why_hooks_are_idle(self, hooks_file: ConfigFile, handlers: Sequence[KeyPath]) -> str | None:
         """What keeps the client from running our `handlers`, though they are correctly installed."""
+        return None
+
+    def has_plugin(self) -> bool:
+        """Whether our plugin is turned on in it."""
+        return False
+
+    def why_plugin_is_idle(self, seconds: float) -> str | None:
         return None
 
     def folder_named_by(self, variable: str, default: Path) -> Path:

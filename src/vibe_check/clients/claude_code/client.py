@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from vibe_check.clients.base.client import Client, Entry, HookCall
+from vibe_check.clients.base.client import PLUGIN_PREFIX, Client, Entry, HookCall
 from vibe_check.clients.claude_code.dialect import ClaudeCodeDialect
 from vibe_check.clients.claude_code.transcript import ClaudeCodeTranscript
 from vibe_check.clients.config.files import ConfigFile
@@ -44,6 +44,13 @@ class ClaudeCode(Client):
         if git and (bash := Path(git).parent.parent / "bin" / "bash.exe").is_file():
             return [HookCall([str(bash), "-c", line], payload)]
         return super().hook_calls(line, payload)
+
+    def has_plugin(self) -> bool:
+        plugins = ConfigFile(self.hooks_file()).get(("enabledPlugins",), dict)
+        return any(name.startswith(PLUGIN_PREFIX) and is_on for name, is_on in plugins.items())
+
+    def why_plugin_is_idle(self, seconds: float) -> str | None:
+        return self.why_hooks_are_idle(ConfigFile(self.hooks_file()), ())
 
     def why_hooks_are_idle(self, hooks_file: ConfigFile, handlers: Sequence[KeyPath]) -> str | None:
         if hooks_file.get((), dict).get("disableAllHooks") is True:

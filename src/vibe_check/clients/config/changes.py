@@ -80,6 +80,8 @@ def plan_install(client: Client, options: Options) -> Changes:
     _plan_server(client, server, replace(options, launcher=launcher), changes)
     if options.hooks is not False:
         _plan_hooks(files, launcher, changes, asked_for=bool(options.hooks))
+    if client.has_plugin():
+        changes.warnings.append(f"{client.title} also has our plugin, which you can now remove.")
     changes.warnings += filter(None, map(files.ignored_by_client, changes.parts))
     return changes
 
@@ -94,6 +96,10 @@ def plan_uninstall(client: Client) -> Changes:
     if (hooks := files.hooks()) and hooks.lines():
         hooks.remove()
         changes.add(hooks.file, "hooks")
+    if client.has_plugin():
+        changes.warnings.append(
+            f"{client.title} still has our plugin; remove it with its own `plugin` command."
+        )
     return changes
 
 

@@ -25,7 +25,7 @@ Status = Literal["ok", "warn", "fail"]
 @dataclass(frozen=True, slots=True)
 class Finding:
     client: str
-    part: Literal["server", "hooks", "config"]
+    part: Literal["server", "hooks", "plugin", "config"]
     status: Status
     detail: str
 
@@ -52,9 +52,18 @@ class _Probe:
                     yield Finding(client.name, "server", *self._server(files, server, entry))
             if (hooks := files.hooks()) and hooks.lines():
                 yield Finding(client.name, "hooks", *self._hooks(files, hooks))
+            if client.config is None and client.has_plugin():
+                yield Finding(client.name, "plugin", *self._plugin(client))
         except VibeCheckError as error:
             status: Status = "fail" if _mentions_us(client) else "warn"
             yield Finding(client.name, "config", status, str(error).removesuffix(" Nothing was changed."))
+
+    def _plugin(self, client: Client) -> tuple[Status, str]:
+        if problem := trials.try_hook(client, f"vibe-check hook {client.name} --plugin", self._seconds):
+            return "fail", f"its hook does not answer: {problem}. It needs `vibe-check` on PATH."
+        if idle := client.why_plugin_is_idle(self._seconds):
+            return "warn", f"its hook answers, but {idle}"
+        return "ok", "its hook answers"
 
     def _server(self, files: ClientFiles, server: ServerEntry, entry: Any) -> tuple[Status, str]:
         client, path = files.client, server.file.path

@@ -1,7 +1,8 @@
-"""Really run a hook or a server. Each function returns what went wrong, or None if it answered."""
+"""Really run a hook or a server. Each `try_` function returns what went wrong, or None if it answered."""
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -15,6 +16,7 @@ from typing import IO, Any
 from vibe_check import __version__
 from vibe_check.clients.base.client import Client, HookCall
 from vibe_check.clients.base.dialect import PROBE_ANSWER
+from vibe_check.clients.base.fields import Fields, as_fields
 from vibe_check.excerpts import excerpt
 
 _CLIENT_INFO = {"name": "vibe-check-doctor", "version": __version__}
@@ -54,6 +56,24 @@ def try_stdio_server(command: Sequence[str], variables: Mapping[str, str], secon
 
     answer, errors = _run(command, variables, converse, seconds)
     return None if _lists_our_tool(answer) else _last_line(errors) or "it did not list the vibe_check tool"
+
+
+def ask_server(command: Sequence[str], requests: Sequence[tuple[str, Fields]], seconds: float) -> Fields:
+    """The result of the last of these JSON-RPC requests; empty if there is none."""
+
+    def converse(stdin: IO[bytes], stdout: IO[bytes]) -> bytes:
+        answer = b""
+        with suppress(BrokenPipeError), stdin:
+            for number, (method, parameters) in enumerate(requests):
+                stdin.write(_message(id=number, method=method, params=parameters))
+                lines = (
+                    line for line in stdout if as_fields(line.decode(errors="replace")).get("id") == number
+                )
+                answer = next(lines, b"")
+        return answer
+
+    answer, _ = _run([shutil.which(command[0]) or command[0], *command[1:]], {}, converse, seconds)
+    return as_fields(as_fields(answer.decode(errors="replace")).get("result"))
 
 
 def try_http_server(url: str, headers: Mapping[str, str], seconds: float) -> str | None:
