@@ -30,6 +30,8 @@ def limits_of(context: PlanContext, signals: Sequence[Signal]) -> Iterator[str]:
         yield f"not read, in a language other than English, Portuguese or Chinese: {places}"
     if context.read.unread_from:
         yield f"the plan is too long, and was not read from line {context.read.unread_from:,} on"
+    if cut := [step.place for step, act in context.acts if not act.reading.complete]:
+        yield f"too long or too deeply nested to read to the end: the commands of {_listed(cut)}"
     if context.read.set_aside:
         yield f"not weighed as steps: {_listed([excerpt(name, 40) for name in context.read.set_aside])}"
     raised = {signal.subject for signal in signals}

@@ -91,7 +91,7 @@ def read_plan(plan: str) -> ReadPlan:
         else:
             english, is_readable = _in_english(text, is_foreign=is_foreign)
             clauses = read_clauses(english) if is_readable else []
-            found = [_act(clause, tuple(commands_in(clause))) for clause in clauses[: MOST_ACTS - acts]]
+            found = [_act(clause, tuple(commands_in(clause))) for clause in clauses]
         steps.append(PlanStep(number, passage.line, place, text, lower(english), tuple(found), is_readable))
         acts += len(found) or 1
         commands += sum(bool(act.commands) for act in found)
