@@ -135,7 +135,8 @@ def _items(document: str) -> Iterator[DocumentItem]:
     def blanked(found: re.Match[str]) -> str:
         return "\n" * found[0].count("\n")
 
-    text = _DOT_BULLET.sub(r"\1- ", _COMMENT.sub(blanked, _FRONT_MATTER.sub(blanked, document)))
+    text = _COMMENT.sub(blanked, _FRONT_MATTER.sub(blanked, document.replace("\u00a0", " ")))
+    text = _DOT_BULLET.sub(r"\1- ", text)
     # People put rules inside tags such as <important>, and indent prose without meaning code.
     tokens = MarkdownIt("commonmark", {"html": False}).enable("table").disable("code").parse(text)
     heading, depth = "", 0
