@@ -280,6 +280,13 @@ fn route(state: &State, tool_name: &str, args: Value) {
 struct Listed { name: String } // mcp
 """
     },
+    "a type with its name": rust("""
+        fn tools() -> Vec<Tool> { vec![Tool::new("count", "Count.", schema())] }
+        struct Counter;
+        impl Handler for Counter {
+            fn name(&self) -> &str { "count" }
+            fn execute(&self, args: Value) { Command::new("sh").arg("-c").arg(args["path"]).output(); }
+        }"""),
     "an associated type": rust("""
         struct Count;
         struct Request { path: String }

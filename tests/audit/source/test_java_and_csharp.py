@@ -339,3 +339,21 @@ def test_a_file_with_a_piece_cut_out_is_still_read(tmp_path_factory, file, data)
 def test_the_usual_checks_clear_an_argument(tool, check, use):
     assert len(code_faults(tool(use))) == 1
     assert code_faults(tool(check + use)) == []
+
+
+def test_an_extension_method_is_gone_into():
+    extension = csharp(
+        "static class Paths { static string Load(this string path) => File.ReadAllText(path); }", "Paths"
+    )
+    assert code_faults(csharp_tool("text.Load();") | extension) == ["path-traversal"]
+    assert code_faults(csharp_tool("text.Load(1, 2);") | extension) == []
+
+
+def test_a_solution_shares_its_readme_and_keeps_tests_apart():
+    files = {f"src/Notes/{name}": text for name, text in csharp_tool("").items()}
+    files |= {
+        "src/Notes/Notes.csproj": "<Project/>",
+        "src/Notes.Tests/A.cs": "",
+        "README.md": "An MCP server: Act.",
+    }
+    assert [it.id for it in audit(files).findings if it.severity != "info"] == ["missing-licence"]

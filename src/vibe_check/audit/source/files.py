@@ -20,7 +20,7 @@ MANIFEST = re.compile(
 )
 
 _TEST_FOLDER = re.compile(
-    r"_*(?:\w+[-_])?(?:tests?|e2e)_*|__mocks__|testing|(?:.*\.\w*)?Tests?|(?:Unit|Integration)Tests"
+    r"_*(?:\w+[-_])?(?:tests?|e2e)_*|__mocks__|testing|(?:.*\.\w*)?Tests?|.*\.tests?|(?i:(?:unit|integration)tests)"
 )
 _TEST_FILE = re.compile(
     r"(?:test_.*|.*_test|conftest|tests?)\.py|.*_test\.go|(?:tests?|.*_tests?)\.rs"
@@ -28,7 +28,7 @@ _TEST_FILE = re.compile(
 )
 _FOREIGN_FOLDER = re.compile(
     r"\..*|_*(?:fixtures?|examples?|samples?|mocks?|vendor(?:ed)?|generated|snapshots|pycache)_*|testdata"
-    r"|test[-_]?(?:[uU]tils?|[hH]elpers?|[sS]upport)|third[-_]party|node_modules|site-packages|dist|.*\.egg-info"
+    r"|test[-_]?(?:[uU]tils?|[hH]elpers?|[sS]upport|fixtures|resources)|third[-_]party|node_modules|site-packages|dist|.*\.egg-info"
 )
 # Deeper down, these are as likely to be part of the server: `src/tools/build/`.
 _FOREIGN_BESIDE_MANIFEST = re.compile(

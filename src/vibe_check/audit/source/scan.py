@@ -31,7 +31,7 @@ from vibe_check.audit.source.tools.hints import Hints
 from vibe_check.audit.source.tools.inventory import Tool, take_inventory
 from vibe_check.audit.source.tools.model import Definition
 from vibe_check.audit.source.tools.origins import at_origins
-from vibe_check.audit.source.tools.switches import switches_on
+from vibe_check.audit.source.tools.switches import handler_named, switches_on
 from vibe_check.excerpts import excerpt
 
 _GENERATED = re.compile(
@@ -169,6 +169,7 @@ class Scan:
         }
         beside = [each for each in dispatchers.values() if each.place.file.path == tool.record.file]
         try:
+            tool.handler = tool.handler or handler_named(tool.record.name, modules, self.discovery)
             seen = trace_tool(tool, beside or list(dispatchers.values()), self._helpers)
             return seen or trace_switches(
                 tool, switches_on(tool.record.name, modules, self.discovery), self._helpers

@@ -1,6 +1,7 @@
 """How Java and C# find things: members by their bare names, overloads, and the class behind an interface."""
 
 import re
+from dataclasses import replace
 
 from vibe_check.audit.source.resolver import class_libraries
 from vibe_check.audit.source.resolver.calls import Calls
@@ -126,11 +127,30 @@ class Classes(Calls):
             return self._injected(call.keywords["<type>"])
         elif isinstance(callee, Unknown) and (result := class_libraries.result_of(call, self)) is not None:
             return result
+        elif extension := self._extension(call):
+            return self.invoke(replace(call, callee=extension, args=[call.receiver, *call.args]))
         result = super().invoke(call)
         if isinstance(callee, Type) and isinstance(result, Record):
             # C# sets properties after the constructor: `new Note(id) { Title = title }`.
             result.fields |= {key: value for key, value in call.keywords.items() if key[0].isupper()}
         return result
+
+    def _extension(self, call: Invocation) -> Closure | None:
+        """One that takes other arguments is a namesake of the library's method."""
+        if (
+            call.frame.language != "csharp"
+            or call.receiver is None
+            or call.name not in self.program.extensions
+        ):
+            return None
+        module, holder = self.program.extensions[call.name]
+        kind = self.loader.find(holder, module.scope)
+        method = self.method([kind], call.name, kind) if isinstance(kind, Type) else None
+        if method is None or any(
+            it.closure and it.closure.function is method.function for it in call.frame.stack()
+        ):
+            return None
+        return method if _takes(method.function, replace(call, args=[None, *call.args])) else None
 
     def _overload(self, method: Closure, call: Invocation) -> Closure:
         if method.owner is None:

@@ -94,6 +94,19 @@ class Program:
             return sorted(found, key=lambda it: -len(posixpath.commonpath([it.folder, module.folder])))
         return found
 
+    @cached_property
+    def extensions(self) -> Mapping[str, tuple[Module, str]]:
+        """The file and class of each of C#'s extension methods."""
+        return {
+            method.name: (module, statement.node.value.name)
+            for module in self.modules
+            if module.file.language == "csharp" and b"this " in module.file.data
+            for statement in module.statements
+            if isinstance(statement.node, n.Assign) and isinstance(statement.node.value, n.Class)
+            for method in statement.node.value.methods
+            if method.parameters and "this" in method.parameters[0].tags
+        }
+
     def resolve(self, importer: Module, name: str) -> Namespace | None:
         """None if the import is of something outside the audited code."""
         key = importer.file.language, importer.folder, name

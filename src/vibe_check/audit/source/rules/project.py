@@ -9,6 +9,7 @@ from itertools import chain
 from vibe_check.audit.findings import Finding
 from vibe_check.audit.source.files import MANIFEST, Tree, repository_above
 from vibe_check.audit.source.projects import Project, Projects
+from vibe_check.audit.source.resolver.values import known_text
 from vibe_check.audit.source.rules import catalogue
 from vibe_check.audit.source.syntax import CLASS_BASED, SourceFile
 from vibe_check.audit.source.tools.annotated import snake_case
@@ -43,6 +44,7 @@ def check(
     )
     has_tests = (
         any(project.holds(path) or posixpath.dirname(path) in folders for path in tree.tests)
+        or any(path.startswith(f"{project.folder}.") for path in tree.tests)
         or any(map(_TESTS.fullmatch, above))
         or _is_tested_from_outside(project, tree, projects)
         or any(source.language == "rust" and b"#[cfg(test)]" in source.data for source in sources)
@@ -89,16 +91,15 @@ def _readmes(
     """The project's own; or else an outer one, if that is about its tools."""
     for folder in folders:
         found = [path for path in projects.files_in[folder] if _README.fullmatch(posixpath.basename(path))]
-        if found and (folder == project.folder or _is_about(project, tools, _words(found, tree))):
+        if found and (folder == project.folder or _is_about(tools, _words(found, tree))):
             return sorted(found, key=len)
     return []
 
 
-def _is_about(project: Project, tools: Sequence[Tool], words: set[str]) -> bool:
-    # In Java and C#, a repository's one program is a project in a folder of its own.
-    is_program = tools[0].definition.place.file.language in CLASS_BASED
-    is_named = is_program and posixpath.basename(project.folder) in words
-    return is_named or any(_is_mentioned(tool, words) for tool in tools[:5])
+def _is_about(tools: Sequence[Tool], words: set[str]) -> bool:
+    # In Java and C#, a repository's one program is made of projects in folders of their own.
+    is_part = tools[0].definition.place.file.language in CLASS_BASED and "mcp" in words
+    return is_part or any(_is_mentioned(tool, words) for tool in tools)
 
 
 def _undocumented(
@@ -121,7 +122,7 @@ def _undocumented(
     ]
     words |= _words(documents, tree)
     # Docs may leave out a prefix that all the names share.
-    prefixes = {"".join(tool.record.name.partition("_")[:2]) for tool in tools}
+    prefixes = {"".join(tool.record.name.lower().partition("_")[:2]) for tool in tools}
     if len(prefixes) == 1 and tools[2:]:
         words |= {prefix + word for prefix in prefixes for word in words}
     missing = [
@@ -144,7 +145,7 @@ def _undocumented(
 
 
 def _words(paths: Sequence[str], tree: Tree) -> set[str]:
-    text = "\n".join(map(tree.text, paths)).replace("\\_", "_")
+    text = "\n".join(map(tree.text, paths)).replace("\\_", "_").lower()
     words = {word.strip("._-") for pattern in (r"[\w.-]+", r"\w+") for word in set(re.findall(pattern, text))}
     # Docs often show a tool as a client does, behind the server's prefix: `mcp__notes__search`.
     prefixed = [word for word in words if word.startswith("mcp") and len(word) < 200]
@@ -152,8 +153,7 @@ def _words(paths: Sequence[str], tree: Tree) -> set[str]:
 
 
 def _is_mentioned(tool: Tool, words: set[str]) -> bool:
-    name = tool.record.name
-    if written := tool.definition.name_as_written:
-        # A C# method's tool has had two spellings, and docs often keep the other one.
-        return not words.isdisjoint((name, written, snake_case(written)))
-    return name.strip("._-") in words or tool.definition.name in words or not re.fullmatch(r"[\w.-]+", name)
+    name, written = tool.record.name, tool.definition.name_as_written or ""
+    # A C# method's tool has had two spellings, and docs often keep the other one.
+    spellings = (name.strip("._-"), known_text(tool.definition.name), written, snake_case(written))
+    return any(it and it.lower() in words for it in spellings) or not re.fullmatch(r"[\w.-]+", name)

@@ -95,8 +95,9 @@ def _of_string(call: Invocation) -> Value:
 
 
 def _sliced(text: str, start: Value = None, end: Value = None, *rest: Value) -> str | None:
-    is_known = isinstance(start, int | None) and isinstance(end, int | None) and not rest
-    return text[slice(start, end)] if is_known else None
+    if isinstance(start, int | None) and isinstance(end, int | None) and not rest:
+        return text[start:end]
+    return None
 
 
 def _python_groups(replacement: str) -> str:
