@@ -1,55 +1,10 @@
 """The dangerous calls here are text to analyse. None is run."""
 
-import textwrap
-
 import pytest
 
-from tests.support.source import GO_SDK, audit, code_faults, found, go, python, rust, typescript
+from tests.support.handlers import READ_ONLY, SH, golang, py, rs, ts
+from tests.support.source import GO_SDK, audit, code_faults, found, go, python, typescript
 
-
-def py(body, helpers="", options=""):
-    imports = "import os, sys, json, shlex, pickle, yaml, httpx, requests, subprocess, sqlite3\n"
-    return python(
-        f"{imports}from pathlib import Path\n{helpers}\n@mcp.tool({options})\n"
-        f'def act(text: str, count: int):\n    "Act."\n{textwrap.indent(body, "    ")}\n'
-    )
-
-
-def ts(body):
-    return typescript(f"""
-        import {{ exec, execFile }} from "node:child_process";
-        import {{ promisify }} from "util";
-        import fs from "fs/promises";
-        import path from "path";
-        const run = promisify(exec);
-        const shape = {{ text: z.string(), mode: z.enum(["a", "b"]) }};
-        server.tool("act", "Act.", shape, async ({{ text, mode }}) => {{ {body} }});
-    """)
-
-
-def golang(body):
-    return go(f"""
-        func act(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {{
-            text, err := request.RequireString("text")
-            {body}
-        }}
-        func main() {{
-            s.AddTool(mcp.NewTool("act", mcp.WithDescription("Act."), mcp.WithString("text")), act) }}
-    """)
-
-
-def rs(body):
-    return rust(f"""
-        struct Args {{ text: String }}
-        impl A {{
-            #[tool(description = "Act.")]
-            async fn act(&self, Parameters(Args {{ text }}): Parameters<Args>) -> Reply {{ {body} }}
-        }}
-    """)
-
-
-SH = 'def sh(line):\n    subprocess.run(line, shell=True, input="")'
-READ_ONLY = 'annotations={"readOnlyHint": True}'
 FAULTS = {
     "shell-injection": [
         py('subprocess.run(f"ping {text}", shell=True)'),

@@ -15,6 +15,7 @@ from vibe_check.audit.source.resolver.values import (
     CONSTANTS,
     UNKNOWN,
     Closure,
+    List,
     Scope,
     Text,
     Unknown,
@@ -26,6 +27,8 @@ from vibe_check.audit.source.resolver.values import (
 from vibe_check.audit.source.syntax import nodes as n
 
 Checks = frozenset[Check]
+
+_COLLECTS = frozenset({"append", "push", "add", "Add"})
 
 
 class InForce(NamedTuple):
@@ -41,6 +44,8 @@ class _Fork:
     tested: Checks
     after: InForce
     is_first_side: bool = True
+    has_refused: bool = False
+    """This side has called a function that does nothing but raise."""
     values: list[Value] = field(default_factory=list)
 
 
@@ -82,14 +87,25 @@ class Guarded(Interpreter):
         self._see(checks.by_name(call))
 
     def invoke(self, call: Invocation) -> Value:
+        if self._forks and self._forks[-1].tested and _always_raises(call.callee):
+            self._forks[-1].has_refused = True
         if not any(map(is_tainted, (*call.args, *call.keywords.values(), call.receiver))):
             return super().invoke(call)
         if isinstance(call.callee, Closure):
             result = super().invoke(call)
             self._see(checks.by_name(call, is_read=True))
             return result
+        if call.name in _COLLECTS and self.in_force.local and isinstance(call.receiver, List):
+            call.args = [self._as_checked(value) for value in call.args]
         self._see(self._reader.checks_in(call))
         return checks.replaced(call) or super().invoke(call)
+
+    def _as_checked(self, value: Value) -> Value:
+        """What is put by where a check has passed stays harmless after that branch."""
+        for check in self.in_force.local:
+            if isinstance(value, Unknown) and _carries(value, check):
+                value = checks.harmless(value, check.fits)
+        return value
 
     def operation(self, node: n.Operation, frame: Frame) -> Value:
         start = len(self.evaluated)
@@ -145,7 +161,7 @@ class Guarded(Interpreter):
 
     def take_side(self, side: n.Node, position: int, frame: Frame) -> Value:
         fork = self._forks[-1]
-        self.in_force, fork.is_first_side = fork.before, position == 0
+        self.in_force, fork.is_first_side, fork.has_refused = fork.before, position == 0, False
         passed = frozenset(each for each in fork.tested if each.passes_when in (None, position == 0))
         self._enforce(local=passed)
         raises = self._raises
@@ -161,7 +177,7 @@ class Guarded(Interpreter):
 
     def _judge_side(self, fork: _Fork, frame: Frame, *, has_raised: bool) -> None:
         failed = [each for each in fork.tested if each.passes_when is not fork.is_first_side]
-        if isinstance(frame.ended_by, n.Raise):
+        if isinstance(frame.ended_by, n.Raise) or fork.has_refused:
             self._enforce(lasting=failed)
         elif frame.ended_by:
             self._enforce(local=failed)
@@ -180,7 +196,7 @@ class Guarded(Interpreter):
         over = self.evaluate(node.over, frame)
         self._hold(node.target, self.evaluated[start:], frame)
         result = self.loop_over(node, over, frame)
-        if self.in_force.local is not before and _only_skips(node.body):
+        if self.in_force.local is not before and _never_returns(node.body):
             # Skipping an item refuses an argument only if the items are that argument.
             kept = before.union(each for each in self.in_force.local if _carries(over, each))
             self.in_force = self.in_force._replace(local=kept)
@@ -273,13 +289,17 @@ def _names_in(target: n.Node) -> Iterator[str]:
                 yield from _names_in(item)
 
 
-def _only_skips(node: n.Node) -> bool:
-    """False if a loop's body may return."""
+def _always_raises(callee: Value) -> bool:
+    body = callee.function.body if isinstance(callee, Closure) else None
+    return isinstance(body, n.Block) and body.body[-1:] == [n.Raise()] and _never_returns(body)
+
+
+def _never_returns(node: n.Node) -> bool:
     match node:
         case n.Block(body):
-            return all(map(_only_skips, body))
+            return all(map(_never_returns, body))
         case n.If(_, then, otherwise):
-            return _only_skips(then) and _only_skips(otherwise)
+            return _never_returns(then) and _never_returns(otherwise)
         case n.Loop(body=inner) | n.Try(body=inner):
-            return _only_skips(inner)
+            return _never_returns(inner)
     return not isinstance(node, n.Return)

@@ -127,7 +127,7 @@ class _StartUp(Interpreter):
         text = closure.place.file.data[slice(*closure.function.span)]
         return (
             call.frame.depth < _HELPERS_FOLLOWED
-            and any(word in text for word in _PRINTS)
+            and (not closure.function.name or any(word in text for word in _PRINTS))
             and not any(pattern.search(text) for pattern in _STDIO)
         )
 

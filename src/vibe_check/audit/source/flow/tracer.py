@@ -33,6 +33,10 @@ from vibe_check.audit.source.resolver.values import (
 from vibe_check.audit.source.syntax import nodes as n
 
 _FILLS_ARGUMENT = frozenset({"BindArguments", "Unmarshal", "Decode"})
+_COMMAND = "Command.new()"
+_COMMAND_SETTINGS = frozenset(
+    {"arg", "args", "stdin", "stdout", "stderr", "env", "current_dir", "kill_on_drop"}
+)
 _TEMPORARY = re.compile(rb"(?i:tmp)|[tT]emp(?![a-z])|temp(?:file|dir|orary)")
 _SHORT_FUNCTION_BYTES = 500
 _STEPS_PER_TOOL = 1_500
@@ -153,11 +157,25 @@ class Tracer(Guarded):
         if isinstance(result, Unknown) and result.name in _FILLS_ARGUMENT and result.args and node.args:
             source = derived(result, result.args[0])
             self.bind(node.args[-1], source, frame)
+        elif frame.language == "rust" and isinstance(result, Unknown) and _COMMAND in result.path:
+            return self._built(node, result, frame, is_statement)
         return result
+
+    def _built(self, node: n.Node, command: Unknown, frame: Frame, is_statement: bool) -> Unknown:
+        """Rust's commands are changed in place, and each method returns the command."""
+        if command.name not in _COMMAND_SETTINGS:
+            return command
+        command = replace(command, path=command.path.partition(_COMMAND)[0] + _COMMAND)
+        while isinstance(node, n.Call) and isinstance(node.callee, n.Member):
+            node = node.callee.base
+        if is_statement and isinstance(node, n.Name) and node.name in frame.scope.names:
+            self.bind(node, command, frame)
+        return command
 
     def _namesakes(self, call: Invocation) -> list[Closure]:
         """The methods that an argument may be handed to, where the object's type is not known."""
-        if not call.path.startswith("?") or is_tainted(call.receiver) or not _is_given_argument(call):
+        is_own = call.path.startswith("?") or ".lifespan_context" in call.path
+        if not is_own or is_tainted(call.receiver) or not _is_given_argument(call):
             return []
         methods = self._helpers.methods_named(call.name, call.frame.scope.module)
         # Where each tool has a class with that method, it is the one that defines this tool.

@@ -70,7 +70,10 @@ class RustLowering(Lowering):
         return self.lower(children(node)[-1])
 
     # `Some(x)`, `Parameters(x)` and `&mut x` all bind x to the value as a whole.
-    _reference_type = _tuple_struct_pattern = _mut_pattern = _reference_pattern = _reference_expression
+    _reference_type = _mut_pattern = _reference_pattern = _reference_expression
+
+    def _tuple_struct_pattern(self, node: Syntax) -> n.Node:
+        return self._reference_expression(node) if children(node)[1:] else n.Name("_")
 
     def _unary_expression(self, node: Syntax) -> n.Node:
         operand = self.lower(first_child(node))
@@ -165,6 +168,8 @@ class RustLowering(Lowering):
             pattern, body = first_child(arm.child_by_field_name("pattern")), self.part(arm, "value")
             if pattern is None:
                 cases.append(((), body))
+            elif self.text(pattern) == "None":
+                cases.append(([n.UNREADABLE], body))
             elif pattern.type in ("string_literal", "scoped_identifier", "or_pattern"):
                 cases.append(
                     (self.each(pattern) if pattern.type == "or_pattern" else [self.lower(pattern)], body)

@@ -59,7 +59,9 @@ def _allowed_only(pieces: list[str]) -> Fits:
         return any(_matches(piece, character) for piece in pieces)
 
     fits = set(EVERY)
-    if admits("/") and admits("."):
+    # A dot or slash that the pattern spells out stands where its author put it.
+    free = [piece for piece in pieces if piece not in ("/", r"\/", r"\.", "[.]")]
+    if all(any(_matches(piece, character) for piece in free) for character in "/."):
         fits -= PATH | {"url"}
     if admits("'") and admits(" "):
         fits -= {"sql", "statement", "eval"}

@@ -1,0 +1,133 @@
+"""Where arguments are followed to. The dangerous calls here are text to analyse; none is run."""
+
+from importlib.resources import files as package_files
+from pathlib import Path
+
+import pytest
+
+from tests.support.handlers import READ_ONLY, golang, py, rs, ts
+from tests.support.source import audit, code_faults, python, typescript
+from vibe_check.audit.source import SourceOptions, audit_source
+from vibe_check.audit.source.flow.sinks import row_for
+
+CASES = {
+    "shell-option-string": {"shell-injection": "control dash_c literal_shell variable_shell"},
+    "option-injection": {"option-injection": "run_program show_history"},
+    "path-join": {"path-traversal": "control read_page"},
+    "library-file-sinks": {"path-traversal": "first_line new_book picture_size table_head"},
+    "url-path-traversal": {"path-traversal": "drop_card"},
+    "child-inherits-stdin": {"child-inherits-stdin": "branch"},
+    "stdout-in-cli-branch": {"writes-to-stdout": "main.ts:7"},
+    "root-init": {"shell-injection": "count_lines"},
+    "incidental-check": {
+        "shell-injection": "control count_words",
+        "path-traversal": "show_file",
+        "request-forgery": "show_page",
+    },
+    "struct-handler": {"shell-injection": "say"},
+    "parsed-uuid": {},
+    "no-plain-sql-driver": {
+        "sql-injection": "ask_graph ask_warehouse",
+        "read-only-tool-writes": "ask_warehouse",
+    },
+    "wrong-guard": {
+        "path-traversal": "absolute_escapes named_check prefix_only",
+        "read-only-tool-writes": "look_up",
+    },
+    "flag-called-secret": {},
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_small_server_gets_its_findings_and_no_others(name):
+    outcome = audit_source(Path(__file__).parent / "servers" / name, SourceOptions())
+    seen = {}
+    for each in outcome.findings:
+        if each.severity != "info" and not each.id.startswith(("missing-", "undocumented-")):
+            seen.setdefault(each.id, []).append(each.tool or f"{each.file}:{each.line}")
+    assert all(tool.read for tool in outcome.tools)
+    assert {rule: " ".join(sorted(tools)) for rule, tools in seen.items()} == CASES[name]
+
+
+QUIET = "stdin=subprocess.DEVNULL"
+CLIENT = 'api = httpx.Client(base_url="https://api.example.com", headers={"X-Api-Key": KEY})'
+FAULTS = {
+    "option-injection": [
+        py(f'subprocess.run(["git", "log", "--oneline", text], {QUIET})'),
+        py(f'words = ["kubectl", "get"]\nif count:\n    words.append(text)\nsubprocess.run(words, {QUIET})'),
+        py('git.Repo(".").git.diff(text)', "import git"),
+        golang('exec.Command("/usr/bin/git", "checkout", text).Run()'),
+        rs('let mut git = Command::new("git"); git.arg("show"); git.arg(text); git.output()'),
+    ],
+    "shell-injection": [
+        rs('let mut sh = Command::new("sh"); sh.arg("-c"); sh.arg(text); sh.output()'),
+        py(
+            "mcp.get_context().request_context.lifespan_context.shop.look_up(text)",
+            "class Shop:\n    def look_up(self, name):\n        os.system(name)",
+        ),
+        ts(
+            "const found = plan(text); if (found.error) return; await run(found.line);",
+            'function plan(t) { if (!t) return { error: "empty" }; return { line: `ping ${t}` }; }',
+        ),
+    ],
+    "path-traversal": [
+        py('api.get(f"/cards/{text}")', CLIENT),
+        py('shutil.copy("template", text)', "import shutil"),
+        ts("await fetch(`${BASE}/cards/${text}`, { headers: { Authorization: key } });"),
+    ],
+    "request-forgery": [ts("await fetch(`${scheme}//${text}/status`);")],
+    "child-inherits-stdin": [
+        py('os.system("date")'),
+        ts('execFile("date", [], { stdio: "inherit" });'),
+        rs('Command::new("date").status()'),
+    ],
+    "writes-to-stdout": [
+        typescript("""
+            server.tool("a", "A.", f);
+            function greet() { console.log("Ready"); }
+            server.connect(new StdioServerTransport()).then(() => greet());
+        """)
+    ],
+}
+HEALTHY = [
+    py(f'subprocess.run(["git", "log", "--", text], {QUIET})'),
+    py(f'subprocess.run(["git", "commit", "-m", text, f"--author={{text}}"], {QUIET})'),
+    py('subprocess.run(["sort"], input=text)'),
+    py('subprocess.run(["date"])', 'def main():\n    mcp.run(transport="http")'),
+    py('subprocess.run(["date"])', "from mcp.server.mcpserver import MCPServer"),
+    py("api.get(f\"/cards/{quote(text, safe='')}\")", f"from urllib.parse import quote\n{CLIENT}"),
+    py('api.get(f"/cards?name={text}")', CLIENT),
+    py("file = tempfile.mkstemp()[1]\nos.remove(file)", "import tempfile", READ_ONLY),
+    python('@mcp.tool\ndef a():\n    "A."\ndef main():\n    mcp.run()\n    print("Stopped")\n'),
+    ts('execFile("date");'),
+    rs('let mut git = Command::new("git"); git.arg("-m"); git.arg(text); git.stdin(null()); git.spawn()'),
+    rs('let f = match text { None => None, Some(_) => Some("-v") }; Command::new("git").arg(f).output()'),
+]
+
+
+@pytest.mark.parametrize(
+    ("rule", "files"), [(rule, each) for rule, cases in FAULTS.items() for each in cases]
+)
+def test_a_fault_is_found(rule, files):
+    assert code_faults(files) == [rule]
+
+
+@pytest.mark.parametrize("files", HEALTHY)
+def test_a_near_miss_is_not(files):
+    assert [tool.read for tool in audit(files).tools] == [True]
+    assert code_faults(files) == []
+
+
+@pytest.mark.parametrize(("last", "lost"), [("os.system(text)", 1), ("return text.upper()", 0)])
+def test_a_flow_is_lost_only_where_it_could_have_reached_a_sink(last, lost):
+    steps = "".join(f"def step{at}(text):\n    step{at + 1}(text)\n" for at in range(20))
+    outcome = audit(py("step0(text)", f"{steps}def step20(text):\n    {last}"))
+    assert [tool.lost for tool in outcome.tools] == [lost]
+    assert sum("A flow was lost at server.py" in note for note in outcome.notes) == lost
+
+
+def test_every_table_of_sinks_can_be_read():
+    tables = [each.name for each in package_files("vibe_check.audit.source.flow.sinks").iterdir()]
+    languages = {name.removesuffix(".toml") for name in tables if name.endswith(".toml")} - {"programs"}
+    assert len(languages) == 6
+    assert [row_for(language, "nothing") for language in languages] == [None] * 6
