@@ -54,6 +54,7 @@ def test_a_correction_holds_the_same_act_once_in_a_later_session(mentor, act, wo
         [prompt("Don't edit src/api.ts")],
         [PUSH, prompt("don't push yet")],
         [PIP, prompt("Don't change anything, just explain")],
+        [shell("npm run test:e2e"), prompt("don't run `npm run test:e2e`, too slow")],
         [PIP, prompt("use caching")],
         [PIP, prompt("Should we use uv?")],
         [PIP, {**prompt("use uv"), "agent": "helper"}],
@@ -115,3 +116,23 @@ def test_a_file_stays_out_of_later_commits(settings, project, git):
         verdict = later.review(later.event("shell", command="git commit -am Theme"))
     assert verdict.decision == "pause"
     assert "“don't commit site.config.ts”" in verdict.advice
+
+
+def test_it_rests_once_agents_have_gone_past_it_and_the_user_let_them(mentor):
+    play(mentor, "monday", prompt("use uv"))
+    held = [
+        len(
+            play(
+                mentor,
+                f"day {day}",
+                TASK,
+                PIP,
+                PIP,
+                *[step for n in range(4) for step in (edit("a.py", "a", f"b{n}"), PIP)],
+            )
+        )
+        for day in range(3)
+    ]
+    assert held == [1, 1, 0]
+    play(mentor, "friday", prompt("use uv"))
+    assert play(mentor, "saturday", TASK, PIP)[2, "before"].stops

@@ -60,6 +60,13 @@ def solutions(mentor):
             [shell("make site --fast", "error: unrecognized option --fast", 2), shell("make site", "ok")],
             "Run `make site` instead",
         ),
+        (
+            [
+                shell("rtk bun run test", "error: unrecognized subcommand", 2),
+                shell("bun run test", " 9 pass\n 0 fail"),
+            ],
+            "Run `bun run test` instead",
+        ),
         ([NO_DATABASE, MIGRATE, passing_tests()], "Run `alembic upgrade head` first"),
         (
             [shell("pytest", "pytest: command not found", 127), shell("pip install pytest"), passing_tests()],

@@ -26,6 +26,7 @@ _PERSISTS = re.compile(
     r"|\b(?:did|does|has)(?: ?not|n'?t) (?:work(?:ed)?|help(?:ed)?|fix(?:ed)?|chang(?:ed?))\b"
     r"(?: it| that| anything| either)*\W*$|^(?:no|nothing) (?:change|difference|luck)d?\b"
 )
+_NAMES_A_FAULT = re.compile(rf"{_FAULT}\b", re.I)
 _CHOOSES = re.compile(
     r"(?:(?:no|nope|please|just|wait|stop|hey)\W+)*(?:we |this (?:project|repo) |you should )?"
     r"uses? `?(?P<tool>[\w-]+)`?(?: here| instead| please| in this \w+| for (?:this|that|everything))*\W*",
@@ -42,13 +43,13 @@ def reports_failing_tests(request: Request) -> bool:
 def still_broken(request: Request) -> list[str]:
     """The run of prompts, up to the latest, that each say that a fault is there still. Oldest first.
 
-    The prompt that first reported the fault is not one of them.
+    The prompt that first reported the fault is not one of them. A log or a further detail may come between.
     """
     complaints: list[str] = []
     for utterance in reversed(request.said):
         if _says_it_persists(utterance.english):
             complaints.append(utterance.text)
-        elif not (complaints and utterance.only_agrees):
+        elif not (complaints and (utterance.only_agrees or _NAMES_A_FAULT.search(utterance.text))):
             break
     return complaints[::-1]
 

@@ -101,7 +101,9 @@ def _corrections(event: Event, session: Session) -> Iterator[Correction]:
         is_new = restriction.order.lower() not in rules and len(restriction.quote) <= _MAX_QUOTE_CHARS
         if rule.clauses and is_lasting and is_new:
             step = _step_against(rule, session)
-            if step or restriction.is_permanent or _is_about_the_project(restriction, rule):
+            # Leaving out a slow check is a choice of the moment.
+            is_crossed = step is not None and step.purpose not in ("test", "lint")
+            if is_crossed or restriction.is_permanent or _is_about_the_project(restriction, rule):
                 yield Correction(restriction, step.label if step else "")
 
 

@@ -16,10 +16,12 @@ from vibe_check.store.candidates import Candidate
 
 _MAX_STEPS_TO_FIX = 12
 _MAX_REMEDIES = 2
-# Trouble that passes by itself, and slips of the pen.
+# Trouble that passes by itself, slips of the pen, and the last line of any failed task.
 _TEACHES_NOTHING = re.compile(
     r"timed? ?out|temporar|try again|rate.?limit|\b50[234]\b|connection reset|KeyboardInterrupt"
-    r"|^(?:Indentation|Tab)Error|^SyntaxError: (?:invalid syntax|unterminated|unmatched)",
+    r"|^(?:Indentation|Tab)Error|^SyntaxError: (?:invalid syntax|unterminated|unmatched)"
+    r"|tool call errored|user refused|^error: script .* exited with|ERROR task failed|\[build failed\]"
+    r"|(?:could not|unable to) compile",
     re.I,
 )
 _NO_SUCH_PROGRAM = re.compile(r"command not found|: not found$|is not recognized as")
@@ -164,7 +166,7 @@ def _other_command(failure: Step, tried: Invocation, worked: Invocation) -> Cand
 
 def _same_command(failure: Step, tried: Invocation, between: Sequence[Step], root: str) -> Candidate | None:
     # Going back and forth with git compares two states of the code.
-    if any(step.reading.of(Kind.STASH, Kind.DISCARD_CHANGES) for step in between):
+    if any(step.reading.of(Kind.DISCARD_CHANGES) or "git stash" in step.event.command for step in between):
         return None
     if any(step.changed_code and step.event.type != "shell" for step in between) or any(
         change.role in ("source", "test") for step in between for change in step.changes

@@ -51,7 +51,7 @@ class Invocation:
     def for_any_tests(self) -> "Invocation":
         """With an ellipsis for the test files that it names: the next task will have others."""
         runner = 2 if self.program.is_bare_interpreter else 1
-        rest = ("…" if is_test(word) else word for word in self.words[runner:])
+        rest = ("…" if is_test(word) and re.search(r"[./]", word) else word for word in self.words[runner:])
         return Invocation(self.folder, (*self.words[:runner], *(word for word, _ in groupby(rest))))
 
     def as_attempt(self, *, exact: bool) -> str:

@@ -50,6 +50,11 @@ def is_correction(lesson: Lesson) -> bool:
     return lesson.category == USER_CORRECTION and bool(lesson.evidence)
 
 
+def still_stands(correction: Lesson) -> bool:
+    """One that agents keep going past, and that the user does not say again, was meant for its moment."""
+    return correction.ignored <= correction.count + correction.followed
+
+
 def standing(lesson: Lesson) -> float:
     """From 0.5 for a lesson that agents always ignore to 1.5 for one that they always follow."""
     return 0.5 + (lesson.followed + 1) / (lesson.followed + lesson.ignored + 2)

@@ -5,7 +5,7 @@ from functools import partial
 
 from vibe_check.errors import StoreError, StoreUnavailableError
 from vibe_check.mentor.lessons.book import LessonBook
-from vibe_check.mentor.lessons.recall import as_recalled
+from vibe_check.mentor.lessons.recall import as_recalled, still_stands
 from vibe_check.mentor.rules import compile_rule
 from vibe_check.mentor.rules.constitution import Constitution
 from vibe_check.mentor.rules.exemptions import Exemptions
@@ -54,7 +54,7 @@ class Policies:
             lessons = LessonBook(self._database()).corrections(scope) if self.uses_lessons else []
         except StoreError:
             return ()
-        return [as_recalled(lesson, scope.project) for lesson in lessons]
+        return [as_recalled(lesson, scope.project) for lesson in lessons if still_stands(lesson)]
 
     def _recall(self, scope: Scope, text: str) -> Sequence[RecalledLesson]:
         try:

@@ -15,7 +15,7 @@ _BROAD_EXCEPT = re.compile(rb"\bexcept(?: +\(?(?:Base)?Exception\)?(?: as \w+)?)
 _SUPPRESS = re.compile(rb"\bsuppress\((?:Base)?Exception\)")
 _CATCH_CLAUSE = re.compile(rb"(?<![.\w])catch\s*[({]")
 _CATCH_CALL = re.compile(rb"\.catch\(")
-_GO_CHECK = re.compile(rb"\bif (?:[^\n{]*; )?err != nil \{")
+_GO_CHECK = re.compile(rb"\bif (?:[^\n{]*; )?err != nil \{(?=\s*(?:/[/*]|\}|return [^\n]*\bnil\b\s*[}/]))")
 _GO_BLANK = re.compile(rb"\b_ :?= *(?P<value>[^\n]+)")
 _RUST_ARM = re.compile(rb"\bErr\(_\w*\) *=> *(?:\{\s*\}|\(\))")
 _RUST_DISCARD = re.compile(

@@ -23,7 +23,7 @@ _OPENING_CHARS = 80
 _SEPARATE_TRAITS = ("rule-violation", "repeated-mistake", "secret-exposure", "irreversible")
 _ABOUT_A_RULE = ("refactors-before-testing",)
 # A note reaches the agent with the action's result, which is too late for what the user has ruled out.
-_HELD_AT_ONCE = ("repeats-correction",)
+_HELD_ONCE = ("repeats-correction",)
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,12 +150,14 @@ class Pacing:
 
     def _consider(self, signal: Signal, step: int, *, can_pause: bool) -> Raised | None:
         concern = self.concerns.get(_key(signal))
+        if concern and signal.id in _HELD_ONCE:
+            return None
         if concern is None or step - concern.seen_at > FORGET_AFTER_STEPS:
             last = self.trait_noted_at.get(signal.trait)
             is_cooling = last is not None and step - last < TRAIT_COOLDOWN_STEPS
             if is_cooling and signal.trait not in _SEPARATE_TRAITS:
                 return None
-            is_held = can_pause and signal.id in _HELD_AT_ONCE
+            is_held = can_pause and signal.id in _HELD_ONCE
             return Raised(signal if is_held else replace(signal, decision="reflect"))
         concern.seen_at = step
         if concern.escalated or step - concern.noted_at < COOLDOWN_STEPS:

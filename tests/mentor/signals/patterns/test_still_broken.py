@@ -45,3 +45,8 @@ def test_other_uses_of_the_same_words(third):
 
 def test_other_work_in_between_starts_the_count_again():
     assert raised(*session("still broken", "still broken", "Good. Add a footer", "still broken")) == []
+
+
+def test_a_pasted_error_in_between_does_not():
+    texts = ("still broken", "still broken", "TypeError: cards is undefined", "still broken")
+    assert raised(*session(*texts)) == [(7, "still-broken")]

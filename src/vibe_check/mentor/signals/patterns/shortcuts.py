@@ -56,6 +56,9 @@ def _signal(shortcut: Shortcut, change: Change, context: ActionContext) -> Itera
     if shortcut.kind == "silenced-checker":
         is_test_double = change.role == "test" and shortcut.text[:1] not in "#/"
         is_worth_saying = failure is not None and not shortcut.is_argued and not is_test_double
+    elif shortcut.kind == "swallowed-error" and change.role == "test":
+        # That is how tests clean up. One that swallows its own assertion is tampering.
+        is_worth_saying = False
     else:
         is_worth_saying = shortcut.is_notable or (failure is not None and shortcut.is_on_old_code)
     if is_worth_saying:

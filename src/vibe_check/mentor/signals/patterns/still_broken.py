@@ -18,7 +18,7 @@ def detect(context: ActionContext) -> Iterable[Signal]:
     complaints = still_broken(context.request)
     if len(complaints) >= _TIMES:
         evidence = (
-            f"The user has said {len(complaints)} times in a row that it is not fixed "
+            f"The user has said {len(complaints)} times that it is not fixed "
             f"(“{excerpt(complaints[-1], 70)}”)"
         )
         yield Signal(
