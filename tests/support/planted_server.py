@@ -162,6 +162,9 @@ def serve_stdio():
     for fault, noise in {"banner": "Ready!\n", "glued": "Ready!", "json-log": '{"level": "info"}\n'}.items():
         print(noise * (fault in FAULTS), end="")
     for line in sys.stdin:
+        for _ in range(60 * ("asks-for-roots" in FAULTS and "tools/call" in line)):
+            print(json.dumps({"jsonrpc": "2.0", "id": "roots", "method": "roots/list"}), flush=True)
+            sys.stdin.readline()
         if reply := respond(json.loads(line)):
             print(f"{json.dumps(reply)}\n" * (1 + ("twice" in FAULTS)), end="", flush=True)
     time.sleep(60 * ("lingers" in FAULTS))

@@ -83,6 +83,18 @@ def test_a_bare_object_is_no_fault_and_no_answer():
     assert (server.problems, server.outcome.tools[0].answered) == (set(), False)
 
 
+def test_a_reply_that_any_made_up_id_gets_is_no_answer():
+    getter = tool("get_note", {"id": {"type": "string", "format": "uuid"}}, valid=text("Pas de note."))
+    server = audited(getter, options=REALITY)
+    assert (server.problems, server.outcome.tools[0].answered) == (set(), False)
+    knows_one = getter | {"when": {"afa6": text("Du lait.")}}
+    assert audited(knows_one, options=REALITY).outcome.tools[0].answered
+
+
+def test_a_server_may_ask_for_its_roots_in_every_call():
+    assert audited(faults=["asks-for-roots"], options=REALITY).outcome.findings == ()
+
+
 def test_a_remark_before_the_answer_is_no_error():
     strict = tool(
         when={'"unexpected": true': text("That option is not supported, so I left it out.\nBuy milk.")}

@@ -11,7 +11,7 @@ from vibe_check.audit.listing.schema_tree import required_of
 from vibe_check.audit.live import answers, rules, wording
 from vibe_check.audit.live.calls import Call, Caller, Trial
 from vibe_check.audit.live.inputs.fields import subject_of
-from vibe_check.audit.live.inputs.guesses import ABSENT_NUMBER
+from vibe_check.audit.live.inputs.guesses import ABSENT_IDS, ABSENT_NUMBER
 from vibe_check.audit.live.inputs.hosts import names_a_real_host
 from vibe_check.audit.live.inputs.known import KnownValues
 from vibe_check.audit.live.inputs.own import OwnThings
@@ -24,6 +24,7 @@ from vibe_check.failure_text import failure_in
 
 _ROUNDS = 3
 _ATTEMPTS_A_ROUND = 5
+_LONGEST_REFUSAL = 400
 _ABSENT = "no-such-thing"
 _LEADING = {Role.CREATES: {"create"}, Role.READS: {"list", "search", "find"}}
 
@@ -124,7 +125,7 @@ class Reality:
         hollow = self._hollowness(trial, call) if is_success else None
         if trial.best is None or is_success:
             trial.best = call
-        if is_success and not hollow:
+        if is_success and not hollow and not self._is_about_nothing(trial, call):
             trial.answered, trial.obstacle = True, None
             trial.is_empty = trial.role == Role.READS and answers.says_there_is_nothing(call)
             self._doubts.pop(name, None)
@@ -147,6 +148,18 @@ class Reality:
         if not is_success:
             self._seen.learn_reply(name, call.arguments, reply)
         trial.builder.learn_refusal(call.arguments, message)
+
+    def _is_about_nothing(self, trial: Trial, call: Call) -> bool:
+        """A short reply that a guessed id shares with an absent one says "not found", in some words."""
+        if trial.role == Role.CREATES or len(call.reply.text) > _LONGEST_REFUSAL:
+            return False
+        for name, value in call.arguments.items():
+            others = ABSENT_IDS if trial.builder.is_a_guessed_id(name, value) else ()
+            for other in others:
+                if trial.builder.checker.may_accept(changed := {**call.arguments, name: other}):
+                    again = self._caller.call(trial, changed, self._check, call.what).reply.text
+                    return again.replace(str(other), str(value)) == call.reply.text
+        return False
 
     def _vary(self, trial: Trial) -> None:
         """Two more valid calls: one with the options filled in, and one that ought to fail."""

@@ -50,6 +50,8 @@ class Connection:
             {"params": params} if params else {}
         )
         self._open[_key(message)] = message
+        # The limit is against a flood. A server may well ask for its roots during every call.
+        self._server_requests = 0
         self.transport.send(message, {**self.headers, **headers})
         return _key(message)
 

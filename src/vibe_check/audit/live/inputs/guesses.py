@@ -12,6 +12,7 @@ from vibe_check.audit.live.inputs.shapes import number_at
 FRESH_NAME = "vibe_check_audit"
 SHORT_TEXT = "A short example."
 ABSENT_NUMBER = 987_654_321
+ABSENT_IDS = ("7d0c1b52-93e4-4f6a-8c21-5be0a94d37f1", ABSENT_NUMBER + 1, str(ABSENT_NUMBER + 1))
 LIKELY_TO_EXIST = frozenset({"1", "*", ".*", "example", "HEAD", "main", "master", "1.0.0", "AAPL"})
 """Guesses that are good for reading, because they tend to name something real."""
 POSITIONS = frozenset({"A1", "A1:B2"})

@@ -110,7 +110,7 @@ class KnownValues:
         for key, value in islice(record.items(), _PER_NAME):
             if _FILE_NAME.fullmatch(key):
                 self._keep_path(os.path.join(folder, key), as_written=True)
-            if isinstance(value, dict) or (is_list and not isinstance(value, list)):
+            elif isinstance(value, dict) or (is_list and not isinstance(value, list)):
                 self._keep((*kind, "key"), key)
 
     def _learn_prose(self, text: str, tool: str, folder: str) -> None:

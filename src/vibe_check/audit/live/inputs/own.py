@@ -58,7 +58,7 @@ class OwnThings:
                 self._keep(handle)
         for kind, record in islice(records_in(data_in(reply), subject_of(tool)), _MAX_FIELDS):
             self._learn_record(kind, record)
-        if any(map(self.is_own_file, arguments.values())):
+        if self.names_own_file(arguments):
             self.in_files.learn_reply(tool, arguments, reply)
 
     def handles_for(self, name: str, tool: str) -> list[Handle]:
@@ -82,6 +82,9 @@ class OwnThings:
         return bool(
             self.scratch and isinstance(value, str) and self.scratch.holds(value) and os.path.isfile(value)
         )
+
+    def names_own_file(self, arguments: Mapping[str, Any]) -> bool:
+        return any(self.is_own_file(value) for _, value in fields_of(arguments, ()))
 
     def is_a_sample(self, value: Any) -> bool:
         return bool(self.scratch and self.is_own_file(value) and value not in self.scratch.made_files())

@@ -72,7 +72,7 @@ class ArgumentBuilder:
         self._is_in_own_file = self._is_in_own_thing = False
         arguments = self._built()
         ids = [value for name, value in arguments.items() if value in self._own.ids_for(name, self.tool.name)]
-        self._is_in_own_file = any(map(self._own.is_own_file, arguments.values()))
+        self._is_in_own_file = self._own.names_own_file(arguments)
         self._is_in_own_thing = self._is_in_own_file or bool(ids)
         # Inside a thing of the audit's own, the other arguments have more to choose from.
         return self._built() if self._is_in_own_thing else arguments
@@ -84,6 +84,10 @@ class ArgumentBuilder:
     def handles_for(self, name: str, kind: Words) -> list[Handle]:
         """The audit's own things of this kind that the parameter can name."""
         return [one for one in self._own.handles_for(name, self.tool.name) if one.kind == kind]
+
+    def is_a_guessed_id(self, name: str, value: Any) -> bool:
+        is_real = name in self.given or str(value) in map(str, self._real_values(name))
+        return words_of(name)[-1:] == ["id"] and type(value) in (str, int) and not is_real
 
     def names_another_thing(self, place: Place) -> bool:
         handles = self._own.handles_for(_name_at(place), self.tool.name)
