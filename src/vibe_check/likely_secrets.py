@@ -7,7 +7,7 @@ _VALUE = r"""(?:\\?(?P<quote>["'])(?P<quoted>[^\n]{1,200}?)\\?(?P=quote)|(?P<bar
 _ARGUMENTS = r"\b[^\n|;&]{0,200}?[ ]"
 _REFERENCE = re.compile(r"[$<{%/~-]|\.\.?/|\[masked\]|[A-Za-z_][\w.]*[(\[](?:$|[\w.]*[)\]]$)")
 # What `grep -n`, a diff or a client's file reader puts before a line, and its indent.
-_LINE_START = r"(?:^|\\n)(?:[^\s:]{0,200}[:-])??[ ]{0,8}(?:\d{1,7}[:→\t|-])?[-+>]?[ \t]{0,40}"
+_LINE_START = r"(?:^|\\n)(?:[^\s:\\]{0,200}[:-])??[ ]{0,8}(?:\d{1,7}[:→\t|-])?[-+>]?[ \t]{0,40}"
 _LINE_END = r"(?=[ \t]*(?:\r?$|\\n|[ ]#))"
 _VARIABLE = (
     r"(?<![\w?&])[A-Z0-9_]{0,60}(?:PASSWORD|PASSWD|SECRET|SECRET_KEY)="
@@ -24,12 +24,12 @@ _NAME_AND_VALUE = (
     r"""name\\?"?: *\\?["']?[\w.-]{0,60}"""
     r"(?i:pass(?:word|wd)?|secret|token|(?:api|access|private|secret)_?key)"
     r"""\\?["']?,?(?:\s|\\n)++[^\n"']{0,200}?\\?"?value\\?"?: *"""
-    r"""(?:\\?(?P<quote>["'])(?P<quoted>[^\n]{1,500}?)\\?(?P=quote)|(?P<bare>[^\n\r"'\\]{1,500}))"""
+    r"""(?:\\?(?P<quote>["'])(?P<quoted>[^\n]{1,500}?)\\?(?P=quote)|(?P<bare>[^\n\r"'\\]{1,500}+(?<!,)))"""
 )
 # hostname:port:database:username:password
 _PGPASS_LINE = (
     r"(?m)(?<![\w.*/-])(?:[A-Za-z][\w.-]{0,200}|\d+(?:\.\d+){3}|\*):(?:543\d|6432|\*)(?::[\w*@.-]{1,63}){2}:"
-    rf"(?P<bare>(?:(?!\\n)[^\s\"']){{1,200}})(?=[\"']|{_LINE_END})"
+    rf"(?P<bare>(?:[^\s\"':\\]|\\[:\\]){{1,200}}+)(?=[\"']|{_LINE_END})"
 )
 # Whatever stands before each line: the lines that have a run of base64, and the short one before the end.
 _KEY_LINES = (
@@ -76,7 +76,7 @@ _IF_RANDOM = (
     (("pwd=", "accountkey="), rf"(?i:\b(?:pwd|accountkey))={_VALUE}"),
     (("passw",), rf"""(?i:passw(?:or)?d)\\?["']? ?[:= ] ?(?=\\?["']){_VALUE}"""),
     (("cookie:",), r"""(?i:cookie): (?P<bare>[\w.-]{1,100}=[^\n"'`\\]{8,4000})"""),
-    (("@",), r"://[^\s/:@]{0,100}:(?P<bare>[^\s/\"',]{1,200})@"),
+    (("@",), r"://[^\s/:@\",]{0,100}:(?P<bare>[^\s/\"',]{1,200})@"),
     (("@",), r"://(?P<bare>[\w-]{20,200})@"),
 )
 

@@ -14,7 +14,7 @@ _KNOWN_FORMATS = re.compile(
     r"""
       -----BEGIN\ [A-Z ]{0,20}PRIVATE\ KEY(?:\ BLOCK)?-----(?:\s|\\[rn])+[A-Za-z0-9+/=:,\s\\-]{40,}
     | (?:(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=%[0-3][0-9A-F]))(?:
-          sk-(?=[A-Za-z_-]{0,60}\d)[A-Za-z0-9_-]{20,}
+          sk-(?!ssh-|ecdsa-)(?=[A-Za-z_-]{0,60}\d)[A-Za-z0-9_-]{20,}
         | sk-(?:ant|proj|or)-[A-Za-z0-9_-]{20,}
         | sk-[A-Za-z0-9]{32,}
         | [sr]k_(?:live|test)_[A-Za-z0-9]{16,}
@@ -37,7 +37,7 @@ _KNOWN_FORMATS = re.compile(
 _FORMAT_HINT = re.compile(
     r"-----B|sk-|k_|A[KS]IA|AIza|gh._|_pat_|glpat|glrt|xox|npm_|hf_|whsec|vct_|pypi-|SG\.|eyJ"
 )
-_URL_PASSWORD = re.compile(r"://[^\s/:@]{0,100}:(?P<value>[^\s/@]{1,200})@")
+_URL_PASSWORD = re.compile(r"://[^\s/:@\",]{0,100}:(?P<value>[^\s/@\"]{1,200})@")
 _SECRET_NAME = re.compile(
     r"pass(?:word|wd|phrase)|secret|token|(?:api|access|private)[_ -]?key|authorization|bearer"
 )
@@ -55,7 +55,7 @@ _PLACEHOLDER = re.compile(
 _AWS_SECRET = re.compile(r"(?=.*[A-Z])(?=.*[a-z])[A-Za-z0-9/+]{40}")
 # In source code, what follows `privateKey:` is a type or another variable.
 _TYPE_OR_VARIABLE = re.compile(
-    r"(?:(?:Big)?(?:Uint|Int)\d+Array|[\w:]+<.*|(?:bytes|[uUiI](?:nt)?)\d+|\w*(?:[a-z\d]Key|_key|Token|_token|Bytes))\W*"
+    r"(?:(?:Big)?(?:Uint|Int)\d+Array|[\w:]+<.*|(?:bytes|[uUiI](?:nt)?)\d+|\w*(?:[a-z\d]Key|_key|Token|_token|Bytes|Seed))\W*"
 )
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{16,}={0,2}")
 _COLOUR = re.compile(r"(?:\x1b|\\u001[bB]|\\x1[bB]|\\033)\[[\d;]*[mK]")
