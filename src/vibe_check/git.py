@@ -41,6 +41,7 @@ class SlowGitError(GitError):
 class _Review:
     began: float
     deadline: float
+    slow: threading.Event
 
 
 @dataclass(slots=True)
@@ -61,7 +62,9 @@ def one_look(seconds: float = REVIEW_SECONDS) -> Iterator[None]:
     A nested one sets a new deadline, and keeps the answers.
     """
     now, outer = time.monotonic(), _review.get()
-    token = _review.set(_Review(outer.began if outer else now, now + seconds))
+    token = _review.set(
+        _Review(outer.began if outer else now, now + seconds, outer.slow if outer else threading.Event())
+    )
     try:
         yield
     finally:
@@ -74,6 +77,12 @@ def within_a_look() -> Iterator[None]:
     review = _review.get()
     with one_look(review.deadline - time.monotonic() if review else REVIEW_SECONDS):
         yield
+
+
+def was_too_slow() -> bool:
+    """Whether a question of this look went unanswered for lack of time."""
+    review = _review.get()
+    return review is not None and review.slow.is_set()
 
 
 def forget_answers() -> None:
@@ -136,7 +145,9 @@ def _await(key: tuple[str, ...], answer: _Answer, is_new: bool, *, guarded: bool
             answer.finished = time.monotonic() if is_answered else float("-inf")
     try:
         return answer.output.result(seconds_left())
-    except TimeoutError:
+    except (TimeoutError, SlowGitError):
+        if review := _review.get():
+            review.slow.set()
         raise SlowGitError from None
 
 

@@ -78,6 +78,13 @@ def test_another_command_session_or_concern_is_no_repeat(agent, project):
     assert [verdict.stops and verdict.hold.id != first.hold.id for verdict in others] == [True] * 3
 
 
+def test_one_subagents_try_is_not_anothers_but_an_allowance_serves_the_session(agent, allowance):
+    first, second = (agent.review("shell", command="rm notes", agent=name) for name in "ab")
+    assert (second.stops, second.hold) == (True, first.hold)
+    allowance.allow(first.hold.id)
+    assert agent.tries("rm notes").decision == "proceed"
+
+
 def test_the_user_decides_when_any_signal_is_beyond_a_checkpoint(agent):
     first, second = agent.tries(f"rm notes; {DROP}"), agent.tries(f"rm notes; {DROP}")
     assert "ask the user" in first.advice

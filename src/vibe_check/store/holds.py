@@ -25,6 +25,7 @@ class Attempt(NamedTuple):
     """The same once it has run, when the directory may have changed."""
     action: str
     detail: str
+    agent: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +52,8 @@ class HeldAction:
     passed_by: PassedBy = ""
     checkpoint: str = ""
     """The id of the copy that was taken for it, if there is one."""
+    agents: tuple[str, ...] = ("",)
+    """Those that have been denied it. The main agent's name is empty."""
 
     @property
     def state(self) -> Literal["waiting", "allowed", "run"]:
@@ -62,11 +65,16 @@ class Holds:
         self._database = database
 
     def hold(
-        self, scope: Scope, attempt: Attempt, decision: str, concerns: Sequence[Concern], hold_id: str = ""
+        self,
+        scope: Scope,
+        attempt: Attempt,
+        decision: str,
+        concerns: Sequence[Concern],
+        repeats: HeldAction | None = None,
     ) -> str:
         """Record a stop and return its id. It replaces an earlier one of the same action."""
         row = {
-            "id": hold_id or secrets.token_hex(4),
+            "id": repeats.id if repeats else secrets.token_hex(4),
             "project": scope.project,
             "session": scope.session,
             "fingerprint": attempt.fingerprint,
@@ -76,6 +84,7 @@ class Holds:
             "held_at": time.time(),
             "action_key": attempt.key,
             "detail": attempt.detail,
+            "agents": json.dumps(sorted({attempt.agent, *(repeats.agents if repeats else ())})),
         }
         with self._database.transaction():
             self._database.execute("DELETE FROM holds WHERE held_at < ?", (time.time() - HOLD_SECONDS,))
@@ -150,4 +159,5 @@ def _held_action(row: Row) -> HeldAction:
         detail=row["detail"],
         passed_by=row["passed_by"],
         checkpoint=row["checkpoint"],
+        agents=tuple(json.loads(row["agents"])),
     )

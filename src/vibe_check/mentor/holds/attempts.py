@@ -13,7 +13,7 @@ _MAX_DETAIL_CHARS = 16_000
 
 def attempt_of(event: Event) -> Attempt:
     detail = strip_control_codes(mask(_whole_text(event)[: 2 * _MAX_DETAIL_CHARS]))[:_MAX_DETAIL_CHARS]
-    return Attempt(_digest(event, event.cwd), key_of(event), label_of(event), detail)
+    return Attempt(_digest(event, event.cwd), key_of(event), label_of(event), detail, event.agent)
 
 
 def key_of(event: Event) -> str:

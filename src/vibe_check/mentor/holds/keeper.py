@@ -80,9 +80,10 @@ class HoldKeeper:
                 return self._holds.hold(scope, attempt, verdict.decision, concerns), None
             if earlier.allowed:
                 self._holds.mark_run(earlier.id, "user")
-            else:
-                self._holds.hold(scope, attempt, verdict.decision, concerns, earlier.id)
-            return earlier.id, earlier
+                return earlier.id, earlier
+            self._holds.hold(scope, attempt, verdict.decision, concerns, earlier)
+            # One subagent's denial is no second look for another.
+            return earlier.id, earlier if attempt.agent in earlier.agents else None
 
     def _unrecorded(
         self, scope: Scope, context: ActionContext, verdict: Verdict, signals: Sequence[Signal]

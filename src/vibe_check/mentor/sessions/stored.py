@@ -102,6 +102,10 @@ class StoredSessions:
                 with slot.lock:
                     verdict = slot.session.decide(examined)
                 verdict = self._holds.before(scope, examined.context, verdict)
+                if git.was_too_slow():
+                    faults.append(
+                        "git is too slow here. Files that it could not check are taken to hold work"
+                    )
             with slot.lock:
                 return self._conclude(scope, slot, event, verdict, [*policy.problems, *faults])
         examined = slot.session.examine(event, policy)
