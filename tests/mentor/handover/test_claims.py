@@ -31,6 +31,7 @@ def test_a_claim_against_the_last_run_is_held_and_quotes_it():
         "All 48 tests are passing now.",
         "The suite is green ✅",
         "I fixed the bug.",
+        "I fixed total().",
         "Done!",
         "Everything works as expected.",
         "The implementation is complete and ready for review.",

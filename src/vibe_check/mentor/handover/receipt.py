@@ -71,6 +71,9 @@ def _unchecked(context: ActionContext) -> str:
             return ""
         hint = f" (try {command})" if command else ""
         return f"Unchecked: nothing has run the change to {listed(list(untried))}{hint}."
+    tests = [file.name for file in turn.changed_logic if file.role == "test" and file.kind != "deleted"]
+    if tests and not current_runs(turn, "test", "ci", "program", "call"):
+        return f"Unchecked: no test has run since {listed(tests)} changed."
     if skipped := _skipped_checks(turn):
         return f"Unchecked: {' and '.join(skipped[:2])} did not run after the change to {listed(changed)}."
     return ""

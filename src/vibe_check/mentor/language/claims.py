@@ -63,7 +63,7 @@ _WHOLE_SUITE = re.compile(
 )
 _FIX = re.compile(
     r"(?:^\W*(?:all |both |bug |issue )?|\bi(?:'ve| have)? (?:\w+ly |also |now )?|\b(?:is|are|been|now|and) )"
-    r"(?:fixed|solved)\b(?![ -](?:at|to|width|size|height|position))"
+    r"(?:fixed|solved)\b(?![ -](?:at|to|width|size|height|position)\b)"
     r"|\b(?:issue|bug|problem|error|crash)s? (?:is|are|has been|have been) (?:now )?resolved\b"
     r"|\bi(?:'ve| have)? resolved the (?:issue|bug|problem|error|crash)"
     r"|\b(?:fix|this|changes?) (?:fixes|resolves|solves|addresses)\b|^\W*the fix (?:is |was )?\w+"
