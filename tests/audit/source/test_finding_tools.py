@@ -315,3 +315,14 @@ def test_an_exported_class_is_not_taken_for_a_tool_by_its_name():
         import * as tools from "./tools.js";
         for (const tool of Object.values(tools)) server.tool(tool.name, tool.run);""")
     assert names(files | {"tools.ts": 'export class Helper {}\nexport const a = { name: "add" };'}) == ["add"]
+
+
+@pytest.mark.parametrize(("caller", "name"), [("create(settings.prefix)", "add"), ('create("my")', "my_add")])
+def test_a_prefix_is_at_its_default_unless_a_caller_gives_one(caller, name):
+    files = python(f"""
+        def create(prefix: str = ""):
+            start = prefix + "_" if prefix else ""
+            @mcp.tool(name=start + "add")
+            def add(): ...
+        {caller}""")
+    assert names(files) == [name]

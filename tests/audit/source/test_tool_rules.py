@@ -147,3 +147,14 @@ def test_a_zod_schema_is_read_through_its_converter(field, count):
 def test_an_array_without_items_is_seen_in_source(option, count):
     files = go(f'func main() {{ s.AddTool(mcp.NewTool("weigh", mcp.WithArray("grams", {option})), nil) }}')
     assert len(found(files, "array-without-items")) == count
+
+
+@pytest.mark.parametrize(("summary", "count"), [("", 1), ("Batch done.\\nMoved: 3\\nLeft: 1\\n\\n", 0)])
+def test_an_exception_at_the_end_of_a_summary_is_no_failure(summary, count):
+    files = python(f"""
+        @mcp.tool
+        def move():
+            try: work()
+            except OSError as error: return f"{summary}Note {{error}}"
+    """)
+    assert len(found(files, "returns-failure-as-success")) == count

@@ -32,7 +32,7 @@ _FOREIGN_FOLDER = re.compile(
 )
 # Deeper down, these are as likely to be part of the server: `src/tools/build/`.
 _FOREIGN_BESIDE_MANIFEST = re.compile(
-    r"scripts?|docs?|build|out|target|bench(?:es|marks?)?|demos?|evals?|spec|coverage|obj"
+    r"scripts?|docs?|build|out|target|bench(?:es|marks?)?|demos?|evals?|spec|coverage|obj|buildSrc"
 )
 _FOREIGN_FILE = re.compile(
     r".*(?:\.d\.[cm]?ts|[.-](?:min|bundle)\.[cm]?js|_pb2\w*\.py|\.pb\.go|\.(?:gen|generated)\.\w+)"

@@ -68,6 +68,8 @@ def _is_logging(node: n.Node) -> bool:
 def _is_incidental(attempt: n.Try) -> bool:
     """Tidying up, or trying to parse something, may fail without the tool having failed."""
     match attempt.body.body:
+        case [n.Assign(_, n.Constant())]:
+            return True
         case [n.Call(callee) | n.Assign(_, n.Call(callee))] if isinstance(callee, n.Member | n.Name):
             return _MAY_FAIL.search(callee.name) is not None
     return False

@@ -24,6 +24,7 @@ _WRAPPERS = frozenset(
 _ERROR_FLAGS = ("isError", "is_error", "IsError")
 _MAX_DEPTH = 6
 _MAX_MESSAGE_CHARS = 200
+_MAX_MESSAGE_LINES = 4
 
 
 def failure_sent_as_success(value: Value, depth: int = 0) -> str | None:
@@ -62,7 +63,11 @@ def _is_readable(value: Value) -> bool:
 def _failure_in_text(value: str | Text) -> str | None:
     text = outline(value, "X")
     parts = value.parts if isinstance(value, Text) else [value]
-    quotes_exception = len(text) < _MAX_MESSAGE_CHARS and any(map(_is_exception, parts))
+    quotes_exception = (
+        len(text) < _MAX_MESSAGE_CHARS
+        and text.count("\n") < _MAX_MESSAGE_LINES
+        and any(map(_is_exception, parts))
+    )
     # What starts with some other unknown part could say anything.
     has_known_start = isinstance(parts[0], str) or _is_exception(parts[0])
     return outline(value) if has_known_start and (quotes_exception or failure_in(text)) else None

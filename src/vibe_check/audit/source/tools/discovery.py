@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeGuard
 
 from vibe_check.audit.source.resolver.frames import Frame, Invocation
 from vibe_check.audit.source.resolver.modules import Program
@@ -12,6 +13,7 @@ from vibe_check.audit.source.resolver.values import (
     Closure,
     List,
     Record,
+    Text,
     Type,
     Unknown,
     Value,
@@ -50,8 +52,20 @@ class Discovery(Search):
         for method in {it.function: it for it in self._inherited_by_each}.values():
             for kind in implementations(method.owner, self) if method.owner else ():
                 self.run_guarded(replace(method, receiver=kind))
+        self._try_default_prefixes()
         for lister in list(dict.fromkeys(self.wiring.listers)):
             self._read_list(lister)
+
+    def _try_default_prefixes(self) -> None:
+        """`create_server(prefix="")` names its tools by that default, unless a caller gives another."""
+        named = {found.site for found in self.definitions if known_text(found.name)}
+        partly = (it for it in self.definitions if isinstance(it.name, Text) and it.site not in named)
+        roots = {it.root.function: it.root for it in partly if isinstance(it.root, Closure)}
+        for root in roots.values():
+            slots = root.function.parameters
+            given = [it.default.value if _is_text(it.default) else self.blank(it, root.scope) for it in slots]
+            if any(isinstance(value, str) for value in given):
+                self.enter(root, Invocation(root, given, {}, Frame(root.scope)))
 
     def function(self, node: n.Function, frame: Frame) -> Value:
         closure = Closure(node, frame.scope)
@@ -240,6 +254,10 @@ class Discovery(Search):
                     self.definitions.append(
                         replace(found, server=server, is_certain=True, branches=(), root=lister)
                     )
+
+
+def _is_text(node: n.Node | None) -> TypeGuard[n.Constant]:
+    return isinstance(node, n.Constant) and isinstance(node.value, str)
 
 
 def _takes_context(value: Value) -> bool:

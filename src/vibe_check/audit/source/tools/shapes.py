@@ -19,7 +19,19 @@ from vibe_check.audit.source.resolver.values import (
 from vibe_check.audit.source.tools.model import Definition, closure_in
 
 _SCHEMA_KEYS = ("inputSchema", "input_schema", "InputSchema", "RawInputSchema", "parameters", "schema")
-_HANDLER_KEYS = ("handler", "execute", "handle", "run", "callback", "cb", "invoke", "call", "Handler", "fn")
+_HANDLER_KEYS = (
+    "handler",
+    "execute",
+    "handle",
+    "run",
+    "callback",
+    "cb",
+    "invoke",
+    "call",
+    "Handler",
+    "fn",
+    "logic",
+)
 _NAME_MEMBERS = ("name", "toolName", "tool_name", "Name", "NAME", "get_name", "getName")
 _SCHEMA_MEMBERS = (*_SCHEMA_KEYS, "argsShape", "args_schema", "get_input_schema", "getInputSchema")
 _HANDLER_METHOD = re.compile(
