@@ -26,11 +26,11 @@ def permission(stdout):
     return json.loads(stdout).get("hookSpecificOutput", {}).get("permissionDecision")
 
 
-def wait_for(condition, seconds=30):
+def wait_for(condition, seconds=30, pause=0.02):
     deadline = time.monotonic() + seconds
     while not (outcome := condition()):
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.02)
+        time.sleep(pause)
     return outcome
 
 
