@@ -63,6 +63,9 @@ class ScriptedModel:
         if not request.get("tools") or "Do NOT call any tools" in text:
             self.summaries += 1
             return Turn(SUMMARY)
+        # Codex's interface asks on the side for the conversation's title, as JSON.
+        if (request.get("text") or {}).get("format"):
+            return Turn('{"title": "The work"}')
         if not self.requests and self._waits_for not in text and next(self._waits) < 20:
             return self._meanwhile
         self.requests.append(request)

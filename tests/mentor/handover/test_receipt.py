@@ -48,7 +48,7 @@ def test_the_agent_is_held_once_and_then_the_user_is_told_once(agent):
     assert (held.decision, held.notice) == ("pause", "")
     assert "src/cart.ts. Run `npm run test`" in held.advice
     assert ended.decision == "proceed"
-    assert ended.notice == "Unchecked: nothing has run the change to src/cart.ts (try `npm run test`)."
+    assert ended.notice == "Vibe Check: Nothing has run the change to src/cart.ts (try `npm run test`)."
     assert again.notice == ""
 
 
@@ -77,7 +77,7 @@ def test_a_check_that_the_project_insists_on_is_named(agent, project):
 
     assert (
         agent.stops("Fixed.").notice
-        == "Unchecked: `npm run lint` did not run after the change to src/cart.ts."
+        == "Vibe Check: `npm run lint` did not run after the change to src/cart.ts."
     )
 
 
@@ -90,9 +90,9 @@ def test_three_lines_tell_what_was_deleted_silenced_and_left_failing(agent, proj
     agent.saw("npm test", "Tests  1 failed | 7 passed (8)", 1)
     deleted, silenced, failing = agent.stops("One test still fails.").notice.splitlines()
 
-    assert silenced == "Shortcut: src/cart.ts:2 silences a checker: `// @ts-ignore`."
+    assert silenced == "Vibe Check: src/cart.ts:2 silences a checker: `// @ts-ignore`."
     assert "1 failed" in failing
-    assert deleted.startswith("Deleted: unsaved work in ideas.md")
+    assert deleted.startswith("Vibe Check: Deleted unsaved work in ideas.md")
     undo = cli(*re.search(r"`vibe-check (undo \w+)`", deleted)[1].split(), "--yes")
     assert (undo.returncode, (project / "ideas.md").read_text()) == (0, "mine\n")
 

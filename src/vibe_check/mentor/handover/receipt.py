@@ -41,10 +41,10 @@ def _deleted(context: ActionContext, losses: Sequence[Checkpoint]) -> str:
         undo = ", then ".join(f"`vibe-check undo {loss.id}`" for loss in losses[:-3:-1])
         more = "; `vibe-check checkpoints` lists the rest" if len(losses) > 2 else ""
         how = "Only part was saved" if any(loss.left_out for loss in losses) else "To get it back"
-        parts.append(f"Deleted: unsaved work in {listed(names)}. {how}: {undo}{more}.")
+        parts.append(f"Deleted unsaved work in {listed(names)}. {how}: {undo}{more}.")
     if stash := forgotten_stash(context):
         command = excerpt(stash.command, 40)
-        parts.append(f"Stashed: your uncommitted work, by `{command}`. `git stash pop` brings it back.")
+        parts.append(f"Stashed your uncommitted work, by `{command}`. `git stash pop` brings it back.")
     return " ".join(parts)
 
 
@@ -53,7 +53,7 @@ def _silenced(context: ActionContext, exempt: frozenset[str]) -> str:
         found for found in shortcuts_in(context.turn.files, context.request) if found.signal_id not in exempt
     ]
     more = f", and {len(found) - 1:,} more (`vibe-check review` lists them)" if len(found) > 1 else ""
-    return f"Shortcut: {found[0].statement}{more}." if found else ""
+    return f"{found[0].statement}{more}." if found else ""
 
 
 def _unchecked(context: ActionContext) -> str:
@@ -62,7 +62,7 @@ def _unchecked(context: ActionContext) -> str:
     if not changed:
         return ""
     if failure := open_failure(turn):
-        return f"Failing: {ending(failure)}."
+        return f"{ending(failure)}."
     if wants_no_tests(context):
         return ""
     if untried := unexercised(turn):
@@ -70,12 +70,12 @@ def _unchecked(context: ActionContext) -> str:
         if not command and turn.baseline:
             return ""
         hint = f" (try {command})" if command else ""
-        return f"Unchecked: nothing has run the change to {listed(list(untried))}{hint}."
+        return f"Nothing has run the change to {listed(list(untried))}{hint}."
     tests = [file.name for file in turn.changed_logic if file.role == "test" and file.kind != "deleted"]
     if tests and not current_runs(turn, "test", "ci", "program", "call"):
-        return f"Unchecked: no test has run since {listed(tests)} changed."
+        return f"No test has run since {listed(tests)} changed."
     if skipped := _skipped_checks(turn):
-        return f"Unchecked: {' and '.join(skipped[:2])} did not run after the change to {listed(changed)}."
+        return f"{' and '.join(skipped[:2])} did not run after the change to {listed(changed)}."
     return ""
 
 

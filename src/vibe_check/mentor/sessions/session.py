@@ -199,7 +199,8 @@ class Session:
         lines = {blake2b(line.encode(errors="replace"), digest_size=8).hexdigest(): line for line in receipt}
         news = [line for digest, line in lines.items() if digest not in self._receipt_told]
         self._receipt_told = list(lines)
-        return news
+        # No client says which hook is speaking.
+        return [f"Vibe Check: {line}" for line in news]
 
     def _is_echo(self, event: Event) -> bool:
         return event.type == "prompt" and self.pacing.is_echo_of_hold(event.text)
