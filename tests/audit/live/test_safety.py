@@ -128,3 +128,15 @@ def test_a_write_tool_is_given_nothing_that_was_there_before(tmp_path):
     assert [parts[-1].startswith("vibe_check_audit-") for parts in scratch] == [True]
     assert not Path(*scratch.pop()).exists()
     assert [path.name for path in folder.iterdir()] == ["thesis.txt"]
+
+
+def test_inside_its_own_file_a_write_tool_takes_hints_but_none_that_runs_or_deletes():
+    properties = {
+        "path": {"type": "string"},
+        "operation": {"type": "string", "description": "For example 'purge_all' or 'trim'"},
+        "script": {"type": "string", "examples": ["deploy everything"]},
+    }
+    closed = WRITES | {"openWorldHint": False}
+    editor = tool("apply", properties, annotations=closed, valid=refusal("No"))
+    calls = json.dumps(audited(editor, options={"include_destructive": True}).calls("apply"))
+    assert ("trim" in calls, "purge_all" in calls, "deploy" in calls) == (True, False, False)

@@ -205,7 +205,7 @@ class Reality:
 
     def _learn(self, trial: Trial, call: Call) -> None:
         self._seen.learn_reply(trial.tool.name, call.arguments, call.reply)
-        self._own.learn(trial.name, call.arguments, call.reply, creates=trial.role == Role.CREATES)
+        self._own.learn(trial.name, call.arguments, call.reply, trial.role)
         self._writes += trial.role != Role.READS
 
 

@@ -19,6 +19,7 @@ from vibe_check.audit.live.inputs.fields import (
 from vibe_check.audit.live.inputs.guesses import FRESH_NAME
 from vibe_check.audit.live.inputs.known import KnownValues
 from vibe_check.audit.live.inputs.scratch import Scratch
+from vibe_check.audit.live.roles import Role
 
 _IDS = frozenset({"id", "uuid"})
 _MAX_FIELDS = 2_000
@@ -37,7 +38,7 @@ class OwnThings:
     def __init__(self, scratch: Scratch | None = None) -> None:
         self.scratch = scratch
         self.in_files = KnownValues(is_local=False)
-        """What tools said of the audit's own files, such as the names of a workbook's sheets."""
+        """What tools read out of the audit's own files, such as the names of a workbook's sheets."""
         self._handles: list[Handle] = []
         self._foreign: set[tuple[Words, str]] = set()
         self._given: set[str] = set()
@@ -47,8 +48,8 @@ class OwnThings:
         """What the user names in their arguments is theirs, whatever a tool then writes into it."""
         self._given.update(str(value) for _, value in fields_of(given, ()))
 
-    def learn(self, tool: str, arguments: Mapping[str, Any], reply: Reply, *, creates: bool) -> None:
-        if creates:
+    def learn(self, tool: str, arguments: Mapping[str, Any], reply: Reply, role: Role) -> None:
+        if role == Role.CREATES:
             for words, value in fields_of(arguments, subject_of(tool)):
                 if is_fresh(value) and words and not os.path.isabs(value):
                     self._labels.add((words[-1], value))
@@ -58,7 +59,7 @@ class OwnThings:
                 self._keep(handle)
         for kind, record in islice(records_in(data_in(reply), subject_of(tool)), _MAX_FIELDS):
             self._learn_record(kind, record)
-        if self.names_own_file(arguments):
+        if role == Role.READS and self.names_own_file(arguments):
             self.in_files.learn_reply(tool, arguments, reply)
 
     def handles_for(self, name: str, tool: str) -> list[Handle]:

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from vibe_check.audit.findings import ToolRecord
+from vibe_check.audit.listing.annotations import deleting_word
 from vibe_check.audit.listing.names import words_of
 from vibe_check.audit.listing.schema_tree import Schema, list_at, properties_of, required_of, walk
 from vibe_check.audit.live.inputs import guesses, paths, patterns
@@ -28,6 +29,7 @@ _MAX_VALUES = 2_000
 _IDENTIFIER = re.compile(r"(?:id|name|key|slug|number)s?$", re.IGNORECASE)
 _DEMANDS = re.compile("required|must|provide|missing|need", re.IGNORECASE)
 _TAKEN = re.compile("already|duplicate|taken", re.IGNORECASE)
+_IS_RUN = frozenset({"command", "cmd", "script", "code", "sql", "query", "statement", "arg"})
 _CHOOSES_A_MODE = frozenset({"type", "kind", "mode", "format", "style", "operation"})
 
 
@@ -304,7 +306,7 @@ class ArgumentBuilder:
             unsafe = guesses.LIKELY_TO_EXIST | (frozenset() if self._is_in_own_thing else guesses.POSITIONS)
             yield from (value for value in inferred if value not in unsafe)
             if self._may_take_hints(name):
-                yield from (*hinted, *quoted)
+                yield from (hint for hint in (*hinted, *quoted) if not deleting_word(str(hint)))
         else:
             yield from (*real, *hinted) if _IDENTIFIER.search(name) else (*hinted, *real)
             yield from (*guesses.by_format(shape), *quoted, *inferred)
@@ -318,6 +320,8 @@ class ArgumentBuilder:
 
     def _may_take_hints(self, name: str) -> bool:
         """Whether a write tool stays inside the audit's own thing, whatever this parameter is given."""
+        if not _IS_RUN.isdisjoint(singular_words(name)):
+            return False
         is_closed = (self.tool.annotations or {}).get("openWorldHint") is False
         is_a_mode = not _CHOOSES_A_MODE.isdisjoint(words_of(name)[-1:])
         return (self._is_in_own_file and is_closed) or (self._is_in_own_thing and is_a_mode)
