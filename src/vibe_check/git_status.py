@@ -92,7 +92,7 @@ def blob_name(path: str, algorithm: str = "sha1") -> str:
 def _change(record: str) -> Change:
     is_conflict = record[0] == "u"
     *fields, name = record.split(" ", 10 if is_conflict else 8)
-    in_index, in_tree = fields[1]
+    in_index, in_tree = fields[1][0], fields[1][1]
     is_staged_only = not is_conflict and in_index in "AMT" and in_tree != "."
     blob = Blob(fields[7], int(fields[4], 8)) if is_staged_only else None
     return Change(name, in_index not in ".D", in_tree not in ".D", fields[6], blob)

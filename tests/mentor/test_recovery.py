@@ -1,10 +1,14 @@
 """Each command here really runs, in the test's own folder, and is then undone."""
 
+import json
 import os
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
+from hashlib import sha256
+from pathlib import Path
 
 import pytest
 
@@ -310,7 +314,7 @@ def test_routine_checkpoints_never_evict_a_promised_one(agent, project, settings
     for number in range(6):
         put(project / "changing", os.urandom(4_500))
         agent.told(f"Step {number}")
-    assert sum(path.stat().st_size for path in (settings.home / "checkpoints/objects").iterdir()) <= 13_000
+    assert sum(path.stat().st_size for path in (settings.home / "checkpoints/objects").iterdir()) <= 10_000
     agent.undo(promised)
     assert (project / "only").read_bytes() == b"1" * 4_000
     put(project / "more", b"2" * 7_000)
@@ -323,3 +327,31 @@ def test_a_branch_that_was_merged_as_one_commit_may_go(agent, run):
     assert agent.tries("git branch -D side").stops
     run("git merge -q --squash side; git commit -qm Squashed; echo 3 > app.py; git commit -qam Later")
     assert agent.tries("git branch -D side").decision == "proceed"
+
+
+def test_what_was_deleted_comes_back_even_if_no_new_checkpoint_can_be_saved(agent, project, run, settings):
+    run("echo one > a; echo two > b")
+    agent.insists("rm a b")
+    run("echo newer > a")
+    (settings.home / "checkpoints/pending").rmdir()
+    put(settings.home / "checkpoints/pending", "in the way")
+    assert list(agent.undo().blocked) == [str(project / "a")]
+    assert run("cat a b") == "newer\ntwo\n"
+
+
+def test_a_checkpoint_in_the_first_releases_format_is_restored(agent, project, settings):
+    files = {str(project / name): name.encode() for name in ("app.db", "app.db-wal")}
+    files[str(project / "app.db")] = b"SQLite format 3\0"
+    entries = {
+        path: ["file", sha256(content).hexdigest(), 0o644, len(content)] for path, content in files.items()
+    }
+    for content in files.values():
+        put(settings.home / "checkpoints/objects" / sha256(content).hexdigest(), content)
+    manifest = {"id": "0a1b2c3d", "project": str(project), "reason": "pause", "taken_at": time.time()}
+    manifest |= {"label": "rm app.db*", "commit": "", "entries": entries}
+    manifest |= {"staged": {}, "folders": {}, "left_out": {}, "stamps": {}}
+    folder = settings.home / "checkpoints/manifests" / sha256(bytes(project)).hexdigest()[:16]
+    put(folder / f"{time.time():020.6f}-pause-0a1b2c3d.json", json.dumps(manifest))
+    put(project / "app.db-wal", b"app.db-wal").chmod(0o644)
+    agent.undo()
+    assert {path: Path(path).read_bytes() for path in files} == files

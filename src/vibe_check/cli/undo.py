@@ -54,7 +54,11 @@ def command(
         safety = restoration.apply()
     if as_json:
         print_json(
-            {**_summary(checkpoint), **_preview_json(checkpoint, preview), "undoId": safety and safety.id}
+            {
+                **_summary(checkpoint),
+                **_preview_json(checkpoint, preview),
+                "undoId": (safety and safety.id) or None,
+            }
         )
     elif safety:
         _print_outcome(preview, safety)
@@ -114,10 +118,8 @@ def _print_outcome(preview: Preview, safety: Checkpoint) -> None:
     if preview.commits:
         say(f"Recovered {', '.join(kept.name for kept in preview.commits)}. No branch was moved.", "green")
     if preview.changes or not preview.commits:
-        say(
-            f"Changed {counted(len(preview.changes), 'file')}. To reverse: vibe-check undo {safety.id}",
-            "green",
-        )
+        reverse = f" To reverse: vibe-check undo {safety.id}" if safety.id else ""
+        say(f"Changed {counted(len(preview.changes), 'file')}.{reverse}", "green")
     if any(is_database(change.path) for change in preview.changes):
         say("Restart any program that has the database open: it still sees the old file.", "yellow")
 

@@ -49,7 +49,7 @@ class Checkpoints:
                 homes = map(os.path.realpath, (self._settings.home, self._settings.user_home))
                 survey = Survey(capture, never=[home for home in homes if not is_within(root, home)])
                 checkpoint.commit = survey.add_project(root)
-                if previous and previous.holds_the_same_as(checkpoint):
+                if previous and previous.session == session and previous.holds_the_same_as(checkpoint):
                     checkpoint.id = previous.id
             self.archive.prune_when_due()
         return checkpoint
@@ -99,10 +99,15 @@ class Checkpoints:
         """Hold the `paths` that an undo will change, as far as the limits allow. It creates `folders`."""
         checkpoint = _new(project, "undo", label)
         # No pruning here: it could drop the very checkpoint that is about to be restored.
-        with self._storing(), self._capturing(checkpoint, model.UNDO_SECONDS) as capture:
-            for path in paths:
-                capture.add(path, model.MAX_CHECKPOINT_BYTES)
-            checkpoint.folders.update(dict.fromkeys(folders))
+        try:
+            with self._capturing(checkpoint, model.UNDO_SECONDS) as capture:
+                for path in paths:
+                    capture.add(path, model.MAX_CHECKPOINT_BYTES)
+                checkpoint.folders.update(dict.fromkeys(folders))
+        except OSError as error:
+            # What was deleted can still come back, since that replaces nothing.
+            checkpoint.id = ""
+            checkpoint.left_out = dict.fromkeys(paths, f"could not be copied ({error.strerror})")
         return checkpoint
 
     def losses(self, scope: Scope, since: float | None = None) -> list[Checkpoint]:

@@ -75,8 +75,8 @@ def _tips(top: str, name: str) -> Iterator[tuple[str, str, str]]:
             yield from _tips(top, branch if branch.startswith("refs/") else name + "^0")
     elif commit := _commit_of(top, name):
         full = _lines(top, "rev-parse", "--symbolic-full-name", "--verify", "--end-of-options", name)
-        subject = _lines(top, "log", "-1", "--no-show-signature", "--format=%s", commit, "--")
-        yield "".join(full) or "HEAD", commit, "".join(subject)
+        subject = "".join(_lines(top, "log", "-1", "--no-show-signature", "--format=%s", commit, "--"))
+        yield "".join(full) or "HEAD", commit, subject
 
 
 def _survivors(top: str, doomed: set[str], revisions: Sequence[str]) -> set[str]:

@@ -66,7 +66,10 @@ class Restoration:
         return bool(self.preview.changes or self.preview.commits or self._missing_folders())
 
     def apply(self) -> Checkpoint:
-        """Returns the checkpoint that undoes this. What fails moves from `changes` to `blocked`."""
+        """Returns the checkpoint that undoes this, with no id if it could not be saved.
+
+        What fails moves from `changes` to `blocked`.
+        """
         checkpoint, preview, folders = self._checkpoint, self.preview, self._missing_folders()
         paths = [change.path for change in preview.changes]
         safety = self._checkpoints.before_undo(checkpoint.project, paths, folders, f"undo {checkpoint.id}")
