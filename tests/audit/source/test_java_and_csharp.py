@@ -79,9 +79,16 @@ SERVERS = {
     "c# delegates": {
         "Program.cs": """builder.Services.AddMcpServer().WithTools([
             McpServerTool.Create((string text) => text, new() { Name = "add" }),
-            McpServerTool.Create(Notes.ListNotes)]);
+            McpServerTool.Create(typeof(Notes).GetMethod(nameof(Notes.ListNotes)))]);
             static class Notes { public static string ListNotes() => ""; }"""
     },
+    "c# options": csharp("""class Notes { void Configure(McpServerOptions options) {
+        options.Handlers.ListToolsHandler = async (request, token) =>
+            new ListToolsResult { Tools = [new() { Name = "add" }, new() { Name = "list_notes" }] };
+        options.Handlers.CallToolHandler = async (request, token) => {
+            if (request.Params?.Name == "add") return Add();
+            if (request.Params?.Name == "list_notes") return All();
+        }; } }"""),
     "c# handlers": {
         "Program.cs": """builder.Services.AddMcpServer()
             .WithListToolsHandler(async (request, token) => new ListToolsResult {
@@ -357,3 +364,12 @@ def test_a_solution_shares_its_readme_and_keeps_tests_apart():
         "README.md": "An MCP server: Act.",
     }
     assert [it.id for it in audit(files).findings if it.severity != "info"] == ["missing-licence"]
+
+
+def test_both_languages_are_read_in_one_folder_and_a_tool_without_a_handler_is_named():
+    files = java(
+        'class Notes { static final McpSchema.Tool TODAY = McpSchema.Tool.builder().name("today").build(); }'
+    )
+    outcome = audit(files | csharp_tool(""))
+    assert sorted((tool.name, tool.read) for tool in outcome.tools) == [("act", True), ("today", False)]
+    assert outcome.notes[0].endswith("today")

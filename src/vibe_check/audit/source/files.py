@@ -24,7 +24,7 @@ _TEST_FOLDER = re.compile(
 )
 _TEST_FILE = re.compile(
     r"(?:test_.*|.*_test|conftest|tests?)\.py|.*_test\.go|(?:tests?|.*_tests?)\.rs"
-    r"|(?:.*\.(?:test|spec)|tests?)\.[cm]?[jt]sx?|test[-_].*\.[cm]?js|.*(?<!Run)Tests\.cs"
+    r"|(?:.*\.(?:test|spec)|tests?)\.[cm]?[jt]sx?|test[-_].*\.[cm]?js"
 )
 _FOREIGN_FOLDER = re.compile(
     r"\..*|_*(?:fixtures?|examples?|samples?|mocks?|vendor(?:ed)?|generated|snapshots|pycache)_*|testdata"
@@ -158,7 +158,7 @@ def _read_folder(
         ]
     is_top = not folder or any(map(MANIFEST.fullmatch, entries))
     # A tool may be about tests: `tools/test_runs.py`.
-    holds_tools = posixpath.basename(folder) == "tools" and not is_top
+    holds_tools = posixpath.basename(folder).lower() == "tools" and not is_top
     # A Java package may have any name: `com.example`.
     is_java_package = "/main/java/" in f"/{folder}/"
     inner: list[tuple[str, _Ignores, list[str]]] = []
@@ -186,7 +186,7 @@ def _read_folder(
 
 
 def _is_about_tests(entry: os.DirEntry[str]) -> bool:
-    return entry.name == "test" or (
+    return entry.name.lower() == "test" or (
         entry.name.startswith("test_")
         and entry.name.endswith(".py")
         and not os.path.exists(os.path.join(os.path.dirname(entry.path), entry.name[5:]))

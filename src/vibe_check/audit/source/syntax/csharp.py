@@ -14,6 +14,8 @@ _NAMESPACE = re.compile(
     r"(?:global::)?(?:System(?:\.(?:IO|Diagnostics|Net|Http|Text|Json|RegularExpressions|Data|Linq|Threading"
     r"|Tasks|Collections|Generic|Compression|Web|Xml))*|ModelContextProtocol(?:\.(?:Protocol|Server|Types))*)"
 )
+# Setting one of these hands a query to a database, or a handler to the SDK.
+_SET_AS_CALL = frozenset({"CommandText", "ListToolsHandler", "CallToolHandler"})
 _RECEIVER = n.Name("<receiver>")
 
 
@@ -231,8 +233,7 @@ class CSharpCode(ClassLowering):
 
     def _assignment_expression(self, node: Syntax) -> n.Node:
         assignment = self.assignment(node, self.part(node, "right"))
-        if isinstance(assignment.target, n.Member) and assignment.target.name == "CommandText":
-            # Setting this property is how a query is handed to a database, so it counts as a call.
+        if isinstance(assignment.target, n.Member) and assignment.target.name in _SET_AS_CALL:
             return self.call(node, assignment.target, [assignment.value])
         return assignment
 

@@ -6,7 +6,7 @@ import warnings
 from vibe_check.audit.source.resolver.frames import Frame, Invocation
 from vibe_check.audit.source.resolver.interpreter import Interpreter
 from vibe_check.audit.source.resolver.subtypes import subtypes
-from vibe_check.audit.source.resolver.values import List, Record, Type, Unknown, Value
+from vibe_check.audit.source.resolver.values import List, Record, Type, Unknown, Value, outline
 from vibe_check.audit.source.syntax import nodes as n
 
 _LONGEST_NAME = 64
@@ -65,6 +65,8 @@ class Spelling(Interpreter):
         if call.path in ("getClass", "GetType"):
             this = self.find("this", call.frame.scope)
             return this.type if isinstance(this, Record) else None
+        if isinstance(subject, Type) and call.name == "GetMethod":
+            return self.method(subject.lineage(), outline(call.argument(0)), subject)
         if isinstance(subject, Type) and call.name == "__subclasses__":
             return List(list(subtypes(subject, self)), False)
         return subject.node.name if isinstance(subject, Type) and call.name == "getSimpleName" else None

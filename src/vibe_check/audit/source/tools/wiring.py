@@ -4,8 +4,8 @@ from vibe_check.audit.source.resolver.frames import Invocation
 from vibe_check.audit.source.resolver.values import Closure, Unknown, Value, known_text
 from vibe_check.audit.source.tools.model import closure_in
 
-_LISTS = ("list_tools", "ListToolsRequestSchema", "tools/list", "WithListToolsHandler")
-_CALLS = ("call_tool", "CallToolRequestSchema", "tools/call", "WithCallToolHandler")
+_LISTS = ("list_tools", "ListToolsRequestSchema", "tools/list", "WithListToolsHandler", "ListToolsHandler")
+_CALLS = ("call_tool", "CallToolRequestSchema", "tools/call", "WithCallToolHandler", "CallToolHandler")
 
 
 class Wiring:
