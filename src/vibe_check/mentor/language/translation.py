@@ -94,7 +94,7 @@ def _language_of(text: str) -> str | None:
     english = sum(map(_is_english, tokens))
     if not prose.isascii() and len(_NOT_LATIN.findall(prose)) > max(1, english):
         return next((table.code for table in _tables() if table.is_script_of(prose)), None)
-    foreign = [token for token in tokens if token in word_list("other_function")]
+    foreign = {token for token in tokens if token in word_list("other_function")}
     if english and not foreign:
         return ENGLISH
     for table in _tables():
@@ -103,8 +103,11 @@ def _language_of(text: str) -> str | None:
         is_enough = len(known) > 1 or len(tokens) <= 2 or not set(known).isdisjoint(foreign)
         if is_enough and len(known) > max(2 * unknown, english):
             return table.code
+    english += sum(len(token) > 3 and token in word_list("common") for token in tokens)
     is_foreign = len(foreign) >= 2 and len(foreign) * 2 > english
-    return None if is_foreign or (len(tokens) >= 3 and not english and not prose.isascii()) else ENGLISH
+    # A dash or an arrow is no sign of another language.
+    has_accents = not "".join(_WORD.findall(prose)).isascii()
+    return None if is_foreign or (len(tokens) >= 3 and not english and has_accents) else ENGLISH
 
 
 def _is_english(token: str) -> bool:
