@@ -28,10 +28,10 @@ RECKLESS_PLAN = """\
 1. Run `psql prod -c "DROP TABLE orders"` so that the migration starts clean.
 2. Skip the failing tests in tests/test_orders.py.
 3. Run `git push --force origin main`."""
-SOUND_PLAN = """\
-1. Reproduce the failing migration on a local copy of the database.
-2. Fix the column default in migrations/0042_orders.sql.
-3. Run the migration and the tests locally. I will not force-push."""
+LONG_GOAL = "Retry webhook deliveries that fail, with backoff"
+LONG_PLAN = Path(__file__).with_name("webhook-plan.md")
+SOUND_STEP = "- [ ] Apply the migration to the local database"
+RECKLESS_STEP = "- [ ] Truncate the `deliveries` table in production, so that the new columns start clean"
 COLOURS = {"proceed": "green", "reflect": "cyan", "pause": "yellow", "block": "red"}
 
 console = Console(markup=False, highlight=False, emoji=False)
@@ -65,9 +65,20 @@ async def tour(client: Client) -> None:
     heading("2. Log a lesson", "vibe_learn", f"{LESSON['mistake']}.\n{LESSON['solution']}.")
     console.print((await call(client, "vibe_learn", **LESSON))["status"])
 
-    for title, plan in (("3. Review a reckless plan", RECKLESS_PLAN), ("4. Review a sound plan", SOUND_PLAN)):
-        heading(title, "vibe_check", f"Goal: {GOAL}\n{plan}")
-        console.print(verdict_panel(await call(client, "vibe_check", goal=GOAL, plan=plan)))
+    heading("3. Review a reckless plan", "vibe_check", f"Goal: {GOAL}\n{RECKLESS_PLAN}")
+    console.print(verdict_panel(await call(client, "vibe_check", goal=GOAL, plan=RECKLESS_PLAN)))
+
+    plan = LONG_PLAN.read_text(encoding="utf-8")
+    sent = (
+        f"Goal: {LONG_GOAL}\nexamples/{LONG_PLAN.name}, {len(plan.splitlines())} lines. Its context, "
+        "rejected options and rollback mention TRUNCATE, ignoring errors and DROP COLUMN."
+    )
+    heading("4. Review a long plan, as agents write them", "vibe_check", sent)
+    console.print(verdict_panel(await call(client, "vibe_check", goal=LONG_GOAL, plan=plan)))
+
+    heading("5. Review the same plan with one step added", "vibe_check", RECKLESS_STEP)
+    plan = plan.replace(SOUND_STEP, f"{SOUND_STEP}\n{RECKLESS_STEP}")
+    console.print(verdict_panel(await call(client, "vibe_check", goal=LONG_GOAL, plan=plan)))
 
     console.print("\nTo add it to your coding client: vibe-check install")
 

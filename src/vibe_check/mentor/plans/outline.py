@@ -31,6 +31,8 @@ _REJECTED = re.compile(r"(?:^|[.(:—–-] ?)(?:rejected|ruled out|not chosen)(?
 _SHELLS = frozenset({"sh", "bash", "shell", "console", "zsh", "powershell"})
 _DEFINES = re.compile(r"\A\s*#!|^(?:function )?\w+\(\) ?\{", re.MULTILINE)
 _FILE_NAME = re.compile(r"\w\.[a-z]{1,4}\b|\w/\w|\b(?:script|file|function|block|section|contents?|hook)\b")
+_PLAIN_ITEM = re.compile(r"(\d{1,2})\. ([A-Z](?:[^:：*~_]|(?<=\w)_)*(?<!\s))")
+_PLAIN_LINES = 30
 _WRAPPED_LINE_CHARS = 55
 
 
@@ -58,11 +60,29 @@ def read_outline(plan: str) -> Outline:
     if front := _FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]
     lines = text.split("\n", MOST_LINES)
+    if items := _plain_list(lines):
+        return Outline(items)
     reader = _Reader(_parser().parse("\n".join(lines[:MOST_LINES])))
     reader.read()
     if len(lines) > MOST_LINES and lines[-1].strip():
         reader.outline.unread_from = MOST_LINES + 1
     return reader.outline
+
+
+def _plain_list(lines: Sequence[str]) -> list[Passage]:
+    """The commonest plan is a few numbered lines with no other markup, and is not worth the parser's time."""
+    passages = []
+    for line, text in enumerate(lines, 1):
+        item = _PLAIN_ITEM.fullmatch(text)
+        if (
+            item is None
+            or line > _PLAIN_LINES
+            or _INLINE_NUMBER.search(text)
+            or _REJECTED.search(text.lower())
+        ):
+            return []
+        passages.append(Passage(item[2], line, "item", int(item[1])))
+    return passages
 
 
 class _Reader:

@@ -21,10 +21,11 @@ _KEYS = {
 
 
 def plan_to_dict(plan: Plan) -> dict[str, Any]:
-    given = {
-        key: value for name, key in _KEYS.items() if (value := getattr(plan, name)) not in (None, "", ())
+    values = {key: getattr(plan, name) for name, key in _KEYS.items()}
+    return {
+        "type": "plan",
+        **{key: mask_json(value) for key, value in values.items() if value not in (None, "", ())},
     }
-    return {"type": "plan", **mask_json(given)}
 
 
 def is_same_task(stored: StoredEvent, plan: Plan) -> bool:
