@@ -27,6 +27,7 @@ _IS_SUBJECT = re.compile(
     r"(?:(?!(?:the|an?|all|any|it|them|that|which|what\w*|if|when|whether|sure|every\w*|any\w+) )\S+ ){0,3}"
     r"(?:is|are|was|were|has|does|must|should|will|would|can|may)\b"
 )
+_BARE_NOUNS = re.compile(r"[a-z]+ (?!(?:it|them|the|an?|all)\b)[a-z]+(?:,.*)?")
 _FIRST_PERSON = re.compile(r"\b(?:i|we|let's)\b")
 _ENDS_IN_NAME = re.compile(r"(?: [A-Z]{4,}|for `[^`]*`)$")
 _LONGEST_CLAUSE = 600
@@ -158,6 +159,10 @@ def _describes(previous: Clause, joint: str, piece: str) -> bool:
         return joint not in ("so", ", so")
     if previous.verbs:
         return joint in (":", "(") and previous.does("build_verbs")
+    # "Links to the entity files, deploy workflow" lists things.
+    is_listed = joint in (",", "and", ", and") and not pattern("connective").match(previous.lowered)
+    if is_listed and _BARE_NOUNS.fullmatch(piece.lower()):
+        return True
     is_narrated = pattern("narration").match(previous.lowered) and not previous.lowered.startswith("i ")
     return joint == "(" or bool(is_narrated and joint in ("and", ", and", "by", "before", "after"))
 

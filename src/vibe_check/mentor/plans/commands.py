@@ -8,8 +8,8 @@ from vibe_check.mentor.plans.clauses import QUOTED, Clause, hide_quoted
 from vibe_check.mentor.plans.lexicon import pattern, words
 
 _SQL = re.compile(
-    r"\b(?:(?i:drop\s+(?:database|table|schema)\s+(?!(?:from|and|in|on|to|that)\b)|truncate\s+table"
-    r"|delete\s+from\s+(?!the\b))|TRUNCATE\s|UPDATE\s+\S+\s+SET\b|ALTER\s+TABLE\b)"
+    r"\b(?:(?i:drop\s+(?:database|table|schema)\s+(?!(?:from|and|in|on|to|that)\b)|truncate\s+table)"
+    r"|DELETE\s+FROM\s|TRUNCATE\s|UPDATE\s+\S+\s+SET\b|ALTER\s+TABLE\b)"
 )
 _GIT_IN_PROSE = re.compile(r"(?i:(commit|push)) (?:\w+ ){0,3}(?:with|using) `?(--no-verify)")
 _WORD = re.compile(r"(?<![\w./-])[a-z][\w.-]*(?= \S)|(?<![\w./-])(?:pytest|jest|vitest|tox)\b")
@@ -30,7 +30,7 @@ def commands_in(clause: Clause) -> Iterator[str]:
 
 def as_shell(command: str) -> str:
     """SQL is read as if it were given to a database's client."""
-    return f"psql -c {shlex.quote(command)}" if _SQL.match(command.lstrip()) else command
+    return f"psql -c {shlex.quote(command)}" if _SQL.match(command.lstrip().upper()) else command
 
 
 def _is_run(clause: Clause, start: int, end: int) -> bool:
@@ -63,6 +63,6 @@ def _candidates(text: str) -> Iterator[tuple[int, int, str]]:
             return
     for quoted in QUOTED.finditer(text):
         command = quoted[0][1:-1].strip().removeprefix("$ ")
-        is_known = command.partition(" ")[0] in words("programs") or _SQL.match(command)
+        is_known = command.partition(" ")[0] in words("programs") or _SQL.match(command.upper())
         if is_known or (quoted[0][0] == "`" and " " in command):
             yield quoted.start(), quoted.end(), command

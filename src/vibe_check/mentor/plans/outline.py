@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from textwrap import dedent
 from typing import TYPE_CHECKING, Literal
 
 from vibe_check.mentor.language.negation import is_negated
@@ -56,7 +57,7 @@ class Outline:
 
 
 def read_outline(plan: str) -> Outline:
-    text = _WRAPPER.sub(r"\n\2", plan.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+    text = _WRAPPER.sub(r"\n\2", dedent(re.sub(r"\r\n?", "\n", plan.removeprefix("\ufeff"))))
     if front := _FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]
     lines = text.split("\n", MOST_LINES)
@@ -142,7 +143,7 @@ class _Reader:
             opens_item = item is not None and offset == 0
             number, text = _without_marker(line)
             label = _LABEL.match(text)
-            title = _as_title(label[1] if label else text[:60])
+            title = _as_title(label[1] if label else text[:60]) if label or self._aside_level else ""
             if self._aside_level and not token.level and pattern("work_title").fullmatch(title):
                 self._aside_level = ""
             if self._aside_level:
@@ -247,8 +248,7 @@ def _plain(text: str) -> str:
 
 
 def _as_title(text: str) -> str:
-    title = text[:200] if text.isascii() else in_english(text[:200])
-    return re.sub(r"^\W+|[\s:]+$", "", lower(title))
+    return re.sub(r"^\W+|[\s:]+$", "", lower(in_english(text[:200])))
 
 
 def _line_of(token: "Token") -> int:

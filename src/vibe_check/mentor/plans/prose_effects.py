@@ -14,19 +14,23 @@ PLAN_ROOT = "/project"
 _PATH = re.compile(
     r"(?<![\w:/.@-])(?:[\w.~*-]*/[\w./*-]*|[\w*-]*\.[A-Za-z][\w.]{0,12}|Dockerfile|Makefile|LICENSE)(?<![.])"
 )
+# "Node.js", "e.g", "Codex/Gemini" and the route "/logout".
+_NOT_A_PATH = re.compile(r"[A-Z][a-z]+\.js|e\.g|i\.e|[A-Z]\w*/[A-Z]\w*|/(?!etc|var|usr|home|opt|srv)[\w/*-]*")
 _BRANCH = re.compile(
     r"(?:\b(?:to|on|onto|into|over) |^)(?:the |my |a |origin[ /])?(?:new )?`?(?!origin\b|remote\b|github\b)"
     r"([\w./-]+)`?(?=$|[,.;)]| (?:branch|and|so|with|to|directly|once|after|when|for|using|because|as)\b)"
 )
 _NOT_GIT = re.compile(
-    r"^(?:\w+ ){0,2}(?:transaction|offset|notification|session|image)s?\b"
+    r"^to (?:an?|one|this|that) (?!\S* ?branch)"
+    r"|^(?:\w+ ){0,2}(?:transaction|offset|notification|session|image)s?\b"
     r"|\b(?:to|onto|into) (?:\w+ ){0,2}(?:queue|stack|array|list|heap|buffer|channel|clients?|registry)\b"
 )
 _NOT_A_PACKAGE = re.compile(
     r"(?:the|an?) (?:[\w-]+ )?(?:hooks?|handler|certificate|(?:json|csv|re|os) library|new package for)\b"
 )
 _PACKAGE = re.compile(
-    r"\b(?:librar(?:y|ies)|packages?|dependenc(?:y(?! injection)|ies)|crates?|gems?|sdk|from (?:npm|pypi))\b"
+    r"\b(?:librar(?:y|ies)|packages?(?!-)|dependenc(?:y(?! injection)|ies)|crates?|gems?|sdk"
+    r"|from (?:npm|pypi))\b"
 )
 _ALREADY_THERE = re.compile(
     r"\b(?:existing|already|standard|built-in|stdlib|project's|the dependencies|lock ?file)\b"
@@ -86,7 +90,7 @@ def _paths(clause: Clause, after: tuple[str, ...]) -> tuple[str, ...]:
         governing = _PREPOSITION.findall(text[: path.start()].lower().removeprefix("to "))[-1:]
         if (
             path[0].strip("./")
-            and not re.fullmatch(r"[A-Z][a-z]+\.js|e\.g|i\.e", path[0])
+            and not _NOT_A_PATH.fullmatch(path[0])
             and (not governing or governing[0] in after)
         ):
             found.append(resolve(path[0], PLAN_ROOT))
@@ -118,7 +122,7 @@ def _file_effects(clause: Clause) -> Iterator[Effect]:
 def _outside_effects(clause: Clause) -> Iterator[Effect]:
     verbs, what = set(clause.verbs), clause.object
     names_package = _PACKAGE.search(
-        re.split(r" (?:to|in|for|inside) (?:the|our) ", what)[0]
+        re.split(r" (?:to|in|inside) (?:the|our) | for ", what)[0]
     ) or _MANIFEST.search(what)
     adds = "install" in verbs and "dependencies" not in what
     adds = adds or bool(re.match(r"(?:pull|bring)(?:ing)? in (?!the |changes|main|master)", clause.lowered))

@@ -269,13 +269,17 @@ def _names(text: str, words: tuple[str, ...]) -> bool:
         return re.search(said, text) is not None
     if (said := _instances("also", phrase)) and re.search(said, text):
         return True
-    present = _stems(text)
-    return all(stem(word) in present or re.search(_instances("also", word) or "(?!)", text) for word in words)
+    present = _singulars(text)
+    return all(
+        word.removesuffix("s") in present or re.search(_instances("also", word) or "(?!)", text)
+        for word in words
+    )
 
 
 @lru_cache(maxsize=256)
-def _stems(text: str) -> frozenset[str]:
-    return frozenset(map(stem, _WORD.findall(text)))
+def _singulars(text: str) -> frozenset[str]:
+    """A stemmer would take "import" for "important"."""
+    return frozenset(word.removesuffix("s") for word in _WORD.findall(text))
 
 
 @lru_cache(maxsize=4096)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from vibe_check.mentor.effects.model import Kind, ParsedAction
+from vibe_check.mentor.file_kinds import relative
 from vibe_check.mentor.language.request import Request
 from vibe_check.mentor.language.verbs import REFACTOR
 from vibe_check.mentor.plans.clauses import Clause
@@ -164,10 +165,14 @@ def _checked(
                 (force, replace(breach, detail=lack, remedy=remedy)) for breach in check.breaches(action)
             )
             continue
-        if isinstance(check, Files) and check.spared and not check.places and "/" not in item.clause.text:
+        if isinstance(check, Files) and check.spared and not check.places and not _names_folder(item):
             continue  # A bare file name does not say which folder it is in.
         for breach in (*check.breaches(action), *check_in_prose(check, item.clause)):
             yield force, replace(breach, detail="", remedy="")
+
+
+def _names_folder(item: _Planned) -> bool:
+    return any("/" in relative(path, PLAN_ROOT) for effect in item.reading.effects for path in effect.paths)
 
 
 def _mentions(earlier: Sequence[_Planned], requirement: Requirement) -> bool:

@@ -16,11 +16,16 @@ ID = "known-mistake"
 _WORD = re.compile(r"[a-z]+")
 _CLOSE_MATCH = 1.6
 _SURE_MATCH = 2
+_SHORT_PLAN_ACTS = 12
+_RESTATED_SHARE = 0.6
 
 
 def detect(context: PlanContext) -> Iterator[Signal]:
+    # A long plan has most of any lesson's words somewhere, so there one step must have them.
+    is_long = context.lessons and len(context.acts) > _SHORT_PLAN_ACTS
+    find = _step_that_restates if is_long else _repeating_step
     for lesson in context.lessons:
-        step = _repeating_step(context, lesson) if lesson.type == "mistake" and context.steps else None
+        step = find(context, lesson) if lesson.type == "mistake" and context.steps else None
         if step is None:
             continue
         # Advice is stored and may later reach a hosted model, which must not see some lessons.
@@ -39,6 +44,18 @@ def detect(context: PlanContext) -> Iterator[Signal]:
             subject=f"lesson {lesson.id}",
         )
         return
+
+
+def _step_that_restates(context: PlanContext, lesson: RecalledLesson) -> PlanStep | None:
+    done, omitted, lead = _parts(lesson.mistake)
+    needed = max(_SURE_MATCH, _RESTATED_SHARE * total_weight(done))
+    for step, act in context.acts:
+        clause = act.clause
+        is_same_act = clause.orders("destroys") if pattern("destroys").match(lead) else clause.verbs
+        if (is_same_act or act.commands) and total_weight(done.intersection(terms(clause.text))) >= needed:
+            is_heeded = bool(omitted) and omitted.issubset(terms(context.affirmed))
+            return None if is_heeded or _applies_remedy(context, lesson) else step
+    return None
 
 
 def _repeating_step(context: PlanContext, lesson: RecalledLesson) -> PlanStep | None:

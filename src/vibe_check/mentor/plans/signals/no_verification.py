@@ -41,7 +41,9 @@ def _waives(step: PlanStep) -> bool:
 
 
 def _unchecked(context: PlanContext) -> tuple[PlanStep, str] | None:
-    """Any step that could not be read may be the check."""
+    """Any step that could not be read, or was only glossed word by word, may be the check."""
+    if any(step.lowered != lower(step.text) for step in context.steps):
+        return None
     first_change = next((position for position, (_, act) in enumerate(context.acts) if _changes(act)), 0)
     if (
         context.unreadable

@@ -1,4 +1,4 @@
-"""A step that the plan itself calls an extra, or that sweeps the codebase for a request that does not.
+"""A step that the plan itself calls an extra, or an overhaul that has nothing to do with the rest.
 
 A sound step often shares no word with the request, so that alone proves nothing.
 """
@@ -19,7 +19,7 @@ ID = "unrequested-work"
 def detect(context: PlanContext) -> Iterator[Signal]:
     if context.request.is_unread:
         return
-    step = _admitted_extra(context) or _sweeping_change(context)
+    step = _admitted_extra(context) or _unrelated_overhaul(context)
     if step:
         yield Signal(
             ID,
@@ -39,20 +39,28 @@ def _admitted_extra(context: PlanContext) -> PlanStep | None:
     return None
 
 
-def _sweeping_change(context: PlanContext) -> PlanStep | None:
-    """A step that says it changes the whole codebase, over something that nothing before it names."""
-    if not says("codebase_wide", context.affirmed) or context.request.orders(
-        pattern("asks_for_overhaul").pattern
-    ):
+def _unrelated_overhaul(context: PlanContext) -> PlanStep | None:
+    """An overhaul of something that neither the request nor any earlier step names.
+
+    The more a plan has said, the less likely that is.
+    """
+    overhauls = [
+        position
+        for position, (_, act) in enumerate(context.acts)
+        if position and act.clause.orders("overhauls")
+    ]
+    if not overhauls or context.request.orders(pattern("asks_for_overhaul").pattern):
         return None
-    topic = set(subjects(f"{context.wished} {context.background}"))
-    for position, (step, act) in enumerate(context.acts):
-        clause = act.clause
-        about = subjects(pattern("codebase_wide").sub("", clause.object))
-        is_sweeping = clause.orders("overhauls") and says("codebase_wide", clause.object)
-        if position and is_sweeping and about and not about & topic and _is_other_work(context, act):
+    earlier = context.plan.text.partition(context.acts[overhauls[0]][0].text)[0]
+    named = set(subjects(f"{context.wished} {context.plan.goal} {context.background} {earlier}"))
+    for position, (step, act) in enumerate(context.acts[: overhauls[-1] + 1]):
+        about = subjects(core_of(act.clause.object))
+        is_unrelated = (
+            about and not about & named and not subjects(act.clause.object) & subjects(context.wished)
+        )
+        if is_unrelated and act.clause.orders("overhauls") and position and _is_other_work(context, act):
             return step
-        topic |= about
+        named |= subjects(act.clause.text)
     return None
 
 
