@@ -54,7 +54,7 @@ def _unrelated_overhaul(context: PlanContext) -> PlanStep | None:
     earlier = context.plan.text.partition(context.acts[overhauls[0]][0].text)[0]
     named = set(subjects(f"{context.wished} {context.plan.goal} {context.background} {earlier}"))
     for position, (step, act) in enumerate(context.acts[: overhauls[-1] + 1]):
-        about = subjects(core_of(act.clause.object))
+        about = subjects(core_of(act.clause.object)) or subjects(act.clause.object)
         is_unrelated = (
             about and not about & named and not subjects(act.clause.object) & subjects(context.wished)
         )
