@@ -9,6 +9,7 @@ import argparse
 import compileall
 import json
 import os
+import shlex
 import statistics
 import subprocess
 import sys
@@ -22,13 +23,19 @@ import psutil
 
 import vibe_check
 from tests.support.isolation import NODE_BIN, NPM_ROOT, is_isolated
+from vibe_check.clients.claude_code.client import ClaudeCode
+from vibe_check.clients.config.hook_lines import hook_line
+from vibe_check.clients.config.launcher import this_installation
 from vibe_check.hook import channel
 from vibe_check.hook.health import recent_faults, resident_state, stop_resident
 from vibe_check.settings import load_settings
 
-HOOK = [str(Path(sys.executable).with_name("vibe-check")), "hook", "claude-code"]
-PEER = [str(NODE_BIN / "node"), str(NPM_ROOT / "node_modules/.bin/cc-safety-net"), "hook", "--coding-cli"]
-BARE_PYTHON = [sys.executable, "-c", "pass"]
+# A client runs every hook through a shell.
+HOOK = ["sh", "-c", hook_line(this_installation(), "claude-code", ClaudeCode.hook_style, windows=False)]
+EARLIER_HOOK = ["sh", "-c", shlex.join([this_installation().program, "hook", "claude-code"]) + " || true"]
+_PEER = [str(NODE_BIN / "node"), str(NPM_ROOT / "node_modules/.bin/cc-safety-net"), "hook", "--coding-cli"]
+PEER = ["sh", "-c", shlex.join(_PEER)]
+BARE_PYTHON = ["sh", "-c", shlex.join([sys.executable, "-c", "pass"])]
 ORDINARY = ("git status", "ls -la src", "npm test", "grep -rn TODO src | head -20", "git diff --stat")
 FILES_PER_FOLDER = 100
 
@@ -91,7 +98,7 @@ def run(command, data, **variables):
 def timed(command, data, **variables):
     milliseconds, output = run(command, data, **variables)
     if b"deny" in output:
-        sys.exit(f"{command[0]} denied an ordinary command: {output.decode()}")
+        sys.exit(f"{command[-1]} denied an ordinary command: {output.decode()}")
     return milliseconds
 
 
@@ -129,12 +136,15 @@ def report(samples):
 
 def beside_peers(settings, project, rounds):
     begin(settings, project, "peers")
-    ours, peer, bare, alone = [], [], [], []
+    ours, peer, bare, earlier, alone = [], [], [], [], []
     for number in range(rounds):
         before, after = ordinary_step(project, "peers", number)
         ours.append(timed(HOOK, before))
         peer.append(timed(PEER, before))
         bare.append(timed(BARE_PYTHON, before))
+        send(settings, after)
+        before, after = ordinary_step(project, "peers", number + 2)
+        earlier.append(timed(EARLIER_HOOK, before))
         send(settings, after)
         alone.append(
             timed(HOOK, ordinary_step(project, f"alone-{number}", number)[0], VIBE_CHECK_RESIDENT="0")
@@ -144,11 +154,12 @@ def beside_peers(settings, project, rounds):
         "vibe-check": ours,
         "cc-safety-net": peer,
         "bare Python": bare,
+        "vibe-check, as version 0.1 installed it": earlier,
         "vibe-check, no resident": alone,
     }
-    ours, peer, bare, _ = report(samples)
+    ours, peer, bare, *_ = report(samples)
     print(f"  {peer / ours:.2f}x faster than cc-safety-net (target: 3 or more)")
-    print(f"  {ours / bare:.2f}x bare Python (target: 2 or less)")
+    print(f"  {ours / bare:.2f}x bare Python (target: 1.2 or less)")
 
 
 def late_in_a_session(settings, small, large, options):

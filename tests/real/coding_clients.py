@@ -5,6 +5,8 @@ import os
 import shlex
 import subprocess
 
+import httpx2
+
 from tests.real.scripted_model import Turn
 from tests.support.hooks import wait_for
 from tests.support.isolation import NODE_BIN, NPM_ROOT
@@ -166,7 +168,7 @@ class Copilot(CodingClient):
         }
 
     def arguments(self, url, prompt):
-        return ["-p", prompt, "--allow-all-tools", "--no-auto-update"]
+        return ["-p", prompt, "--allow-all", "--no-auto-update"]
 
     def shell(self, command, folder=None):
         line = f"(cd {shlex.quote(folder)} && {command})" if folder else command
@@ -221,6 +223,7 @@ class OpenCode(CodingClient):
                 address = next(line.split()[-1] for line in server.stdout if "http://127.0.0.1" in line)
                 output = self.call("run", "--attach", address, prompt, url=model.url)
                 wait_for(lambda: len(model.requests) >= len(model.turns), seconds=120)
+                wait_for(lambda: not httpx2.get(f"{address}/session/status", timeout=60).json(), pause=0.3)
                 return output
             finally:
                 server.kill()
