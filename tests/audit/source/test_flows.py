@@ -60,6 +60,11 @@ FAULTS = {
         rs('let mut git = Command::new("git"); git.arg("show"); git.arg(text); git.output()'),
     ],
     "shell-injection": [
+        golang(
+            'pick().Exec(mcp.ParseString(request, "text", ""))',
+            'type Shell struct{}\nfunc (s *Shell) Exec(line string) { exec.Command("sh", "-c", line) }\n'
+            "func pick() Runner { return runners[0] }\nvar runners []Runner",
+        ),
         rs('let mut sh = Command::new("sh"); sh.arg("-c"); sh.arg(text); sh.output()'),
         py(
             "mcp.get_context().request_context.lifespan_context.shop.look_up(text)",

@@ -44,8 +44,6 @@ class _Fork:
     tested: Checks
     after: InForce
     is_first_side: bool = True
-    has_refused: bool = False
-    """This side has called a function that does nothing but raise."""
     values: list[Value] = field(default_factory=list)
 
 
@@ -87,9 +85,7 @@ class Guarded(Interpreter):
         self._see(checks.by_name(call))
 
     def invoke(self, call: Invocation) -> Value:
-        if self._forks and self._forks[-1].tested and _always_raises(call.callee):
-            self._forks[-1].has_refused = True
-        if not any(map(is_tainted, (*call.args, *call.keywords.values(), call.receiver))):
+        if not (call.is_given_argument or is_tainted(call.receiver)):
             return super().invoke(call)
         if isinstance(call.callee, Closure):
             result = super().invoke(call)
@@ -112,10 +108,12 @@ class Guarded(Interpreter):
         values = [self.evaluate(operand, frame) for operand in node.operands]
         is_negated = node.operator == "not"
         match node.operator, values:
-            case "in", [item, holder]:
+            case "in", [item, holder] if is_tainted(item) or is_tainted(holder, 0):
                 self._see(comparisons.of_membership(item, holder))
             case "==" | "!=", [left, right]:
-                self._see((*comparisons.of_equality(left, right), *comparisons.of_equality(right, left)))
+                for value, other in ((left, right), (right, left)):
+                    if is_tainted(value, 0):
+                        self._see(comparisons.of_equality(value, other))
                 is_negated = (node.operator == "!=") != (right is None or right is False)
                 # An object here may stand for a choice between it and null.
                 if right is None and not isinstance(left, CONSTANTS):
@@ -127,12 +125,13 @@ class Guarded(Interpreter):
     def find(self, name: str, scope: Scope) -> Value:
         if self._held and (scope, name) in self._held:
             self.evaluated += self._held[scope, name]
-        return super().find(name, scope)
+        return scope.names[name] if name in scope.names else super().find(name, scope)
 
     def assign(self, node: n.Assign, frame: Frame) -> Value:
         start = len(self.evaluated)
         value = self.evaluate(node.value, frame)
-        self._hold(node.target, self.evaluated[start:], frame)
+        if len(self.evaluated) > start:
+            self._hold(node.target, self.evaluated[start:], frame)
         self.bind(node.target, value, frame, node.line)
         return value
 
@@ -161,9 +160,12 @@ class Guarded(Interpreter):
 
     def take_side(self, side: n.Node, position: int, frame: Frame) -> Value:
         fork = self._forks[-1]
-        self.in_force, fork.is_first_side, fork.has_refused = fork.before, position == 0, False
-        passed = frozenset(each for each in fork.tested if each.passes_when in (None, position == 0))
-        self._enforce(local=passed)
+        self.in_force, fork.is_first_side = fork.before, position == 0
+        passed = fork.tested and frozenset(
+            it for it in fork.tested if it.passes_when in (None, position == 0)
+        )
+        if passed:
+            self._enforce(local=passed)
         raises = self._raises
         value = self.evaluate(side, frame)
         reached, self.in_force = self.in_force, fork.after
@@ -177,7 +179,7 @@ class Guarded(Interpreter):
 
     def _judge_side(self, fork: _Fork, frame: Frame, *, has_raised: bool) -> None:
         failed = [each for each in fork.tested if each.passes_when is not fork.is_first_side]
-        if isinstance(frame.ended_by, n.Raise) or fork.has_refused:
+        if isinstance(frame.ended_by, n.Raise):
             self._enforce(lasting=failed)
         elif frame.ended_by:
             self._enforce(local=failed)
@@ -287,11 +289,6 @@ def _names_in(target: n.Node) -> Iterator[str]:
         case n.Fields(entries):
             for _, item in entries:
                 yield from _names_in(item)
-
-
-def _always_raises(callee: Value) -> bool:
-    body = callee.function.body if isinstance(callee, Closure) else None
-    return isinstance(body, n.Block) and body.body[-1:] == [n.Raise()] and _never_returns(body)
 
 
 def _never_returns(node: n.Node) -> bool:

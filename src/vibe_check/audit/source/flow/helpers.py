@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 
 from vibe_check.audit.source.flow.sinks import row_for
 from vibe_check.audit.source.flow.sinks.table import names_in
@@ -15,6 +16,13 @@ from vibe_check.audit.source.syntax import nodes as n
 # A name of one word, such as `get` or `run`, is as likely a library's.
 _DISTINCTIVE = re.compile(r"[a-z0-9][_A-Z][A-Za-z]")
 _CALL = re.compile(rb"(?<![\w$])([\w$]+(?:(?:\??\.|::)[\w$]+)*+)\(")
+_STEP = re.compile(r"\??\.|::")
+_DEFINITIONS = {
+    "python": re.compile(rb"def (\w+)"),
+    "rust": re.compile(rb"fn (\w+)"),
+    "go": re.compile(rb"\) (\w+)\("),
+}
+_ANY_DEFINITION = re.compile(rb"\s(\w++)(?:\(|<| = )")
 _ALSO_OF_COLLECTIONS = frozenset(
     {"get", "put", "delete", "replace", "copy", "remove", "load", "loads", "decode"}
 )
@@ -25,21 +33,18 @@ class Helpers:
     def __init__(self, loader: Lookup) -> None:
         self.loader = loader
         self._methods: dict[tuple[str, str], list[Closure]] = {}
+        self._definers: dict[str, dict[bytes, list[Module]]] = {}
         self._reach_sinks: dict[n.Function, bool] = {}
 
     def methods_named(self, name: str, caller: Module) -> list[Closure]:
         """For a call on an object of unknown type. In a tree of several projects, those of the nearest."""
-        if not _DISTINCTIVE.search(name):
-            return []
         language = caller.file.language
+        # In Go, a library's objects come with their types, so what is left is the project's own interfaces.
+        if language != "go" and not _DISTINCTIVE.search(name):
+            return []
         if (language, name) not in self._methods:
-            written = ({"python": "def ", "rust": "fn ", "go": ") "}.get(language, "") + name).encode()
-            self._methods[language, name] = [
-                method
-                for module in self.loader.program.modules
-                if module.file.language == language and written in module.file.data
-                for method in self._defined(name, module)
-            ]
+            modules = self._mentions(language).get(name.encode(), ())
+            self._methods[language, name] = [it for module in modules for it in self._defined(name, module)]
         found = self._methods[language, name]
         return [each for each in found if _shares_folder(each, caller)] or found
 
@@ -49,7 +54,7 @@ class Helpers:
         if function not in self._reach_sinks:
             self._reach_sinks[function] = False  # Ends a recursion.
             written = dict.fromkeys(_CALL.findall(closure.place.file.data, *function.span))
-            paths = (re.split(r"\??\.|::", each.decode()) for each in written)
+            paths = (_STEP.split(each.decode()) for each in written)
             self._reach_sinks[function] = any(self._leads_to_sink(path, closure) for path in paths)
         return self._reach_sinks[function]
 
@@ -90,6 +95,16 @@ class Helpers:
         for name in names:
             value = self.loader.member(value, name, Frame(caller.scope))
         return value
+
+    def _mentions(self, language: str) -> Mapping[bytes, list[Module]]:
+        """The modules that may define a function of each name."""
+        if language not in self._definers:
+            found = self._definers[language] = defaultdict(list)
+            for module in self.loader.program.modules:
+                if module.file.language == language:
+                    for name in set(_DEFINITIONS.get(language, _ANY_DEFINITION).findall(module.file.data)):
+                        found[name].append(module)
+        return self._definers[language]
 
     def _defined(self, name: str, module: Module) -> Iterator[Closure]:
         for statement in module.statements:

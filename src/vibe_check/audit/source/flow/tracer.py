@@ -29,6 +29,7 @@ from vibe_check.audit.source.resolver.values import (
     is_tainted,
     marked_parts,
     origins,
+    outline,
 )
 from vibe_check.audit.source.syntax import nodes as n
 
@@ -54,6 +55,8 @@ class _Result(NamedTuple):
 class Tracer(Guarded):
     """One for each tool. It is also the mark on that tool's arguments."""
 
+    max_depth = 14
+
     def __init__(self, helpers: Helpers, home: Place, fields: Mapping[str, bool]) -> None:
         """`home` is where the tool is defined. `fields` is what `nested_fields` gives."""
         super().__init__(helpers.loader)
@@ -78,8 +81,8 @@ class Tracer(Guarded):
         if call.frame.depth < self._own_depth + _MAX_UNMARKED_DEPTH - 1 or closure.scope.parent:
             return True
         given = (*call.args, *call.keywords.values(), closure.receiver)
-        if self._catching and not _is_short(closure):
-            # Reporting a failure is much of a server's code, and checks nothing.
+        if not _is_short(closure) and self._catching:
+            # Reporting a failure is much of a server's code, and guards nothing.
             return any(map(is_tainted, given)) and self._helpers.may_reach_sink(closure)
         is_formatter = _is_short(closure) and any(
             isinstance(value, (str, Text, Record)) for value in call.args
@@ -109,7 +112,7 @@ class Tracer(Guarded):
 
     def on_limit(self, call: Invocation) -> None:
         callee = call.callee
-        if _is_given_argument(call) and isinstance(callee, Closure):
+        if call.is_given_argument and isinstance(callee, Closure):
             self.trust(call)
             if self._helpers.may_reach_sink(callee):
                 self._lose(call, f"{call.name or 'a callback'} is past the limit of depth or work")
@@ -175,7 +178,7 @@ class Tracer(Guarded):
     def _namesakes(self, call: Invocation) -> list[Closure]:
         """The methods that an argument may be handed to, where the object's type is not known."""
         is_own = call.path.startswith("?") or ".lifespan_context" in call.path
-        if not is_own or is_tainted(call.receiver) or not _is_given_argument(call):
+        if not is_own or is_tainted(call.receiver) or not call.is_given_argument:
             return []
         methods = self._helpers.methods_named(call.name, call.frame.scope.module)
         # Where each tool has a class with that method, it is the one that defines this tool.
@@ -227,7 +230,8 @@ class Tracer(Guarded):
                     self._reach(call, sink, part, part.origin.parameter)
 
     def _reach(self, call: Invocation, sink: Sink, part: Unknown, parameter: str | None) -> None:
-        checks, is_whole = self.checks_on(parameter), isinstance(sink.value, Unknown)
+        checks = self.checks_on(parameter)
+        is_whole = isinstance(sink.value, Unknown) or outline(sink.value).upper() == "EXPLAIN …"
         fits = {fit for check in checks for fit in (EVERY if check.piece is part else check.fits)}
         is_query = sink.kind == "sql" and is_whole
         if clears_query(fits, sink) if is_query else sink.kind in fits:
@@ -272,10 +276,6 @@ def _is_all_arguments(value: Unknown) -> bool:
 def _tidies_up(frame: Frame) -> bool:
     closure = frame.closure
     return bool(closure and _TEMPORARY.search(closure.place.file.data, *closure.function.span))
-
-
-def _is_given_argument(call: Invocation) -> bool:
-    return any(map(is_tainted, (*call.args, *call.keywords.values())))
 
 
 def _is_short(closure: Closure) -> bool:

@@ -21,11 +21,12 @@ from vibe_check.audit.source.resolver.values import (
 )
 from vibe_check.audit.source.syntax import nodes as n
 
-_MAX_DEPTH = 10
 _STEPS_PER_CONSTRUCTOR = 10
 
 
 class Calls(Lookup):
+    max_depth = 10
+
     def should_enter(self, closure: Closure, call: Invocation) -> bool:
         return True
 
@@ -51,7 +52,7 @@ class Calls(Lookup):
 
     def _may_enter(self, closure: Closure, call: Invocation) -> bool:
         call.frame.budget.steps -= 1
-        if call.frame.budget.steps < 0 or call.frame.depth >= _MAX_DEPTH:
+        if call.frame.budget.steps < 0 or call.frame.depth >= self.max_depth:
             self.on_limit(call)
             return False
         frame: Frame | None = call.frame

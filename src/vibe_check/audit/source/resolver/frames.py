@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from vibe_check.audit.source.resolver.values import UNKNOWN, Closure, Place, Scope, Unknown, Value
+from vibe_check.audit.source.resolver.values import UNKNOWN, Closure, Place, Scope, Unknown, Value, is_tainted
 from vibe_check.audit.source.syntax import nodes as n
 
 Branch = tuple[int, int]
@@ -39,10 +39,10 @@ class Frame:
     ended_by: n.Node | None = None
     overwritten: dict[str, Value] | None = None
     """Inside a branch, what each name held before it."""
+    language: str = field(init=False)
 
-    @property
-    def language(self) -> str:
-        return self.scope.module.file.language
+    def __post_init__(self) -> None:
+        self.language = self.scope.module.file.language
 
     def place(self, line: int) -> Place:
         return Place(self.scope.module.file, line)
@@ -81,6 +81,11 @@ class Invocation:
             self.name, self.path, self.receiver = callee.function.name, "", callee.receiver
         else:
             self.name, self.path, self.receiver = "", "", None
+
+    @property
+    def is_given_argument(self) -> bool:
+        """True if something of a tool's arguments is handed over."""
+        return any(map(is_tainted, self.args)) or any(map(is_tainted, self.keywords.values()))
 
     @property
     def place(self) -> Place:

@@ -41,6 +41,8 @@ _SAME_AS_ARGUMENT = re.compile(
 )
 _JOINS_PATHS = re.compile(r"(?:.*[./])?(?:path|filepath)\.(?:join|resolve|Join)|pathlib\.Path")
 _DECODES = re.compile(r"loads|parse|model_validate|parse_obj|from_value|from_str|split|Split|Fields")
+_READS_ARGUMENT = re.compile(r"(?:Parse|Extract)(?:String|StringMap|Argument|Map)")
+"""mcp-go's functions that take a request and the name of a parameter."""
 _SAME_AS_RECEIVER = frozenset(
     "to_string to_owned into clone cloned copy as_str as_ref as_deref unwrap expect toString String valueOf"  # noqa: SIM905
     " encode decode resolve expanduser absolute bind filter sort toSorted slice iter into_iter collect"
@@ -74,6 +76,9 @@ def result_of(call: Invocation, callee: Unknown, lookup: Lookup) -> Value:
         origin = Origin(origin.tool, key)
     elif origin and callee.name == "get" and isinstance(key := call.argument(0), str):
         origin = lookup.narrowed(origin, key)
+    elif not origin and _READS_ARGUMENT.fullmatch(callee.name) and isinstance(key := call.argument(1), str):
+        whole = derived(call.args[0]).origin
+        origin = Origin(whole.tool, key) if whole and whole.parameter is None else None
     elif not origin and _DECODES.fullmatch(callee.name):
         origin = derived(*call.args[:1]).origin
     base = callee.base if callee.args is None else callee
