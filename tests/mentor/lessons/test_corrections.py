@@ -73,8 +73,9 @@ def test_it_stays_in_its_project_and_gives_way_to_a_request(mentor):
     assert play(mentor, "friday", prompt("Fix it and push"), PUSH) == {}
 
 
-def test_the_user_is_offered_a_rule_that_works(mentor):
-    event = replace(as_event(prompt("Use `uv`, never `pip`.")), project="/srv/shop")
+@pytest.mark.parametrize("words", ["Use `uv`, never `pip`.", "no, use uv"])
+def test_the_user_is_offered_a_rule_that_works(mentor, words):
+    event = replace(as_event(prompt(words)), project="/srv/shop")
     command = mentor.review(event).notice.partition("To make it a rule: ")[2]
     *start, text = shlex.split(command)
     assert start == ["vibe-check", "rules", "add"]

@@ -61,7 +61,7 @@ def tool_choices(utterance: Utterance) -> list[Restriction]:
         sentence for sentence in whole_sentences(utterance.own_words[:_OPENING_CHARS]) if sentence not in read
     )
     choices = ((sentence, _CHOOSES.fullmatch(in_english(sentence).strip())) for sentence in said)
-    return [Restriction(sentence, f"use {found['tool']}") for sentence, found in choices if found]
+    return [Restriction(sentence, f"use {found['tool']} only") for sentence, found in choices if found]
 
 
 def _says_it_persists(english: str) -> bool:

@@ -29,7 +29,7 @@ from vibe_check.store.database import Database
 _MAX_REMARK_CHARS = 1_000
 _MAX_QUOTE_CHARS = 300
 _STEPS_CORRECTED = 30
-_CHOSEN_TOOL = re.compile(r"\buse `?([\w.-]+)", re.I)
+_CHOSEN_TOOL = re.compile(r"(?:we |always |only )*use `?([\w.-]+)", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +98,11 @@ def _corrections(event: Event, session: Session) -> Iterator[Correction]:
     for restriction in (*utterance.restrictions, *tool_choices(utterance)):
         rule = compile_rule(restriction.order)
         is_lasting = not restriction.freezes and not restriction.is_for_a_while
-        is_new = restriction.order.lower() not in rules and len(restriction.quote) <= _MAX_QUOTE_CHARS
+        order = restriction.order.lower()
+        is_new = (
+            rules.isdisjoint((order, order.removesuffix(" only")))
+            and len(restriction.quote) <= _MAX_QUOTE_CHARS
+        )
         if rule.clauses and is_lasting and is_new:
             step = _step_against(rule, session)
             # Leaving out a slow check is a choice of the moment.
