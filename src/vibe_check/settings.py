@@ -56,7 +56,7 @@ class Settings:
         if value is None:
             return default
         if value.lower() not in _SWITCH_WORDS:
-            self._report(name, f"{name} is {value!r}; use true or false")
+            self.report(name, f"{name} is {value!r}; use true or false")
             return default
         return _SWITCH_WORDS[value.lower()]
 
@@ -70,11 +70,12 @@ class Settings:
             number = math.nan
         if not (math.isfinite(number) and low <= number <= high):
             bounds = f"of at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
-            self._report(name, f"{name} is {value!r}; use a number {bounds}, such as {default:g}")
+            self.report(name, f"{name} is {value!r}; use a number {bounds}, such as {default:g}")
             return default
         return number
 
-    def _report(self, name: str, mistake: str) -> None:
+    def report(self, name: str, mistake: str) -> None:
+        """Raises InputError, unless these settings are forgiving."""
         if self.mistakes is None:
             raise InputError(mistake)
         self.mistakes[name] = mistake

@@ -19,7 +19,7 @@ from vibe_check.hook.health import recent_faults, resident_state
 from vibe_check.hook.options import require_valid_settings
 from vibe_check.mentor.lessons.legacy import past_imports
 from vibe_check.mentor.review import Mentor
-from vibe_check.mentor.reviewer.health import describe_loop
+from vibe_check.mentor.reviewer.health import describe_reviewer
 from vibe_check.mentor.rules.project_file import FILE_NAME, load_project_file
 from vibe_check.mentor.team.health import describe_team
 from vibe_check.models.health import describe, live_call
@@ -53,7 +53,7 @@ def command(
         "settings": lambda: _settings(settings),
         "keys": lambda: _keys(settings),
         "model": lambda: _model(settings, live=live),
-        "model loop": lambda: _model_loop(settings),
+        "model loop": lambda: _reviewer(settings),
         "store": lambda: _store(settings),
         "team": lambda: describe_team(settings),
         "port": lambda: _port(settings, port, http=http),
@@ -118,10 +118,9 @@ def _model(settings: Settings, *, live: bool) -> Outcomes:
         yield "ok" if call.ok else "fail", f"live call: {call.detail}"
 
 
-def _model_loop(settings: Settings) -> Outcomes:
+def _reviewer(settings: Settings) -> Outcomes:
     with closing(Database(settings)) as database:
-        health = describe_loop(settings, database)
-    yield health.status, health.detail
+        yield from describe_reviewer(settings, database)
 
 
 def _store(settings: Settings) -> Outcomes:

@@ -4,10 +4,11 @@ import io
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Annotated, cast
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 from rich.console import Console
@@ -22,7 +23,11 @@ from vibe_check.excerpts import counted, excerpt
 from vibe_check.mentor.events import ACTION_TYPES
 from vibe_check.mentor.sessions.replay import Replayed, replay
 from vibe_check.mentor.signals.pacing import DEFAULT_DOSAGE
-from vibe_check.settings import load_settings
+from vibe_check.settings import Settings, load_settings
+from vibe_check.models.catalogue import PROVIDERS
+
+if TYPE_CHECKING:
+    from vibe_check.mentor.reviewer.replayed import BriefWriter
 
 _EVENTS_PER_UPDATE = 500
 
@@ -38,12 +43,17 @@ def command(
     since: Annotated[
         str | None, typer.Option(metavar="TIME", help="Sum up all your sessions of the last 12h, 7d or 2w.")
     ] = None,
+    briefs: Annotated[
+        bool, typer.Option("--briefs", help="Print what a reviewer would be sent, as JSON lines. Calls no model.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Show what the mentor would have said about a past run. Nothing is run, and nothing is stored."""
     if last + (file is not None) + (since is not None) != 1:
         raise InputError("name a FILE or pass --last or --since, but only one of them")
-    settings = load_settings()
+    if briefs and since is not None:
+        raise InputError("--briefs takes one FILE or --last, not --since")
+    settings, as_json = load_settings(), as_json or briefs
     dosage = settings.number("VIBE_CHECK_DOSAGE", default=DEFAULT_DOSAGE, high=1)
     if since is not None:
         replay_recent(settings, since, dosage, as_json=as_json)
@@ -65,10 +75,13 @@ def command(
     with _open(file) as stream, progress_bar() as progress:
         recording = read_recording(stream, skip)
         replayed = replay(
-            recording.events, dosage=dosage, assume_ran=recording.client is None, on_forget=forget
+            recording.events, dosage=dosage, assume_ran=recording.client is None, on_forget=forget,
+            briefs=_brief_writers(settings) if briefs else None,
         )
         noted = _interruptions(_tracked(replayed, stream, progress), tally)
-        if as_json:
+        if briefs:
+            _print_briefs(_tracked(replayed, stream, progress), tally)
+        elif as_json:
             _print_json_lines(noted)
         else:
             # On one terminal, only the bar's own console can print above the bar.
@@ -112,6 +125,24 @@ def _tracked(
             done = stream.tell() if size else 0
             progress.update(task, completed=done, description=counted(count, "event"), visible=True)
         yield item
+
+
+def _brief_writers(settings: Settings) -> "Callable[[], BriefWriter]":
+    from vibe_check.mentor.reviewer.options import choose_reviewer, reviewer_options
+    from vibe_check.mentor.reviewer.replayed import BriefWriter
+    from vibe_check.models.credentials import configured_keys
+    from vibe_check.models.prompting import Recipient
+
+    target = choose_reviewer(settings).target if reviewer_options(settings).name in PROVIDERS else None
+    return partial(BriefWriter, Recipient.of(target) if target else Recipient(configured_keys(settings)))
+
+
+def _print_briefs(replayed: Iterable[Replayed], tally: Counter[str]) -> None:
+    for item in replayed:
+        tally["events"] += 1
+        if brief := item.brief:
+            record = {"session": item.event.session, "line": item.line, "kind": brief.kind, "brief": brief.text}
+            sys.stdout.write(json.dumps(record) + "\n")
 
 
 def _interruptions(replayed: Iterable[Replayed], tally: Counter[str]) -> Iterator[Replayed]:

@@ -7,6 +7,8 @@ from typing import Any, Literal
 EventType = Literal["prompt", "rule", "shell", "read", "edit", "write", "tool", "stop", "start", "plan"]
 Phase = Literal["planning", "implementation", "review"]
 PlanStage = Literal["proposed", "approved", "todo"]
+REVIEWER_AGENT = "vibe-check-reviewer"
+"""Our subagent. An agent's call of it is a `tool` event of this name."""
 ACTION_TYPES = frozenset({"shell", "read", "edit", "write", "tool"})
 
 
@@ -66,6 +68,8 @@ class Event:
     """Names the project where there is no working directory to find it from."""
     agent: str = ""
     """The subagent that acted. Empty for the session's own agent, and for the user."""
+    can_delegate: bool = False
+    """The client can run our reviewer as a subagent."""
     instruction_files: tuple[str, ...] = ()
     """For a `start`: the files of the project that the client loads by itself, such as `AGENTS.md`."""
 

@@ -100,6 +100,8 @@ class Verdict:
     hold: Hold | None = None
     notice: str = ""
     """For the user, not the agent: a turn's receipt, or that oversight is degraded."""
+    brief: str = ""
+    """For the reviewer subagent that the agent is about to start, in place of the agent's own prompt."""
 
     @property
     def traits(self) -> tuple[Trait, ...]:

@@ -3,6 +3,7 @@
 import importlib
 import math
 import random
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -24,6 +25,7 @@ _MAX_ATTEMPTS = 3
 _FIRST_BACKOFF_SECONDS = 0.5
 # A model that hangs must leave some of the deadline to the lighter one.
 _SHARE_BEFORE_LIGHTER_MODEL = 0.7
+_CODE_BLOCK = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
 _STOP_WORDS = {
     "refused": "the model refused to answer",
     "truncated": "the reply was truncated",
@@ -79,7 +81,8 @@ class _Call(Generic[Shape]):
             data = await self._retry(send)
         finally:
             with anyio.CancelScope(shield=True):
-                await http.aclose()
+                if http:
+                    await http.aclose()
         self._problems.pop(self._model, None)
         return Answer(data, self._name(self._model), self._usage, self._describe_problems())
 
@@ -116,7 +119,7 @@ class _Call(Generic[Shape]):
             except (AttributeError, TypeError, ValueError, LookupError) as error:
                 raise ModelError(f"the reply was not in the provider's format ({error})") from error
             self._usage += reply.usage
-            return _validated(reply, self._shape)
+            return validated(reply, self._shape)
         raise ModelError("timed out")
 
     def _wait_before_retry(self, error: ModelError, attempt: int) -> float | None:
@@ -146,8 +149,12 @@ class _Call(Generic[Shape]):
         )
 
 
-def _connect(target: Target) -> "tuple[httpx2.AsyncClient, Send]":
+def _connect(target: Target) -> "tuple[httpx2.AsyncClient | None, Send]":
     """Runs in a thread: importing an SDK takes seconds, and loading certificates takes a while too."""
+    if target.provider.wire == "codex_exec":
+        from vibe_check.models.wires import codex_exec
+
+        return None, codex_exec.connect(target)
     from vibe_check.models.wires.transport import open_client
 
     wire = importlib.import_module(f"vibe_check.models.wires.{target.provider.wire}")
@@ -175,11 +182,12 @@ def _strict_schema(shape: type[BaseModel], *, with_lengths: bool) -> dict[str, A
     }
 
 
-def _validated(reply: Reply, shape: type[Shape]) -> Shape:
+def validated(reply: Reply, shape: type[Shape]) -> Shape:
     if reply.stop != "finished":
         raise ModelError(_STOP_WORDS[reply.stop] + (f" ({reply.stop_detail})" if reply.stop_detail else ""))
     # A gateway that drops the schema leaves the model free to wrap its JSON in a code block.
-    text = reply.text.strip().strip("`").removeprefix("json")
+    block = _CODE_BLOCK.search(reply.text) if not reply.text.lstrip().startswith("{") else None
+    text = (block[1] if block else reply.text).strip()
     if not text:
         raise ModelError("the reply was empty")
     try:

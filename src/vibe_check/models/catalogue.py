@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
-ProviderName = Literal["gemini", "anthropic", "openai", "openrouter", "local"]
+REVIEWER = "VIBE_CHECK_REVIEWER"
+"""The setting by which the user accepts a provider as the reviewer of their sessions."""
+ProviderName = Literal["gemini", "anthropic", "openai", "openrouter", "local", "codex"]
 
 
 @dataclass(frozen=True, slots=True)
 class Provider:
     name: ProviderName
-    wire: Literal["generate_content", "messages", "chat_completions"]
+    wire: Literal["generate_content", "messages", "chat_completions", "codex_exec"]
     """The module in `wires` that speaks to it."""
     key_variables: tuple[str, ...]
     """In order of preference."""
@@ -17,9 +19,15 @@ class Provider:
     default_url: str
     default_model: str | None = None
     suggested_models: tuple[str, ...] = ()
+    newer_models: tuple[str, ...] = ()
+    """Successors of the default. Like it, they are asked to think with low effort."""
     lighter_model: str | None = None
     """Tried when the chosen model fails."""
     needs_key: bool = True
+
+    def takes_low_effort(self, model: str) -> bool:
+        """A model that we don't know may reject the setting."""
+        return model in (self.default_model, *self.newer_models)
 
 
 # With no provider named, the first one that is configured is used.
@@ -29,7 +37,7 @@ PROVIDERS: dict[str, Provider] = {
         Provider(
             name="gemini",
             wire="generate_content",
-            key_variables=("GEMINI_API_KEY",),
+            key_variables=("GEMINI_API_KEY", "GOOGLE_API_KEY"),
             url_variable="GOOGLE_GEMINI_BASE_URL",
             default_url="https://generativelanguage.googleapis.com",
             default_model="gemini-3.6-flash",
@@ -39,6 +47,7 @@ PROVIDERS: dict[str, Provider] = {
                 "gemini-2.5-pro",
                 "gemini-2.5-flash",
             ),
+            newer_models=("gemini-3.8-flash",),
             lighter_model="gemini-3.5-flash-lite",
         ),
         Provider(
@@ -49,6 +58,7 @@ PROVIDERS: dict[str, Provider] = {
             default_url="https://api.anthropic.com",
             default_model="claude-sonnet-5",
             suggested_models=("claude-opus-5", "claude-fable-5", "claude-haiku-4-5-20251001"),
+            newer_models=("claude-sonnet-5-6", "claude-opus-5-6"),
         ),
         Provider(
             name="openai",
@@ -58,6 +68,7 @@ PROVIDERS: dict[str, Provider] = {
             default_url="https://api.openai.com/v1",
             default_model="gpt-5.6-terra",
             suggested_models=("gpt-5.6-sol", "gpt-5.6-luna"),
+            newer_models=("gpt-6.1-terra", "gpt-6-luna"),
         ),
         Provider(
             name="openrouter",
@@ -74,6 +85,15 @@ PROVIDERS: dict[str, Provider] = {
             default_url="http://localhost:11434/v1",
             needs_key=False,
         ),
+        Provider(
+            name="codex",
+            wire="codex_exec",
+            key_variables=(),
+            url_variable="VIBE_CHECK_CODEX_BASE_URL",
+            default_url="",
+            default_model="gpt-6-luna",
+            needs_key=False,
+        ),
     )
 }
 
@@ -88,4 +108,4 @@ def describe_models() -> str:
 def _models(provider: Provider) -> str:
     if provider.default_model is None:
         return "required"
-    return ", ".join((f"{provider.default_model} (default)", *provider.suggested_models))
+    return ", ".join((f"{provider.default_model} (default)", *provider.newer_models, *provider.suggested_models))

@@ -1,10 +1,11 @@
 """Which model to ask, and why. Reads settings only, and imports no SDK."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from vibe_check.errors import InputError
 from vibe_check.excerpts import excerpt
-from vibe_check.models.catalogue import PROVIDERS, Provider
+from vibe_check.models.catalogue import PROVIDERS, REVIEWER, Provider
 from vibe_check.models.credentials import Variable, configured_keys, find_key, find_url, is_loopback
 from vibe_check.settings import Settings
 
@@ -24,6 +25,8 @@ class Target:
     """Seconds for the whole call, with the SDK's import and every retry."""
     api_version: str | None = None
     keys_to_mask: tuple[str, ...] = field(default=(), repr=False)
+    environment: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
+    """For a provider that is a program."""
 
     @property
     def name(self) -> str:
@@ -35,8 +38,8 @@ class Target:
         return self.provider.name != "local" or not is_loopback(self.base_url) or self.model.endswith("cloud")
 
     @property
-    def is_default_model(self) -> bool:
-        return self.model == self.provider.default_model
+    def address(self) -> str:
+        return self.base_url or "OpenAI, through your own Codex login"
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +89,8 @@ def _default_provider(settings: Settings, ignored: list[str]) -> tuple[Provider,
         ignored.append(
             "DEFAULT_LLM_PROVIDER in the project's .env is ignored: it cannot spend Claude Code's key"
         )
+    if reviewer := PROVIDERS.get((settings.trusted(REVIEWER) or "").lower()):
+        return reviewer, f"{REVIEWER} names it"
     return _first_configured(settings, ignored)
 
 
@@ -98,7 +103,7 @@ def _first_configured(settings: Settings, ignored: list[str]) -> tuple[Provider,
                 " (the Anthropic key that Claude Code passes down is used only if you set"
                 f" DEFAULT_LLM_PROVIDER=anthropic in {settings.home / '.env'})"
             )
-        elif key or (not provider.needs_key and settings.get(provider.url_variable)):
+        elif key or (provider.name == "local" and settings.get(provider.url_variable)):
             try:
                 find_url(settings, provider, key)
             except InputError as error:
@@ -118,6 +123,9 @@ def _is_passed_down(key: Variable | None) -> bool:
 
 
 def _target(settings: Settings, provider: Provider, model: str | None, ignored: list[str]) -> Target:
+    named_by_user = ((settings.trusted(name) or "").lower() for name in (REVIEWER, "DEFAULT_LLM_PROVIDER"))
+    if provider.name == "codex" and "codex" not in named_by_user:
+        raise InputError("codex spends your Codex quota, so it is off until `vibe-check install --reviewer codex`")
     key = find_key(settings, provider)
     if key is None and provider.needs_key:
         raise InputError(f"{provider.name} has no key: set {' or '.join(provider.key_variables)}")
@@ -144,4 +152,5 @@ def _target(settings: Settings, provider: Provider, model: str | None, ignored: 
         ),
         api_version=settings.get("ANTHROPIC_VERSION") if provider.name == "anthropic" else None,
         keys_to_mask=configured_keys(settings),
+        environment=settings.process_variables,
     )

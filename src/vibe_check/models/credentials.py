@@ -28,7 +28,7 @@ class Variable:
 
 def find_variables(settings: Settings, *names: str) -> Iterator[Variable]:
     """Every setting of these names: the user's own, then the project's, then Claude Code's."""
-    from_claude_code = names[0].startswith("ANTHROPIC_") and any(
+    from_claude_code = "".join(names).startswith("ANTHROPIC_") and any(
         marker in settings.process_variables for marker in _CLAUDE_CODE_MARKERS
     )
     sources: dict[Origin, dict[str, str]] = {

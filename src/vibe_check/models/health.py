@@ -62,7 +62,7 @@ def describe(settings: Settings) -> ModelHealth:
     return ModelHealth(
         keys,
         model=target.name if target else None,
-        base_url=target.base_url if target else None,
+        base_url=target.address if target else None,
         reason=choice.reason,
         ignored=choice.ignored,
         is_misconfigured=target is None and not choice.reason.startswith(UNCONFIGURED),

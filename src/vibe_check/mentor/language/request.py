@@ -17,6 +17,7 @@ from vibe_check.mentor.language.utterance import Utterance
 
 KEPT_PROMPTS = 200
 _KEPT_PROMPT_CHARS = 20_000
+_KEPT_REPLY_CHARS = 1_500
 _LONGEST_WHOLE_NAME = 3
 # A verb asks for something only where an order can start: "fix the push notifications" asks for no push.
 _ORDER_STARTS = (
@@ -53,7 +54,7 @@ class Request:
             return self
         if event.type == "prompt" and event.text:
             text = both_ends(event.text, _KEPT_PROMPT_CHARS)
-            return self._hearing(Utterance(text, offered(self.closing_message)))
+            return self._hearing(Utterance(text, offered(self.closing_message), replying_to=both_ends(self.closing_message, _KEPT_REPLY_CHARS)))
         if event.type == "stop":
             return replace(self, closing_message=event.text)
         if event.plan and event.plan.stage == "approved":
@@ -151,7 +152,7 @@ class Request:
 def _answer(question: str, answer: str, description: str) -> Utterance:
     """An option that the user picks says what its description says."""
     text = "\n".join(filter(None, (with_names(answer, question), description)))
-    return Utterance(text, offered(question), is_answer=True)
+    return Utterance(text, offered(question), is_answer=True, replying_to=question)
 
 
 def _mention(name: str) -> re.Pattern[str]:

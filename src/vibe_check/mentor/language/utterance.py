@@ -64,6 +64,8 @@ class Utterance:
     """What the agent had just asked permission for."""
     is_answer: bool = False
     """It adds to the request that stands, and does not replace it."""
+    replying_to: str = ""
+    """The agent's message or question, with a long one's middle cut."""
 
     @cached_property
     def own_words(self) -> str:

@@ -1,4 +1,4 @@
-"""Choose the moments at which a model looks at one session, and bring its note to a later event."""
+"""Have a model look at a run in the background, and bring its note to a later event."""
 
 import threading
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,8 +9,12 @@ from typing import Any
 from vibe_check.errors import StoreError
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.events import Event
-from vibe_check.mentor.reviewer.options import choose_for_loop
-from vibe_check.mentor.reviewer.outline import Outline
+from vibe_check.mentor.reviewer.brief import Brief
+from vibe_check.mentor.reviewer.concerns import as_signal
+from vibe_check.mentor.reviewer.moments import RunSchedule
+from vibe_check.mentor.reviewer.options import ReviewerOptions, choose_reviewer
+from vibe_check.mentor.reviewer.run_brief import Outline
+from vibe_check.models.prompting import Recipient
 from vibe_check.mentor.rules import CompiledRule
 from vibe_check.mentor.sessions.session import Session
 from vibe_check.mentor.signals.context import ActionContext
@@ -21,23 +25,10 @@ from vibe_check.scope import Scope
 from vibe_check.settings import Settings
 from vibe_check.store.database import Database
 from vibe_check.store.events import EventLog
-from vibe_check.store.model_reviews import ModelReview, ModelReviews
+from vibe_check.store.model_reviews import ModelReview, ModelReviews, OverBudgetError
 
-_RISK_WORTH_A_LOOK = 0.2
-_MIN_STEPS_APART = 3
 _STALE_AFTER_STEPS = 15
 _GRACE_SECONDS = 10
-_EVENTS_WITH_NOTES = 60
-
-
-@dataclass(slots=True)
-class _Progress:
-    calls: int = 0
-    step: int = 0
-    """With `phase`: where the session was at the last review."""
-    phase: str = "planning"
-    is_awaiting: bool = False
-    steps_waited: int = 0
 
 
 class Watcher:
@@ -49,34 +40,33 @@ class Watcher:
     state_key = "model"
 
     def __init__(
-        self, settings: Settings, database: Database, scope: Scope, budget: int, *, long_lived: bool
+        self, settings: Settings, database: Database, scope: Scope, options: ReviewerOptions, *, long_lived: bool
     ) -> None:
         self._long_lived = long_lived
         self._settings = settings
-        self._database = database
         self._reviews = ModelReviews(database)
         self._scope = scope
-        self._budget = budget
-        self._progress = _Progress()
+        self._options = options
+        self._progress = RunSchedule()
         self._arrived: ModelReview | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self._progress)
 
     def load(self, saved: Mapping[str, Any]) -> None:
-        self._progress = _Progress(**saved)
+        self._progress = RunSchedule(**saved)
 
     def detect(self, context: ActionContext) -> Iterator[Signal]:
         if not self._progress.is_awaiting:
             return
-        review = self._reviews.latest(self._scope) or ModelReview("")
+        review = self._reviews.latest(self._scope, kinds=("run",)) or ModelReview("")
         note = review.note
         # A stop can be held, but cannot carry a mere note.
         if not review.is_finished or (note and context.event.type == "stop" and note["decision"] != "pause"):
             return
         self._arrived = review
         if note and self._progress.steps_waited <= _STALE_AFTER_STEPS:
-            yield Signal(MODEL_CONCERN, **note, risk=MODEL_RISK[note["decision"]], subject=note["evidence"])
+            yield as_signal(note)
 
     def amend(self, event: Event, verdict: Verdict, session: Session) -> Verdict:
         """Pacing is offered a note once. One that it turns down is dropped."""
@@ -92,55 +82,36 @@ class Watcher:
         if not self._long_lived:
             return
         self._progress.steps_waited = session.pacing.steps - self._progress.step
-        if self._is_worth_a_look(event, session):
-            calls = self._progress.calls + 1
-            self._progress = _Progress(
-                calls, session.pacing.steps, session.trajectory.phase, is_awaiting=True
-            )
-            self._start(session, session.policy.rules_in_force)
+        # Most of a reviewer's budget is kept for plans and hand-overs.
+        share = self._options.budget.per_session // (3 if self._options.name else 1)
+        if self._progress.is_due(event, session, share):
+            self._progress = self._progress.next(session, is_awaiting=self._start(session))
 
-    def _is_worth_a_look(self, event: Event, session: Session) -> bool:
-        last, steps, dosage = self._progress, session.pacing.steps, session.pacing.dosage
-        if not (event.is_after_action and dosage) or last.is_awaiting:
-            return False
-        if last.calls >= min(self._budget, max(1, int(dosage * steps))):
-            return False
-        if last.calls and steps - last.step < _MIN_STEPS_APART:
-            return False
-        is_new_phase = session.trajectory.phase not in (last.phase, "planning")
-        # A quiet run can drift too, but half of the budget is kept for the moments that show a reason.
-        is_overdue = (steps - last.step) * dosage >= 2 and last.calls * 2 < self._budget
-        return is_new_phase or is_overdue or session.pacing.risk >= _RISK_WORTH_A_LOOK
-
-    def _start(self, session: Session, rules: Sequence[CompiledRule]) -> None:
-        choice = choose_for_loop(self._settings)
+    def _start(self, session: Session) -> bool:
+        choice = choose_reviewer(self._settings)
         target = choice.target
         seconds = _GRACE_SECONDS + (target.timeout if target else 0)
-        name = target.name if target else ""
-        review_id = self._reviews.begin(self._scope, name, seconds=seconds, budget=self._budget)
-        if review_id is None:
-            self._progress.is_awaiting = False
-        elif target is None:
+        brief = Outline.of(session).brief(Recipient.of(target)) if target else Brief("run", "")
+        try:
+            review_id = self._reviews.begin(
+                self._scope, target.name if target else "", "run", brief.text, seconds, self._options.budget
+            )
+        except OverBudgetError:
+            return False
+        if target is None:
             self._reviews.finish(review_id, ModelReview("", failure=choice.reason))
         else:
-            advisory = [rule.text for rule in rules if rule.enforcement == "advisory"]
-            work = (review_id, target, Outline.of(session.trajectory, advisory))
-            threading.Thread(target=self._review, args=work, daemon=True).start()
+            threading.Thread(target=self._review, args=(review_id, target, brief), daemon=True).start()
+        return True
 
-    def _review(self, review_id: int, target: Target, outline: Outline) -> None:
+    def _review(self, review_id: int, target: Target, brief: Brief) -> None:
         try:
             # Here, so that no event waits for an SDK to load.
             from vibe_check.mentor.reviewer.consultation import consult
 
-            review = consult(self._settings, target, outline, self._notes_given())
+            review = consult(self._settings, target, brief)
         except Exception as error:  # noqa: BLE001 - nobody sees this thread's traceback
             review = ModelReview(target.name, failure=excerpt(f"{type(error).__name__}: {error}", 240))
         # A review that cannot be stored shows as abandoned once its deadline has passed.
         with suppress(StoreError):
             self._reviews.finish(review_id, review)
-
-    def _notes_given(self) -> list[str]:
-        """Only their ids: the text of one may quote another project's lesson."""
-        events = EventLog(self._database).latest(self._scope, _EVENTS_WITH_NOTES)
-        signals = (signal for event in events for signal in (event.verdict or {}).get("signals", ()))
-        return list(dict.fromkeys(f"{signal['id']} ({signal['trait']})" for signal in signals))

@@ -9,7 +9,7 @@ from vibe_check.mentor.events import Plan
 from vibe_check.mentor.lessons.recall import starter_lessons
 from vibe_check.mentor.plans.context import PlanContext
 from vibe_check.mentor.plans.judge import judge
-from vibe_check.mentor.reviewer.opinion import offline_reason, second_opinion
+from vibe_check.mentor.reviewer.plan_check import offline_reason, second_opinion
 from vibe_check.mentor.rules import compile_rule
 from vibe_check.mentor.rules.policy import Policy
 from vibe_check.mentor.sessions.plan_record import earlier_check, is_same_task, plan_to_dict

@@ -4,6 +4,7 @@ import re
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from vibe_check.mentor.events import ACTION_TYPES, Event, Result
 from vibe_check.mentor.paths import resolve
@@ -13,6 +14,10 @@ from vibe_check.mentor.sessions.session import Session
 from vibe_check.mentor.signals.pacing import DEFAULT_DOSAGE
 from vibe_check.mentor.verdict import Verdict, severity
 from vibe_check.mentor.workspace import LoggedWorkspace
+
+if TYPE_CHECKING:
+    from vibe_check.mentor.reviewer.brief import Brief
+    from vibe_check.mentor.reviewer.replayed import BriefWriter
 
 DEFAULT_ROOT = "/project"
 """Stands in for the working directory of a log that names none."""
@@ -30,6 +35,8 @@ class Replayed:
     step: int
     """How many actions its session has tried, this one included."""
     verdict: Verdict
+    brief: "Brief | None" = None
+    """What a reviewer would have been sent at this event, if briefs were asked for."""
 
 
 @dataclass(slots=True)
@@ -40,6 +47,7 @@ class _Replaying:
     rules: dict[str, CompiledRule] = field(default_factory=dict)
     steps: int = 0
     weight: int = _SESSION_WEIGHT
+    briefs: "BriefWriter | None" = None
 
 
 def replay(
@@ -48,11 +56,12 @@ def replay(
     dosage: float = DEFAULT_DOSAGE,
     assume_ran: bool = True,
     on_forget: Callable[[str], None] = lambda session: None,
+    briefs: "Callable[[], BriefWriter] | None" = None,
 ) -> Iterator[Replayed]:
     """One verdict for each numbered event.
 
     An action with no result has run unless it was stopped, or `assume_ran` is off.
-    `on_forget` hears of each session that is dropped to bound memory.
+    `on_forget` hears of each session that is dropped to bound memory. `briefs` makes a session's writer.
     """
     sessions: OrderedDict[str, _Replaying] = OrderedDict()
     held = 0
@@ -60,6 +69,7 @@ def replay(
         session = sessions.get(event.session)
         if session is None:
             session = sessions[event.session] = _Replaying(Session(_workspace(event.cwd), dosage=dosage))
+            session.briefs = briefs() if briefs else None
             held += session.weight
         elif event.cwd and not session.steps and session.run.workspace.root == DEFAULT_ROOT:
             session.run = _moved(session.run, event.cwd)
@@ -72,7 +82,7 @@ def replay(
             held -= idle.weight
             on_forget(name)
         verdict = _review(session, event, assume_ran=assume_ran)
-        yield Replayed(line, event, session.steps, verdict)
+        yield Replayed(line, event, session.steps, verdict, session.briefs.take(event, session.run) if session.briefs else None)
 
 
 def _workspace(cwd: str | None) -> LoggedWorkspace:
@@ -96,7 +106,10 @@ def _review(session: _Replaying, event: Event, *, assume_ran: bool) -> Verdict:
         return Verdict()
     policy = Policy(tuple(session.rules.values()))
     if event.type not in ACTION_TYPES:
-        return session.run.review(event, policy)
+        examined = session.run.examine(event, policy)
+        if session.briefs:
+            session.briefs.before_deciding(examined, session.run)
+        return session.run.decide(examined)
     session.steps += 1
     before = session.run.review(replace(event, result=None), policy)
     if event.result is None and (before.stops or not assume_ran):

@@ -30,6 +30,7 @@ from vibe_check.store.checkpoints import Checkpoint
 _MAX_RUNNING = 64
 _MAX_SUBAGENTS = 64
 _MAX_QUERIES = 500
+_MAX_NOTES_GIVEN = 12
 _NO_POLICY = Policy()
 
 
@@ -90,6 +91,8 @@ class Session:
         """The main agent's. It also knows what the subagents changed and ran."""
         self.pacing = Pacing(dosage)
         self._baseline: Baseline | None = None
+        self.notes_given: tuple[str, ...] = ()
+        """The id and trait of the latest signals that were raised."""
         self._losses = losses
         self._receipt_told: list[str] = []
         self._subagents: Recent[Trajectory] = Recent(_MAX_SUBAGENTS)
@@ -243,6 +246,8 @@ class Session:
         if context.event.type == "stop" or (context.event.plan and raised[0].signal.decision != "reflect"):
             self.pacing.note_hold(advice)
         signals = tuple(note.signal for note in raised)
+        given = (*self.notes_given, *(f"{signal.id} ({signal.trait})" for signal in signals))
+        self.notes_given = tuple(dict.fromkeys(given))[-_MAX_NOTES_GIVEN:]
         subjects = {signal.subject for signal in signals}
         return Verdict(
             signals[0].decision,

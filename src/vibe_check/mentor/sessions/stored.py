@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from vibe_check import git
 from vibe_check.errors import InputError, StoreError
@@ -21,7 +21,7 @@ from vibe_check.mentor.holds.keeper import HoldKeeper
 from vibe_check.mentor.language.request import KEPT_PROMPTS
 from vibe_check.mentor.lessons.corrections import CorrectionKeeper
 from vibe_check.mentor.lessons.learner import Learner
-from vibe_check.mentor.reviewer.options import call_budget
+from vibe_check.mentor.reviewer.options import reviewer_options
 from vibe_check.mentor.rules.constitution import Constitution
 from vibe_check.mentor.sessions.event_log import event_from_dict, event_to_dict
 from vibe_check.mentor.sessions.fallible import FallibleObserver
@@ -38,6 +38,9 @@ from vibe_check.store.engine import in_a_hurry
 from vibe_check.store.events import EventLog
 from vibe_check.store.session_state import save_state
 from vibe_check.store.turns import TurnLog, TurnRecord
+
+if TYPE_CHECKING:
+    from vibe_check.mentor.reviewer.gate import Gate
 
 _SESSIONS_IN_MEMORY = 64
 _EVENTS_RESTORED = 200
@@ -81,6 +84,12 @@ class StoredSessions:
         self._dosage = settings.number("VIBE_CHECK_DOSAGE", default=DEFAULT_DOSAGE, high=1)
         self._log = EventLog(database)
         self._holds = HoldKeeper(settings, database)
+        self._reviewer = reviewer_options(settings)
+        self._gate: Gate | None = None
+        if self._reviewer.name and local:
+            from vibe_check.mentor.reviewer import gate
+
+            self._gate = gate.Gate(settings, database, self._reviewer)
         self._slots: OrderedDict[Scope, _Slot] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -96,6 +105,9 @@ class StoredSessions:
         with _noting(faults):
             self._prepare(scope, event)
         policy = self._policies.of(scope)
+        if self._gate and (answer := self._gate.answer_subagent(scope, event)):
+            with slot.lock:
+                return answer if event.is_before_action else self._conclude(scope, slot, event, answer, faults)
         if event.is_before_action:
             with git.one_look():
                 examined = slot.session.examine(event, policy)
@@ -112,10 +124,13 @@ class StoredSessions:
         if event.is_after_action:
             with _noting(faults):
                 self._holds.after(scope, examined.context)
+        consulted = self._gate.consult(scope, examined, slot.session) if self._gate else None
+        examined = consulted.before_deciding(examined) if consulted else examined
         is_handed_over = event.type == "stop" and not event.agent
         turn = record_of(examined.context.turn, examined.receipt) if is_handed_over else None
         with slot.lock:
             verdict = slot.session.decide(examined)
+            verdict = consulted.after_deciding(event, verdict) if consulted else verdict
             return self._conclude(scope, slot, event, verdict, [*policy.problems, *faults], turn)
 
     def _conclude(
@@ -209,14 +224,10 @@ class StoredSessions:
         observers: list[Observer] = []
         if self._policies.uses_lessons:
             observers += [Learner(self._database, scope), CorrectionKeeper(self._database, scope)]
-        # A mistake in these settings is for `doctor` to report: it must not turn the guards off.
-        with suppress(InputError):
-            if budget := call_budget(self._settings):
-                from vibe_check.mentor.reviewer.watcher import Watcher
+        if self._reviewer.watches_runs:
+            from vibe_check.mentor.reviewer.watcher import Watcher
 
-                observers.append(
-                    Watcher(self._settings, self._database, scope, budget, long_lived=self._long_lived)
-                )
+            observers.append(Watcher(self._settings, self._database, scope, self._reviewer, long_lived=self._long_lived))
         return [*map(FallibleObserver, observers)]
 
     def _workspace(self, scope: Scope, event: Event) -> Workspace:

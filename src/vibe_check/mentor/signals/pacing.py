@@ -49,6 +49,8 @@ class Pacing:
     """Builds with each signal, spoken or not, and decays with each step."""
     steps: int = 0
     """Finished actions. Counted here, since a restored trajectory may hold only the latest."""
+    steps_at_stop: int = 0
+    """How many there were when the session's own agent last stopped."""
     notes: int = 0
     """How many have counted against the dosage."""
     stop_held: bool = False
@@ -123,6 +125,8 @@ class Pacing:
         if event.is_after_action:
             self.steps += 1
             self.risk *= RISK_KEPT_PER_STEP
+        elif event.type == "stop" and not event.agent:
+            self.steps_at_stop = self.steps
         if signals:
             self.risk += (1 - self.risk) * max(signal.risk for signal in signals) / 2
 

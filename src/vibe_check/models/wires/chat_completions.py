@@ -66,15 +66,17 @@ def _options(target: Target) -> dict[str, Any]:
                 {} if target.is_hosted else {"temperature": 0.2}
             )
         case _:
-            effort = {"reasoning_effort": "low"} if target.is_default_model else {}
+            effort = {"reasoning_effort": "low"} if target.provider.takes_low_effort(target.model) else {}
             return {"max_completion_tokens": MAX_OUTPUT_TOKENS, "store": False, **effort}
 
 
 def _read(completion: ChatCompletion) -> Reply:
     # OpenRouter reports a failure upstream as HTTP 200 with an error in the body.
-    if error := getattr(completion, "error", None):
+    first = completion.choices[0] if completion.choices else None
+    error = getattr(completion, "error", None) or getattr(first, "error", None)
+    if error or (first and str(first.finish_reason) == "error"):
         code = error.get("code") if isinstance(error, dict) else None
-        raise status_failure(code if isinstance(code, int) else 502, error, {})
+        raise status_failure(code if isinstance(code, int) else 502, error or "the model failed midway", {})
     counts = completion.usage
     usage = Usage(counts.prompt_tokens or 0, counts.completion_tokens or 0) if counts else Usage()
     if not completion.choices:

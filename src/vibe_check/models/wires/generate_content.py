@@ -38,7 +38,7 @@ def connect(target: Target, http: httpx2.AsyncClient) -> Send:
             max_output_tokens=MAX_OUTPUT_TOKENS,
             automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
         )
-        if model == target.provider.default_model:
+        if target.provider.takes_low_effort(model):
             config.thinking_config = types.ThinkingConfig(thinking_level=types.ThinkingLevel.LOW)
         try:
             response = await client.aio.models.generate_content(

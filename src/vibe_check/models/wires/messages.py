@@ -28,7 +28,7 @@ def connect(target: Target, http: httpx2.AsyncClient) -> Send:
 
     async def send(model: str, prompt: Prompt, schema: dict[str, Any]) -> Reply:
         output: OutputConfigParam = {"format": {"type": "json_schema", "schema": schema}}
-        if target.is_default_model:
+        if target.provider.takes_low_effort(model):
             output["effort"] = "low"
         try:
             message = await messages.create(

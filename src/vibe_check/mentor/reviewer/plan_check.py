@@ -1,4 +1,4 @@
-"""Ask a model about a plan that the offline review has already judged."""
+"""Ask a model about a plan that was handed in, and that the offline review has already judged."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,9 +8,6 @@ from vibe_check.mentor.events import Plan
 from vibe_check.mentor.verdict import Verdict
 from vibe_check.models.choice import choose
 from vibe_check.settings import Settings
-
-# The model's verdict is misleading if it saw only part of these.
-_ESSENTIAL_SECTIONS = ("user request", "goal", "plan", "rules")
 
 
 def offline_reason(settings: Settings, plan: Plan) -> str | None:
@@ -39,22 +36,9 @@ async def second_opinion(
     # A review with no model pays for none of these imports.
     import anyio.to_thread
 
-    from vibe_check.mentor.reviewer.opinion_brief import brief
-    from vibe_check.mentor.reviewer.opinion_reply import Opinion, combine
-    from vibe_check.models.asking import ask
-    from vibe_check.models.exchange import Prompt
-    from vibe_check.models.prompting import load_instructions
+    from vibe_check.mentor.reviewer.consultation import with_opinion
+    from vibe_check.mentor.reviewer.plan_brief import checked_plan_brief
+    from vibe_check.models.prompting import Recipient
 
-    try:
-        instructions = load_instructions(settings, "plan-review")
-        data = await anyio.to_thread.run_sync(brief, target, plan, offline, rules, history)
-        answer = await ask(target, Prompt(instructions, data.text), Opinion)
-        verdict = combine(offline, answer.data, plan, target)
-    except VibeCheckError as error:
-        return offline.noted(str(error), *choice.ignored)
-    shortened = [name for name in data.shortened if name in _ESSENTIAL_SECTIONS]
-    return replace(verdict, source=answer.source).noted(
-        answer.note,
-        f"the model saw only part of the {' and the '.join(shortened)}" if shortened else "",
-        *choice.ignored,
-    )
+    brief = await anyio.to_thread.run_sync(checked_plan_brief, Recipient.of(target), plan, offline, rules, history)
+    return (await with_opinion(settings, target, brief, offline)).noted(*choice.ignored)

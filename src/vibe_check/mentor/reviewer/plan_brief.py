@@ -4,25 +4,35 @@ from collections.abc import Iterable, Sequence
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.events import Plan
-from vibe_check.mentor.verdict import RecalledLesson, Verdict
-from vibe_check.models.choice import Target
-from vibe_check.models.prompting import Fenced, Section, clean, fence
+from vibe_check.mentor.verdict import RecalledLesson, Signal, Verdict
+from vibe_check.mentor.reviewer.brief import Brief, bullets, findings_section, users_sections
+from vibe_check.mentor.rules.policy import Policy
+from vibe_check.mentor.signals.context import ActionContext
+from vibe_check.models.prompting import Recipient, Section, clean
 
 _EARLIER_CHECKS = 5
 # Advice quotes a lesson in part, so a quotation is known by how it opens.
 _OPENING_CHARS = 40
 
 
-def brief(
-    target: Target, plan: Plan, offline: Verdict, rules: Sequence[str], history: Sequence[tuple[str, str]]
-) -> Fenced:
-    withheld = [lesson for lesson in offline.lessons if target.is_hosted and lesson.stays_local]
+def proposed_plan_brief(context: ActionContext, policy: Policy, findings: Sequence[Signal], recipient: Recipient) -> Brief:
+    """For a plan that the user is about to be asked to approve."""
+    plan = Section("plan", context.event.plan.text if context.event.plan else "", weight=16)
+    sections = [*users_sections(context.request, policy, recipient), plan, findings_section(findings)]
+    return Brief.of("plan", sections, recipient)
+
+
+def checked_plan_brief(
+    recipient: Recipient, plan: Plan, offline: Verdict, rules: Sequence[str], history: Sequence[tuple[str, str]]
+) -> Brief:
+    """For a plan that was handed in, with what its caller says of it."""
+    withheld = [lesson for lesson in offline.lessons if recipient.is_hosted and lesson.stays_local]
     lessons = [lesson for lesson in offline.lessons if lesson not in withheld]
-    findings = _bullets(
+    findings = bullets(
         f"{signal.id} ({signal.trait}): {excerpt(signal.evidence, 600)}" for signal in offline.signals
     )
     earlier = "\n\n".join(
-        f"Plan: {excerpt(clean(text, target), 1000)}\nAdvice: {_without_quotes(advice, withheld)}"
+        f"Plan: {excerpt(clean(text, recipient), 1000)}\nAdvice: {_without_quotes(advice, withheld)}"
         for text, advice in history[-_EARLIER_CHECKS:]
     )
     sections = [
@@ -32,23 +42,19 @@ def brief(
         Section("phase", plan.phase or ""),
         Section("confidence, from 0 to 1", "" if plan.confidence is None else f"{plan.confidence:g}"),
         Section("progress", plan.progress),
-        Section("uncertainties", _bullets(plan.uncertainties)),
+        Section("uncertainties", bullets(plan.uncertainties)),
         Section("task context", plan.task_context),
-        Section("rules", _bullets(dict.fromkeys((*rules, *plan.rules))), weight=3),
+        Section("rules", bullets(dict.fromkeys((*rules, *plan.rules))), weight=3),
         Section("earlier checks, oldest first", earlier),
         Section("previous advice", _without_quotes(plan.previous_advice, withheld)),
-        Section("lessons", _bullets(map(_describe, lessons))),
+        Section("lessons", bullets(map(_describe, lessons))),
         Section(
             "offline findings",
             f"Decision: {offline.decision}\n{_without_quotes(findings, withheld)}",
             weight=2,
         ),
     ]
-    return fence(sections, target)
-
-
-def _bullets(items: Iterable[str]) -> str:
-    return "\n".join(f"- {item}" for item in items)
+    return Brief.of("plan", sections, recipient)
 
 
 def _describe(lesson: RecalledLesson) -> str:
