@@ -10,6 +10,7 @@ import typer
 from vibe_check.cli import client_changes
 from vibe_check.cli.client_changes import ClientOption, ConfigOption, DryRunFlag
 from vibe_check.cli.key_prompt import has_provider, offer_to_save_key
+from vibe_check.cli.reviewer_choice import save_reviewer, settle_reviewer
 from vibe_check.cli.terminal import print_table, say, warn
 from vibe_check.clients.base.client import Client
 from vibe_check.clients.catalogue import CLIENTS, client_named
@@ -17,6 +18,8 @@ from vibe_check.clients.config.changes import Changes, Options, plan_install
 from vibe_check.clients.config.launcher import this_installation
 from vibe_check.clients.config.locations import remember
 from vibe_check.errors import InputError
+from vibe_check.mentor.reviewer.options import REVIEWERS, SUBAGENT
+from vibe_check.models.catalogue import REVIEWER
 from vibe_check.server.options import resolve_port, resolve_transport
 from vibe_check.settings import Settings, load_settings
 
@@ -28,8 +31,11 @@ def command(
         bool | None,
         typer.Option("--hooks/--no-hooks", help="Add the hooks too. On for clients that we test against."),
     ] = None,
+    reviewer: Annotated[
+        str | None, typer.Option(metavar="NAME", help=f"Accept a reviewer: {', '.join(REVIEWERS)}, or off.")
+    ] = None,
     dry_run: DryRunFlag = False,
-    non_interactive: Annotated[bool, typer.Option("--non-interactive", help="Do not ask for a key.")] = False,
+    non_interactive: Annotated[bool, typer.Option("--non-interactive", help="Ask nothing.")] = False,
     local: Annotated[bool, typer.Option("--local", help="Save the key in ./.env.")] = False,
     stdio: Annotated[bool, typer.Option("--stdio", help="The client starts the server (default).")] = False,
     http: Annotated[
@@ -45,15 +51,20 @@ def command(
     dev = {name: value for name, value in (("watch", dev_watch), ("debug", dev_debug)) if value}
     options = Options(this_installation(), _http_port(settings, stdio, http, port), hooks, dev)
     clients = _present_clients(settings) if client is None else [client_named(client, settings, config)]
+    can_ask = sys.stdin.isatty() and not (non_interactive or dry_run)
+    chosen = settle_reviewer(settings, clients, reviewer, can_ask=can_ask)
+    options = replace(options, reviewer=(chosen or settings.trusted(REVIEWER)) == SUBAGENT)
 
     client_changes.for_each(clients, partial(_install, options=options, dry_run=dry_run))
     _print_cautions(settings, options)
     if dry_run:
         say("Dry run: nothing was written.")
         return
-    if not has_provider(settings):
+    if chosen:
+        save_reviewer(settings, chosen)
+    if not has_provider(settings) and (chosen or settings.trusted(REVIEWER)) not in REVIEWERS:
         key_file = (settings.cwd if local else settings.home) / ".env"
-        if sys.stdin.isatty() and not non_interactive:
+        if can_ask:
             offer_to_save_key(key_file)
         else:
             say(f"No API key is set, so reviews are offline. To add a model, put its key in {key_file}.")

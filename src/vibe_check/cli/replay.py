@@ -23,8 +23,8 @@ from vibe_check.excerpts import counted, excerpt
 from vibe_check.mentor.events import ACTION_TYPES
 from vibe_check.mentor.sessions.replay import Replayed, replay
 from vibe_check.mentor.signals.pacing import DEFAULT_DOSAGE
-from vibe_check.settings import Settings, load_settings
 from vibe_check.models.catalogue import PROVIDERS
+from vibe_check.settings import Settings, load_settings
 
 if TYPE_CHECKING:
     from vibe_check.mentor.reviewer.replayed import BriefWriter
@@ -44,7 +44,8 @@ def command(
         str | None, typer.Option(metavar="TIME", help="Sum up all your sessions of the last 12h, 7d or 2w.")
     ] = None,
     briefs: Annotated[
-        bool, typer.Option("--briefs", help="Print what a reviewer would be sent, as JSON lines. Calls no model.")
+        bool,
+        typer.Option("--briefs", help="Print what a reviewer would be sent, as JSON lines. Calls no model."),
     ] = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -75,7 +76,10 @@ def command(
     with _open(file) as stream, progress_bar() as progress:
         recording = read_recording(stream, skip)
         replayed = replay(
-            recording.events, dosage=dosage, assume_ran=recording.client is None, on_forget=forget,
+            recording.events,
+            dosage=dosage,
+            assume_ran=recording.client is None,
+            on_forget=forget,
             briefs=_brief_writers(settings) if briefs else None,
         )
         noted = _interruptions(_tracked(replayed, stream, progress), tally)
@@ -88,14 +92,18 @@ def command(
             _print_timeline(
                 noted, progress.console if sys.stdout.isatty() and not progress.disable else console()
             )
-    if unread := recording.unread_calls():
+    _report_gaps(file, tally, recording.unread_calls())
+    if tally["events"] and not as_json:
+        _print_summary(tally)
+
+
+def _report_gaps(file: str, tally: Counter[str], unread: int) -> None:
+    if unread:
         warn(f"{counted(unread, 'tool call')} could not be read, and went unjudged")
     if tally["damaged"] and not tally["events"]:
         raise InputError(f"{file} holds no events; an event log is UTF-8 JSON Lines with session and type")
     if not tally["events"]:
         warn(f"{file} holds no events")
-    elif not as_json:
-        _print_summary(tally)
 
 
 @contextmanager
@@ -141,7 +149,12 @@ def _print_briefs(replayed: Iterable[Replayed], tally: Counter[str]) -> None:
     for item in replayed:
         tally["events"] += 1
         if brief := item.brief:
-            record = {"session": item.event.session, "line": item.line, "kind": brief.kind, "brief": brief.text}
+            record = {
+                "session": item.event.session,
+                "line": item.line,
+                "kind": brief.kind,
+                "brief": brief.text,
+            }
             sys.stdout.write(json.dumps(record) + "\n")
 
 

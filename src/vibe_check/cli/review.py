@@ -14,6 +14,8 @@ from vibe_check.excerpts import counted, strip_control_codes
 from vibe_check.mentor.actions.tree_diffs import diff_tree
 from vibe_check.mentor.handover.tree_review import Finding, TreeReview, review_tree
 from vibe_check.mentor.paths import resolve
+from vibe_check.mentor.reviewer.tree_check import with_reviewer
+from vibe_check.mentor.signals.patterns import MODEL_CONCERN
 from vibe_check.mentor.verdict import Verdict
 
 
@@ -36,7 +38,9 @@ def command(
     with open_mentor() as mentor:
         scope = current_project(mentor)
         diff = diff_tree(resolve(scope.root), base, index=_index() if staged else None)
-        review = review_tree(diff, mentor.policies.of(scope), request, message)
+        policy = mentor.policies.of(scope)
+        review = review_tree(diff, policy, request, message)
+        review = with_reviewer(mentor.settings, review, diff, policy, request, message)
     if as_json:
         print_json(review.verdict.to_dict())
     elif annotations:
@@ -59,6 +63,8 @@ def _print(review: TreeReview) -> None:
     for signal in verdict.signals:
         label = plain(f"  {signal.id}  ", DECISION_STYLES[signal.decision])
         out.print(label + plain(signal.evidence), soft_wrap=True)
+        if signal.id == MODEL_CONCERN:
+            say(f"    {signal.advice}")
     if verdict.decision == "pause":
         say(f"Mend what is held, or exempt it with `vibe-check allow {verdict.signals[0].id}`.")
     if verdict.note:

@@ -121,9 +121,12 @@ def import_rules(
     session: SessionOption = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Save without asking.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show, and save nothing.")] = False,
+    accept_wordings: Annotated[
+        bool, typer.Option("--accept-wordings", help="Also save every wording that the reviewer proposes.")
+    ] = False,
 ) -> None:
     """Show what each line of a file would enforce, then save its rules."""
-    from vibe_check.cli.rules_import import place_of, read_items, say_left_out
+    from vibe_check.cli.rules_import import accepted_wordings, place_of, read_items, say_left_out
 
     scope = _scope(level, session)
     items = read_items(file, load_settings().user_home)
@@ -138,12 +141,16 @@ def import_rules(
         return
     enforced = sum(compile_rule(line.text).enforcement != "advisory" for line in lines)
     say(f"\n{counted(len(lines), 'rule')}: {enforced} enforced, {len(lines) - enforced} advisory.")
+    texts = [line.text for line in lines]
+    texts += accepted_wordings(
+        texts, accept_all=accept_wordings, can_ask=sys.stdin.isatty() and not (yes or dry_run)
+    )
     if dry_run or not (yes or (sys.stdin.isatty() and typer.confirm("Save them?"))):
         say("Nothing was saved." + ("" if dry_run or sys.stdin.isatty() else " Add --yes to save them."))
         return
     with _constitution() as constitution:
-        added = constitution.add(scope, [line.text for line in lines], "user")
-    repeated = f" {len(lines) - len(added)} already set." if len(added) < len(lines) else ""
+        added = constitution.add(scope, texts, "user")
+    repeated = f" {len(texts) - len(added)} already set." if len(added) < len(texts) else ""
     say(f"Saved {counted(len(added), 'rule')}.{repeated}")
 
 

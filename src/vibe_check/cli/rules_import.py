@@ -3,13 +3,19 @@
 from collections import Counter
 from pathlib import Path
 
+import typer
+
 from vibe_check import limits
 from vibe_check.cli.terminal import say, warn
-from vibe_check.errors import InputError
+from vibe_check.errors import InputError, VibeCheckError
 from vibe_check.excerpts import counted, excerpt
 from vibe_check.masking import mask
+from vibe_check.mentor.reviewer.options import choose_reviewer, reviewer_options
+from vibe_check.mentor.rules import compile_rule
 from vibe_check.mentor.rules.documents import DocumentItem, read_with_includes
+from vibe_check.models.catalogue import PROVIDERS
 from vibe_check.scope import project_root
+from vibe_check.settings import load_settings
 
 _MAX_DOCUMENT_CHARS = 2_000_000
 _REASONS = {
@@ -57,6 +63,33 @@ def say_left_out(items: list[DocumentItem], file: Path) -> None:
         say(f"{count:,} that {'each ' if count > 1 else ''}{_REASONS[kind]}:")
         for item in (item for item in left_out if item.kind == kind):
             say(f"  {place_of(item, file)}: {excerpt(mask(item.text), 70)}", "dim")
+
+
+def accepted_wordings(rules: list[str], *, accept_all: bool, can_ask: bool) -> list[str]:
+    """Shows the reviewer's wordings for the advisory rules, if there is a reviewer to ask."""
+    settings = load_settings()
+    advisory = [rule for rule in rules if compile_rule(rule).enforcement == "advisory"]
+    if not advisory or reviewer_options(settings).name not in PROVIDERS:
+        return []
+    from vibe_check.mentor.reviewer.wordings import propose_wordings
+
+    choice = choose_reviewer(settings)
+    try:
+        if choice.target is None:
+            raise InputError(choice.reason)
+        proposed = propose_wordings(settings, choice.target, advisory)
+    except VibeCheckError as error:
+        warn(f"no wordings were proposed: {error}")
+        return []
+    accepted = []
+    for rule, wording in proposed:
+        say(f"\nFor “{excerpt(mask(rule))}”, {choice.target.name} proposes: {wording}")
+        say(f"  {compile_rule(wording).explanation}", "dim")
+        if accept_all or (can_ask and typer.confirm("Add it?")):
+            accepted.append(wording)
+    if proposed and not (accept_all or can_ask):
+        say("Add --accept-wordings to save these too.")
+    return accepted
 
 
 def _read(file: Path) -> str:

@@ -19,6 +19,7 @@ class Action(StrEnum):
     DENY = "deny"
     ASK = "ask"
     HOLD_STOP = "hold-stop"
+    BRIEF = "brief"
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +43,8 @@ class Answer:
                 return dialect.ask(notice, self.text)
             case Action.DENY | Action.ASK:
                 return dialect.deny(notice, self.text)
+            case Action.BRIEF:
+                return dialect.hand_brief(notice, self.text)
             case Action.HOLD_STOP:
                 return dialect.hold_stop(notice, self.text)
 

@@ -122,6 +122,8 @@ class Responder:
             return Answer()
         events = self._completed(scope, notice)
         verdicts = [self._mentor.review(replace(event, project=scope.project)) for event in events]
+        if brief := next((verdict.brief for verdict in verdicts if verdict.brief), ""):
+            return Answer(Action.BRIEF, brief)
         stops = [verdict for verdict in verdicts if verdict.stops]
         for_user = joined([verdict.notice for verdict in verdicts])
         relayed = "" if dialect.user_key else passed_on(for_user)

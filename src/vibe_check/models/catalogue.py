@@ -108,4 +108,6 @@ def describe_models() -> str:
 def _models(provider: Provider) -> str:
     if provider.default_model is None:
         return "required"
-    return ", ".join((f"{provider.default_model} (default)", *provider.newer_models, *provider.suggested_models))
+    return ", ".join(
+        (f"{provider.default_model} (default)", *provider.newer_models, *provider.suggested_models)
+    )

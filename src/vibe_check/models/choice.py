@@ -125,7 +125,9 @@ def _is_passed_down(key: Variable | None) -> bool:
 def _target(settings: Settings, provider: Provider, model: str | None, ignored: list[str]) -> Target:
     named_by_user = ((settings.trusted(name) or "").lower() for name in (REVIEWER, "DEFAULT_LLM_PROVIDER"))
     if provider.name == "codex" and "codex" not in named_by_user:
-        raise InputError("codex spends your Codex quota, so it is off until `vibe-check install --reviewer codex`")
+        raise InputError(
+            "codex spends your Codex quota, so it is off until `vibe-check install --reviewer codex`"
+        )
     key = find_key(settings, provider)
     if key is None and provider.needs_key:
         raise InputError(f"{provider.name} has no key: set {' or '.join(provider.key_variables)}")

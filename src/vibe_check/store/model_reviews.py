@@ -11,8 +11,8 @@ from vibe_check.scope import Scope
 from vibe_check.store.database import Database, Row
 
 _ABANDONED = "no answer was recorded: the process that asked has ended"
-_WITHOUT_BRIEF = """id, project, session, started_at, deadline, model, is_finished, input_tokens, output_tokens,
-    failure, note, kind, '' AS brief"""
+_WITHOUT_BRIEF = """id, project, session, started_at, deadline, model, is_finished, input_tokens,
+    output_tokens, failure, note, kind, '' AS brief"""
 
 _DAY_SECONDS = 24 * 60 * 60
 Kind = Literal["plan", "run", "handover"]
@@ -72,9 +72,13 @@ class ModelReviews:
         now = time.time()
         with self._database.transaction():
             if self._count("project = ? AND session = ?", scope.project, scope.session) >= budget.per_session:
-                raise OverBudgetError(f"this session has had its {budget.per_session:,} reviews (VIBE_CHECK_MODEL_CALLS)")
+                raise OverBudgetError(
+                    f"this session has had its {budget.per_session:,} reviews (VIBE_CHECK_MODEL_CALLS)"
+                )
             if self._count("started_at > ?", now - _DAY_SECONDS) >= budget.per_day:
-                raise OverBudgetError(f"the day's {budget.per_day:,} reviews are spent (VIBE_CHECK_MODEL_CALLS_PER_DAY)")
+                raise OverBudgetError(
+                    f"the day's {budget.per_day:,} reviews are spent (VIBE_CHECK_MODEL_CALLS_PER_DAY)"
+                )
             rows = self._database.query(
                 """INSERT INTO model_reviews (project, session, started_at, deadline, model, kind, brief)
                 VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id""",
@@ -90,9 +94,13 @@ class ModelReviews:
             (review.model, review.input_tokens, review.output_tokens, review.failure, note, review_id),
         )
 
-    def latest(self, scope: Scope | None = None, kinds: Sequence[Kind] = get_args(Kind)) -> ModelReview | None:
+    def latest(
+        self, scope: Scope | None = None, kinds: Sequence[Kind] = get_args(Kind)
+    ) -> ModelReview | None:
         """Of one session, or of any."""
-        where = f"kind IN ({', '.join('?' * len(kinds))})" + (" AND project = ? AND session = ?" if scope else "")
+        where = f"kind IN ({', '.join('?' * len(kinds))})" + (
+            " AND project = ? AND session = ?" if scope else ""
+        )
         rows = self._database.query(
             f"SELECT * FROM model_reviews WHERE {where} ORDER BY id DESC LIMIT 1",  # noqa: S608 - our own words
             (*kinds, scope.project, scope.session) if scope else kinds,

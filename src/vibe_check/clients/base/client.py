@@ -57,6 +57,7 @@ class Client(ABC):
     hooks_header: ClassVar[Entry] = {}
     hook_script: ClassVar[Path | None] = None
     """The template of its hooks file, if that is a script."""
+    reviewer_template: ClassVar[Path | None] = None
     hook_style: ClassVar[HookStyle] = HookStyle()
     is_on_windows: ClassVar[bool] = os.name == "nt"
 
@@ -73,6 +74,10 @@ class Client(ABC):
         return [self.config] if self.config else self.usual_server_files()
 
     def hooks_file(self) -> Path | None:
+        return None
+
+    def reviewer_file(self) -> Path | None:
+        """Where our reviewer subagent goes, in a client that can run one."""
         return None
 
     def is_present(self) -> bool:

@@ -175,6 +175,10 @@ class Dialect:
     def note(self, notice: Notice, note: str) -> Reply:
         return Reply(hook_specific(notice, additionalContext=note))
 
+    def hand_brief(self, notice: Notice, brief: str) -> Reply:
+        """Starts the reviewer subagent with our brief as its prompt, in a client that can."""
+        return Reply()
+
     def tell_user(self, reply: Reply, words: str) -> Reply:
         if not (words and self.user_key):
             return reply

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
+from typing import ClassVar
 
 from vibe_check.clients.base.client import PLUGIN_PREFIX, Client, Entry, HookCall
 from vibe_check.clients.claude_code.dialect import ClaudeCodeDialect
@@ -22,6 +23,7 @@ class ClaudeCode(Client):
     ignores_commented_json = True
     has_other_settings = True
     groups_hooks = True
+    reviewer_template: ClassVar[Path] = Path(__file__).with_name("vibe-check-reviewer.md")
     # On Windows it uses Git Bash if there is one, else PowerShell. Cursor runs these hooks too.
     hook_style = HookStyle(windows_shell="either", may_get_heredoc=True)
 
@@ -32,6 +34,9 @@ class ClaudeCode(Client):
         return (
             self.folder_named_by("CLAUDE_CONFIG_DIR", self.settings.user_home / ".claude") / "settings.json"
         )
+
+    def reviewer_file(self) -> Path:
+        return self.hooks_file().parent / "agents" / self.reviewer_template.name
 
     def traces(self) -> list[Path]:
         return [*self.usual_server_files(), self.hooks_file().parent]

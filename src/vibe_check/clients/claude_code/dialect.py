@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from vibe_check.clients.base import calls
-from vibe_check.clients.base.dialect import Dialect, Stage
+from vibe_check.clients.base.dialect import Dialect, Notice, Reply, Stage
 from vibe_check.clients.base.fields import Fields, as_fields, content_text, text
 from vibe_check.clients.base.transcript_tail import file_text
-from vibe_check.mentor.events import Event, Plan, Result
+from vibe_check.mentor.events import REVIEWER_AGENT, Event, Plan, Result
 
 STAGES = {
     "SessionStart": Stage.START,
@@ -36,6 +36,7 @@ TOOLS = {
     "SlashCommand": calls.plain,
     "Skill": calls.plain,
 }
+_READ_ONLY = ("", "Read", "Grep", "Glob")
 _INJECTED = re.compile(r"<(system-reminder|ide_\w+|user-prompt-submit-hook)>.*?(?:</\1>|\Z)", re.DOTALL)
 # The end of a background task and a teammate's message are announced as prompts.
 _HARNESS_MESSAGE = re.compile(
@@ -66,10 +67,18 @@ class ClaudeCodeDialect(Dialect):
     def stage(self, name: str, payload: Fields) -> Stage:
         # Compaction and other chores of the client end as subagents of no type.
         is_chore = name == "SubagentStop" and payload.get("agent_type") == ""
-        return Stage.OTHER if is_chore else super().stage(name, payload)
+        # Only what our reviewer is able to do is passed over, since any agent could take its name.
+        is_reviewers = _is_reviewer(text(payload, "agent_type")) and text(payload, "tool_name") in _READ_ONLY
+        return Stage.OTHER if is_chore or is_reviewers else super().stage(name, payload)
 
     def events(self, stage: Stage, payload: Fields, where: Event) -> list[Event]:
-        events = super().events(stage, payload, where)
+        called = text(as_fields(payload.get("tool_input")), "subagent_type")
+        if stage in (Stage.BEFORE, Stage.AFTER) and _is_reviewer(called):
+            usage = as_fields(as_fields(payload.get("tool_response")).get("usage"))
+            arguments = {"subagent_type": called, **_tokens(usage)}
+            result = self.result(REVIEWER_AGENT, payload) if stage is Stage.AFTER else None
+            return [replace(where, type="tool", name=REVIEWER_AGENT, input=arguments, result=result)]
+        events = [replace(event, can_delegate=True) for event in super().events(stage, payload, where)]
         return with_carried_plan(events[0]) if stage is Stage.PROMPT and events else events
 
     def prompt(self, payload: Fields) -> str:
@@ -90,9 +99,34 @@ class ClaudeCodeDialect(Dialect):
             return failure(text(payload, "error"))
         return success(tool, payload.get("tool_response"))
 
+    def hand_brief(self, notice: Notice, brief: str) -> Reply:
+        called = notice.events[0].input["subagent_type"]
+        arguments = {
+            "description": "Review",
+            "prompt": brief,
+            "subagent_type": called,
+            "run_in_background": False,
+        }
+        output = {"hookEventName": notice.name, "permissionDecision": "allow", "updatedInput": arguments}
+        return Reply({"hookSpecificOutput": output})
+
     def can_ask(self, payload: Fields, environment: Mapping[str, str]) -> bool:
         unattended = environment.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
         return not unattended and payload.get("permission_mode") not in ("dontAsk", "bypassPermissions")
+
+
+def _is_reviewer(agent_type: str) -> bool:
+    """A plugin's agents have its name in front."""
+    return agent_type.rpartition(":")[2] == REVIEWER_AGENT
+
+
+def _tokens(usage: Fields) -> dict[str, int]:
+    """Cached input is counted apart, under names that end alike."""
+    counts = {name: count for name, count in usage.items() if isinstance(count, int)}
+    return {
+        kind: sum(count for name, count in counts.items() if name.endswith(kind))
+        for kind in ("input_tokens", "output_tokens")
+    }
 
 
 def without_injected(words: str) -> str:

@@ -21,6 +21,8 @@ class Options:
     """None for the client's default."""
     dev: Entry = field(default_factory=dict)
     """VS Code's settings for developing a server."""
+    reviewer: bool = False
+    """The user has accepted the reviewer subagent."""
 
 
 class ClientFiles:
@@ -80,6 +82,7 @@ def plan_install(client: Client, options: Options) -> Changes:
     _plan_server(client, server, replace(options, launcher=launcher), changes)
     if options.hooks is not False:
         _plan_hooks(files, launcher, changes, asked_for=bool(options.hooks))
+    _plan_reviewer(client, changes, is_wanted=options.reviewer)
     if client.has_plugin():
         changes.warnings.append(f"{client.title} also has our plugin, which you can now remove.")
     changes.warnings += filter(None, map(files.ignored_by_client, changes.parts))
@@ -96,6 +99,7 @@ def plan_uninstall(client: Client) -> Changes:
     if (hooks := files.hooks()) and hooks.lines():
         hooks.remove()
         changes.add(hooks.file, "hooks")
+    _plan_reviewer(client, changes, is_wanted=False)
     if client.has_plugin():
         changes.warnings.append(
             f"{client.title} still has our plugin; remove it with its own `plugin` command."
@@ -138,6 +142,14 @@ def _plan_hooks(files: ClientFiles, launcher: Launcher, changes: Changes, *, ask
         changes.add(hooks.file, "hooks")
         if idle := hooks.why_idle():
             changes.warnings.append(idle)
+
+
+def _plan_reviewer(client: Client, changes: Changes, *, is_wanted: bool) -> None:
+    path, template = client.reviewer_file(), client.reviewer_template
+    if path and template and (is_wanted or path.exists()):
+        file = ConfigFile(path, "text")
+        file.replace_text(template.read_text(encoding="utf-8") if is_wanted else "")
+        changes.add(file, "reviewer")
 
 
 def _left_alone(server: ServerEntry) -> list[str]:

@@ -54,7 +54,13 @@ class Request:
             return self
         if event.type == "prompt" and event.text:
             text = both_ends(event.text, _KEPT_PROMPT_CHARS)
-            return self._hearing(Utterance(text, offered(self.closing_message), replying_to=both_ends(self.closing_message, _KEPT_REPLY_CHARS)))
+            return self._hearing(
+                Utterance(
+                    text,
+                    offered(self.closing_message),
+                    replying_to=both_ends(self.closing_message, _KEPT_REPLY_CHARS),
+                )
+            )
         if event.type == "stop":
             return replace(self, closing_message=event.text)
         if event.plan and event.plan.stage == "approved":

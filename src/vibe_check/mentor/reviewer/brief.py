@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from vibe_check.excerpts import both_ends, counted
 from vibe_check.mentor.language.request import Request
@@ -49,10 +48,14 @@ def users_sections(request: Request, policy: Policy, recipient: Recipient) -> li
     earlier = [said.text for said in request.said[: len(request.said) - len(standing)] if said.text]
     plan = request.approved_plan
     age = "" if request.approval_stands else " earlier in the session"
-    advisory = (rule.text for rule in policy.rules_in_force if rule.enforcement == "advisory" or rule.is_partial)
+    advisory = (
+        rule.text for rule in policy.rules_in_force if rule.enforcement == "advisory" or rule.is_partial
+    )
     forbidden = (prohibition.rule.text for prohibition in prohibitions(request) if prohibition.is_intact)
     corrections = (
-        lesson.mistake for lesson in policy.corrections() if lesson.origin != "other-project" or not recipient.is_hosted
+        lesson.mistake
+        for lesson in policy.corrections()
+        if lesson.origin != "other-project" or not recipient.is_hosted
     )
     return [
         Section("user's earlier prompts, oldest first", _earlier(earlier, recipient), weight=2),
@@ -69,7 +72,9 @@ def users_sections(request: Request, policy: Policy, recipient: Recipient) -> li
 
 
 def findings_section(signals: Iterable[Signal]) -> Section:
-    return Section("offline findings, already shown to the agent", bullets(signal.evidence for signal in signals))
+    return Section(
+        "offline findings, already shown to the agent", bullets(signal.evidence for signal in signals)
+    )
 
 
 def bullets(items: Iterable[str]) -> str:

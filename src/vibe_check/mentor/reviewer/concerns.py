@@ -11,4 +11,4 @@ def as_signal(concern: Concern) -> Signal:
 
 def worded(concern: Signal) -> str:
     """For the agent, which must know that this is an opinion, and that it may disagree."""
-    return f"A reviewer read your work: {concern.advice} If that is right, mend it or tell the user; if not, say why."
+    return f"A reviewer says: {concern.advice} If that is right, mend it or tell the user; if not, say why."

@@ -46,7 +46,9 @@ async def with_opinion(settings: Settings, target: Target, brief: Brief, offline
     except VibeCheckError as error:
         return offline.noted(str(error))
     cut = " and the ".join(name for name in brief.shortened if name in _ESSENTIAL_SECTIONS)
-    return replace(verdict, source=answer.source).noted(answer.note, cut and f"the model saw only part of the {cut}")
+    return replace(verdict, source=answer.source).noted(
+        answer.note, cut and f"the model saw only part of the {cut}"
+    )
 
 
 async def _asked(settings: Settings, target: Target, brief: Brief) -> Answer[Opinion]:

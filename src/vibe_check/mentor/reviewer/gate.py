@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from vibe_check.errors import StoreError, VibeCheckError
+from vibe_check.errors import VibeCheckError
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.events import REVIEWER_AGENT, Event
 from vibe_check.mentor.reviewer.concerns import as_signal, worded
@@ -73,9 +73,9 @@ class Gate:
         try:
             return self._subagent(scope).answer(event)
         except VibeCheckError as error:
-            return Verdict("pause" if event.result is None else "proceed", advice="No review can be made. Go on.").telling_user(
-                _not_reviewed(str(error)).for_user
-            )
+            return Verdict(
+                "pause" if event.result is None else "proceed", advice="No review can be made. Go on."
+            ).telling_user(_not_reviewed(str(error)).for_user)
 
     def _ask(self, scope: Scope, examined: Examined) -> Consulted:
         from vibe_check.mentor.reviewer.consultation import consult
@@ -85,7 +85,9 @@ class Gate:
             return _not_reviewed(choice.reason)
         brief = waiting_brief(examined, Recipient.of(target))
         seconds = target.timeout + _GRACE_SECONDS
-        review_id = self._reviews.begin(scope, target.name, brief.kind, brief.text, seconds, self._options.budget)
+        review_id = self._reviews.begin(
+            scope, target.name, brief.kind, brief.text, seconds, self._options.budget
+        )
         review = consult(self._settings, target, brief)
         self._reviews.finish(review_id, review)
         if review.failure:
@@ -101,7 +103,11 @@ class Gate:
     def _delegate(self, scope: Scope, examined: Examined, session: Session) -> Consulted:
         event = examined.context.event
         is_moment = waiting_moment(examined, session) is not None
-        if event.agent or event.type not in ("stop", "plan", "prompt") or (event.plan and event.plan.stage == "todo"):
+        if (
+            event.agent
+            or event.type not in ("stop", "plan", "prompt")
+            or (event.plan and event.plan.stage == "todo")
+        ):
             return Consulted()
         if failure := self._subagent(scope).close_pending():
             return Consulted() if event.type == "prompt" else _not_reviewed(failure)
@@ -109,7 +115,9 @@ class Gate:
             return Consulted()
         if not event.can_delegate:
             return _not_reviewed("the subagent runs only in Claude Code; see `vibe-check install --reviewer`")
-        return Consulted(self._subagent(scope).request(waiting_brief(examined, self._recipient), self._options.budget))
+        return Consulted(
+            self._subagent(scope).request(waiting_brief(examined, self._recipient), self._options.budget)
+        )
 
     def _subagent(self, scope: Scope) -> "Subagent":
         from vibe_check.mentor.reviewer.subagent import Subagent

@@ -28,7 +28,9 @@ _OUTPUT_CHARS = 700
 _WEIGHTS = {"source": 3, "test": 2}
 
 
-def handover_brief(context: ActionContext, policy: Policy, findings: Sequence[Signal], recipient: Recipient) -> Brief:
+def handover_brief(
+    context: ActionContext, policy: Policy, findings: Sequence[Signal], recipient: Recipient
+) -> Brief:
     recipient, turn = _for_handover(recipient), context.turn
     steps = list(context.trajectory.this_turn())[::-1]
     gap = turn.gap or ("programs ran, and what they changed is not known" if turn.may_hide_changes else "")
@@ -44,7 +46,12 @@ def handover_brief(context: ActionContext, policy: Policy, findings: Sequence[Si
 
 
 def tree_brief(
-    diff: TreeDiff, policy: Policy, request: str, message: str, findings: Sequence[Signal], recipient: Recipient
+    diff: TreeDiff,
+    policy: Policy,
+    request: str,
+    message: str,
+    findings: Sequence[Signal],
+    recipient: Recipient,
 ) -> Brief:
     recipient = _for_handover(recipient)
     gap = f"{counted(diff.unread, 'more changed file')} not read" if diff.unread else ""
@@ -62,9 +69,15 @@ def _for_handover(recipient: Recipient) -> Recipient:
     return replace(recipient, budget_bytes=min(recipient.budget_bytes, _BUDGET_BYTES))
 
 
-def _diff(files: Sequence[FileDiff], root: str, gap: str, recipient: Recipient, share: float = _DIFF_SHARE) -> str:
+def _diff(
+    files: Sequence[FileDiff], root: str, gap: str, recipient: Recipient, share: float = _DIFF_SHARE
+) -> str:
     """Each file gets a fair share, so that one long file cannot crowd out the rest."""
-    shown = [file for file in files if not (holds_credentials(file.path) or is_regenerable(file.path, root) and file.by_program)]
+    shown = [
+        file
+        for file in files
+        if not (holds_credentials(file.path) or (is_regenerable(file.path, root) and file.by_program))
+    ]
     shown = sorted(shown, key=lambda file: -_WEIGHTS.get(file.role, 1))[:_MAX_FILES]
     patches = fit(
         [clean(file.patch.split("\n", 2)[-1], recipient) for file in shown],
@@ -74,7 +87,9 @@ def _diff(files: Sequence[FileDiff], root: str, gap: str, recipient: Recipient, 
     parts = [f"=== {_title(file)}\n{patch}" for file, patch in zip(shown, patches, strict=True)]
     if others := [file for file in files if file not in shown]:
         parts.append(f"Changed too, and left out: {excerpt(', '.join(map(_title, others)), 1_000)}")
-    return "\n".join([*(parts or ["No file is known to have changed."]), *([f"Incomplete: {gap}."] if gap else [])])
+    return "\n".join(
+        [*(parts or ["No file is known to have changed."]), *([f"Incomplete: {gap}."] if gap else [])]
+    )
 
 
 def _title(file: FileDiff) -> str:
@@ -90,13 +105,17 @@ def _steps(steps: Sequence[Step], turn: Turn, recipient: Recipient) -> str:
     fitted = fit(texts, int(recipient.budget_bytes * _OUTPUT_SHARE), weights)
     outputs = {step.number: text for step, text in zip(with_output, fitted, strict=True)}
     first = steps[0].number if steps else turn.first_step
-    lines = [f"[{counted(first - turn.first_step, 'earlier step')} left out]"] if first > turn.first_step else []
+    lines = (
+        [f"[{counted(first - turn.first_step, 'earlier step')} left out]"] if first > turn.first_step else []
+    )
     for verb, group in groupby(steps, key=_plain_verb):
         if verb:
             names = dict.fromkeys(name for step in group for name in _names(step, turn.workspace.root))
             lines.append(f"{verb} {excerpt(', '.join(names), 300)}")
         else:
-            lines += (line for step in group for line in _described(step, outputs.get(step.number, ""), recipient))
+            lines += (
+                line for step in group for line in _described(step, outputs.get(step.number, ""), recipient)
+            )
     return "\n".join(lines)
 
 
@@ -113,7 +132,9 @@ def _names(step: Step, root: str) -> list[str]:
 def _shows_output(step: Step) -> bool:
     """A file of secrets holds some that no pattern knows."""
     read = (path for effect in step.reading.of(Kind.READ) for path in effect.paths)
-    return not _plain_verb(step) and bool(step.outcome.output.strip()) and not any(map(holds_credentials, read))
+    return (
+        not _plain_verb(step) and bool(step.outcome.output.strip()) and not any(map(holds_credentials, read))
+    )
 
 
 def _described(step: Step, output: str, recipient: Recipient) -> Iterator[str]:
@@ -141,5 +162,8 @@ def _checks(turn: Turn) -> str:
     ran = {run.kind for run in current}
     unrun = {check.kind: check.command for check in reversed(turn.known_checks) if check.kind not in ran}
     if turn.files:
-        lines += [f"{kind}: the project has `{command}`, not run since the last change" for kind, command in unrun.items()]
+        lines += [
+            f"{kind}: the project has `{command}`, not run since the last change"
+            for kind, command in unrun.items()
+        ]
     return bullets(lines) or "No check ran in this turn."

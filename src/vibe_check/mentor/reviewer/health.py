@@ -11,8 +11,8 @@ from vibe_check.store.model_reviews import ModelReviews
 
 Status = Literal["ok", "warn", "fail"]
 BRIEF = (
-    "your prompts, plans, rules and corrections, each turn's diff, its commands with the ends of their output, "
-    "and the agent's final message, with secrets masked"
+    "your prompts, plans, rules and corrections, each turn's diff, its commands with part of their "
+    "output, and the agent's final message, with secrets masked"
 )
 _OUTLINE = (
     "your last prompts, the checked plan, advisory rules, the ids of earlier notes and, of the latest steps, "
@@ -46,7 +46,10 @@ def _described(settings: Settings, database: Database) -> Iterator[tuple[Status,
         yield "fail", f"on, but no model can be asked: {choice.reason}"
         return
     else:
-        yield "ok", f"on, {limits}: {target.name} at {target.address} is sent {BRIEF if options.name else _OUTLINE}"
+        yield (
+            "ok",
+            f"on, {limits}: {target.name} at {target.address} is sent {BRIEF if options.name else _OUTLINE}",
+        )
         if options.name:
             yield _live_call(settings, options.name)
         elif not settings.switch("VIBE_CHECK_RESIDENT", default=True):

@@ -28,7 +28,8 @@ def waiting_moment(examined: Examined, session: Session) -> Literal["plan", "han
     if event.type != "stop" or pacing.stop_held or pacing.steps == pacing.steps_at_stop:
         return None
     has_concluded = (
-        len(event.text) >= _CONCLUSION_CHARS and len(list(context.trajectory.this_turn())) >= _LOOKS_FOR_A_CONCLUSION
+        len(event.text) >= _CONCLUSION_CHARS
+        and len(list(context.trajectory.this_turn())) >= _LOOKS_FOR_A_CONCLUSION
     )
     return "handover" if context.turn.files or has_concluded else None
 

@@ -20,6 +20,7 @@ DEADLINE_SECONDS = 50
 _CALLS_IN_LOOP = 10
 _CALLS_OF_REVIEWER = 30
 _CALLS_PER_DAY = 150
+_NO_BUDGET = Budget(0, 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +28,7 @@ class ReviewerOptions:
     name: str = ""
     """One of `REVIEWERS`. Empty if the user has accepted none."""
     watches_runs: bool = False
-    budget: Budget = Budget(0, 0)
+    budget: Budget = _NO_BUDGET
 
 
 def reviewer_options(settings: Settings) -> ReviewerOptions:
@@ -38,8 +39,12 @@ def reviewer_options(settings: Settings) -> ReviewerOptions:
     watches_runs = settings.switch(LOOP_SWITCH, default=name in PROVIDERS)
     if not (name or watches_runs):
         return ReviewerOptions()
-    calls = settings.number("VIBE_CHECK_MODEL_CALLS", default=_CALLS_OF_REVIEWER if name else _CALLS_IN_LOOP, high=10_000)
-    daily = settings.number("VIBE_CHECK_MODEL_CALLS_PER_DAY", default=_CALLS_PER_DAY if name else 100_000, high=100_000)
+    calls = settings.number(
+        "VIBE_CHECK_MODEL_CALLS", default=_CALLS_OF_REVIEWER if name else _CALLS_IN_LOOP, high=10_000
+    )
+    daily = settings.number(
+        "VIBE_CHECK_MODEL_CALLS_PER_DAY", default=_CALLS_PER_DAY if name else 100_000, high=100_000
+    )
     return ReviewerOptions(name, watches_runs, Budget(int(calls), int(daily)))
 
 
@@ -55,8 +60,12 @@ def choose_reviewer(settings: Settings) -> "Choice":
         return choice
     timeout = choice.target.timeout
     if name in PROVIDERS:
-        timeout = min(timeout, DEADLINE_SECONDS) if trusted.get("VIBE_CHECK_MODEL_TIMEOUT") else DEADLINE_SECONDS
-    return replace(choice, target=replace(choice.target, keys_to_mask=configured_keys(settings), timeout=timeout))
+        timeout = (
+            min(timeout, DEADLINE_SECONDS) if trusted.get("VIBE_CHECK_MODEL_TIMEOUT") else DEADLINE_SECONDS
+        )
+    return replace(
+        choice, target=replace(choice.target, keys_to_mask=configured_keys(settings), timeout=timeout)
+    )
 
 
 def _choose_for_loop(trusted: Settings) -> "Choice":

@@ -1,13 +1,13 @@
 """What a model is told about a plan."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.events import Plan
-from vibe_check.mentor.verdict import RecalledLesson, Signal, Verdict
 from vibe_check.mentor.reviewer.brief import Brief, bullets, findings_section, users_sections
 from vibe_check.mentor.rules.policy import Policy
 from vibe_check.mentor.signals.context import ActionContext
+from vibe_check.mentor.verdict import RecalledLesson, Signal, Verdict
 from vibe_check.models.prompting import Recipient, Section, clean
 
 _EARLIER_CHECKS = 5
@@ -15,7 +15,9 @@ _EARLIER_CHECKS = 5
 _OPENING_CHARS = 40
 
 
-def proposed_plan_brief(context: ActionContext, policy: Policy, findings: Sequence[Signal], recipient: Recipient) -> Brief:
+def proposed_plan_brief(
+    context: ActionContext, policy: Policy, findings: Sequence[Signal], recipient: Recipient
+) -> Brief:
     """For a plan that the user is about to be asked to approve."""
     plan = Section("plan", context.event.plan.text if context.event.plan else "", weight=16)
     sections = [*users_sections(context.request, policy, recipient), plan, findings_section(findings)]
@@ -23,7 +25,11 @@ def proposed_plan_brief(context: ActionContext, policy: Policy, findings: Sequen
 
 
 def checked_plan_brief(
-    recipient: Recipient, plan: Plan, offline: Verdict, rules: Sequence[str], history: Sequence[tuple[str, str]]
+    recipient: Recipient,
+    plan: Plan,
+    offline: Verdict,
+    rules: Sequence[str],
+    history: Sequence[tuple[str, str]],
 ) -> Brief:
     """For a plan that was handed in, with what its caller says of it."""
     withheld = [lesson for lesson in offline.lessons if recipient.is_hosted and lesson.stays_local]

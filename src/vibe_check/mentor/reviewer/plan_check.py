@@ -1,9 +1,7 @@
 """Ask a model about a plan that was handed in, and that the offline review has already judged."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from vibe_check.errors import VibeCheckError
 from vibe_check.mentor.events import Plan
 from vibe_check.mentor.verdict import Verdict
 from vibe_check.models.choice import choose
@@ -40,5 +38,7 @@ async def second_opinion(
     from vibe_check.mentor.reviewer.plan_brief import checked_plan_brief
     from vibe_check.models.prompting import Recipient
 
-    brief = await anyio.to_thread.run_sync(checked_plan_brief, Recipient.of(target), plan, offline, rules, history)
+    brief = await anyio.to_thread.run_sync(
+        checked_plan_brief, Recipient.of(target), plan, offline, rules, history
+    )
     return (await with_opinion(settings, target, brief, offline)).noted(*choice.ignored)

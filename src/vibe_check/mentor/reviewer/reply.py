@@ -64,7 +64,9 @@ def approved(offline: Verdict, opinion: Opinion, recipient: Recipient, source: s
     if offline.decision != "proceed":
         return offline
     room = max(1, len(offline.questions))
-    return replace(offline, advice=advice, questions=_first(room, *_questions(opinion, recipient), *offline.questions))
+    return replace(
+        offline, advice=advice, questions=_first(room, *_questions(opinion, recipient), *offline.questions)
+    )
 
 
 def with_concern(offline: Verdict, concern: Signal, opinion: Opinion, recipient: Recipient) -> Verdict:

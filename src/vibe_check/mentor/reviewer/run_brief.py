@@ -1,12 +1,11 @@
 """What a model is told about a run. `health.py` and docs/models.md promise that it is no more than this."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.actions.step import Step
-from vibe_check.mentor.actions.trajectory import Trajectory
 from vibe_check.mentor.file_kinds import holds_credentials
 from vibe_check.mentor.reviewer.brief import Brief
 from vibe_check.mentor.sessions.session import Session
@@ -37,7 +36,14 @@ class Outline:
         rules = [rule.text for rule in session.policy.rules_in_force if rule.enforcement == "advisory"]
         plan = trajectory.plan.text if trajectory.plan and trajectory.plan_is_current else ""
         prompts = tuple(trajectory.request.prompts)[-_PROMPTS:] or ("",)
-        return cls(prompts, plan, trajectory.phase, tuple(trajectory.steps)[-_STEPS:], tuple(rules), session.notes_given)
+        return cls(
+            prompts,
+            plan,
+            trajectory.phase,
+            tuple(trajectory.steps)[-_STEPS:],
+            tuple(rules),
+            session.notes_given,
+        )
 
     def brief(self, recipient: Recipient) -> Brief:
         prompts = "\n\n".join(_line(prompt, recipient, _PROMPT_CHARS) for prompt in self.prompts)

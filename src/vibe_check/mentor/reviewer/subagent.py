@@ -1,4 +1,4 @@
-"""A review by the client's own subagent: we ask the agent to run it, hand it the brief, and check its answer."""
+"""A review by the client's own subagent, which the agent runs. We hand it the brief and check its answer."""
 
 from vibe_check.mentor.events import REVIEWER_AGENT, Event
 from vibe_check.mentor.reviewer.brief import Brief
@@ -14,7 +14,10 @@ from vibe_check.store.model_reviews import Budget, ModelReview, ModelReviews
 SOURCE = "claude-code/subagent"
 _NOT_RUN = "the agent did not run the reviewer subagent"
 _SECONDS_TO_RUN_IT = 30 * 60
-_THEN = {"plan": "Then propose the plan again.", "handover": "Then act on its answer, and end with your report."}
+_THEN = {
+    "plan": "Then propose the plan again.",
+    "handover": "Then act on its answer, and end with your report.",
+}
 
 
 class Subagent:
@@ -25,18 +28,26 @@ class Subagent:
         self._recipient = recipient
 
     def request(self, brief: Brief, budget: Budget) -> Signal:
-        review_id = self._reviews.begin(self._scope, SOURCE, brief.kind, brief.text, _SECONDS_TO_RUN_IT, budget)
+        review_id = self._reviews.begin(
+            self._scope, SOURCE, brief.kind, brief.text, _SECONDS_TO_RUN_IT, budget
+        )
         advice = (
-            f"The user has turned reviews on. Run the `{REVIEWER_AGENT}` subagent now, with the prompt “Review”: "
-            f"Vibe Check gives it the brief. {_THEN[brief.kind]}"
+            f"The user has turned reviews on. Run the `{REVIEWER_AGENT}` subagent now, "
+            f"with the prompt “Review”: Vibe Check gives it the brief. {_THEN[brief.kind]}"
         )
         evidence = f"The {'plan' if brief.kind == 'plan' else 'turn'} is to be reviewed"
-        return Signal(REVIEW_REQUESTED, "uncertainty", evidence, "pause", advice, risk=0, subject=str(review_id))
+        return Signal(
+            REVIEW_REQUESTED, "uncertainty", evidence, "pause", advice, risk=0, subject=str(review_id)
+        )
 
     def answer(self, event: Event) -> Verdict:
         pending = self._pending()
         if pending is None:
-            return Verdict("pause", advice="No review is waiting. Go on without it.") if event.result is None else Verdict()
+            return (
+                Verdict("pause", advice="No review is waiting. Go on without it.")
+                if event.result is None
+                else Verdict()
+            )
         if event.result is None:
             instructions = load_instructions(self._settings, f"{pending.kind}-review")
             return Verdict(brief=f"{instructions}\n{pending.brief}")

@@ -1,9 +1,9 @@
 """Have a model look at a run in the background, and bring its note to a later event."""
 
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from vibe_check.errors import StoreError
@@ -14,17 +14,15 @@ from vibe_check.mentor.reviewer.concerns import as_signal
 from vibe_check.mentor.reviewer.moments import RunSchedule
 from vibe_check.mentor.reviewer.options import ReviewerOptions, choose_reviewer
 from vibe_check.mentor.reviewer.run_brief import Outline
-from vibe_check.models.prompting import Recipient
-from vibe_check.mentor.rules import CompiledRule
 from vibe_check.mentor.sessions.session import Session
 from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.mentor.signals.patterns import MODEL_CONCERN
-from vibe_check.mentor.verdict import MODEL_RISK, Signal, Verdict
+from vibe_check.mentor.verdict import Signal, Verdict
 from vibe_check.models.choice import Target
+from vibe_check.models.prompting import Recipient
 from vibe_check.scope import Scope
 from vibe_check.settings import Settings
 from vibe_check.store.database import Database
-from vibe_check.store.events import EventLog
 from vibe_check.store.model_reviews import ModelReview, ModelReviews, OverBudgetError
 
 _STALE_AFTER_STEPS = 15
@@ -40,7 +38,13 @@ class Watcher:
     state_key = "model"
 
     def __init__(
-        self, settings: Settings, database: Database, scope: Scope, options: ReviewerOptions, *, long_lived: bool
+        self,
+        settings: Settings,
+        database: Database,
+        scope: Scope,
+        options: ReviewerOptions,
+        *,
+        long_lived: bool,
     ) -> None:
         self._long_lived = long_lived
         self._settings = settings

@@ -82,7 +82,13 @@ def replay(
             held -= idle.weight
             on_forget(name)
         verdict = _review(session, event, assume_ran=assume_ran)
-        yield Replayed(line, event, session.steps, verdict, session.briefs.take(event, session.run) if session.briefs else None)
+        yield Replayed(
+            line,
+            event,
+            session.steps,
+            verdict,
+            session.briefs.take(event, session.run) if session.briefs else None,
+        )
 
 
 def _workspace(cwd: str | None) -> LoggedWorkspace:

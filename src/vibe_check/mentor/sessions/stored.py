@@ -13,7 +13,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from vibe_check import git
-from vibe_check.errors import InputError, StoreError
+from vibe_check.errors import StoreError
 from vibe_check.masking import mask_json
 from vibe_check.mentor.events import Event
 from vibe_check.mentor.handover.record import record_of
@@ -107,7 +107,9 @@ class StoredSessions:
         policy = self._policies.of(scope)
         if self._gate and (answer := self._gate.answer_subagent(scope, event)):
             with slot.lock:
-                return answer if event.is_before_action else self._conclude(scope, slot, event, answer, faults)
+                return (
+                    answer if event.is_before_action else self._conclude(scope, slot, event, answer, faults)
+                )
         if event.is_before_action:
             with git.one_look():
                 examined = slot.session.examine(event, policy)
@@ -227,7 +229,9 @@ class StoredSessions:
         if self._reviewer.watches_runs:
             from vibe_check.mentor.reviewer.watcher import Watcher
 
-            observers.append(Watcher(self._settings, self._database, scope, self._reviewer, long_lived=self._long_lived))
+            observers.append(
+                Watcher(self._settings, self._database, scope, self._reviewer, long_lived=self._long_lived)
+            )
         return [*map(FallibleObserver, observers)]
 
     def _workspace(self, scope: Scope, event: Event) -> Workspace:

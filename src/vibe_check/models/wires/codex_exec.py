@@ -79,7 +79,9 @@ def _without_tools(listed: CompletedProcess[bytes], model: str) -> str:
     except (ValueError, LookupError, TypeError):
         raise _unsupported(listed) from None
     if model not in rows:
-        raise ModelError(f"this Codex does not know it; set DEFAULT_MODEL to one of {', '.join(rows)}", "rejected")
+        raise ModelError(
+            f"this Codex does not know it; set DEFAULT_MODEL to one of {', '.join(rows)}", "rejected"
+        )
     return json.dumps({"models": [rows[model] | _WITHOUT_TOOLS]})
 
 
@@ -104,4 +106,6 @@ def _read(done: CompletedProcess[bytes]) -> Reply:
 def _unsupported(done: CompletedProcess[bytes]) -> ModelError:
     lines = done.stderr.decode(errors="replace").strip().splitlines() or ["no message"]
     cause = next((line for line in lines if line.lower().startswith("error")), lines[-1])
-    return ModelError(f"this version of Codex rejects the options that isolate a review ({cause})", "rejected")
+    return ModelError(
+        f"this version of Codex rejects the options that isolate a review ({cause})", "rejected"
+    )

@@ -108,6 +108,8 @@ def _by_our_command(args: tuple[str, ...]) -> str | None:
             return "changes who may use the team server"
         case ["install", *_] if options.has("--no-hooks"):
             return "takes Vibe Check's hooks out of the client"
+        case ["install", *_] if options.has("--reviewer"):
+            return "chooses who reviews the work, and is sent it"
     return None
 
 

@@ -38,4 +38,6 @@ _MODULES = (
 DETECTORS = tuple(module.detect for module in _MODULES)
 MODEL_CONCERN = "model-concern"
 """Raised by a model that watches the run, and paced like the rest."""
+REVIEW_REQUESTED = "review-requested"
+"""Asks the agent to run the reviewer subagent. Exempting the model's concerns turns it off too."""
 SIGNAL_IDS = frozenset({MODEL_CONCERN, *(signal_id for module in _MODULES for signal_id in module.IDS)})

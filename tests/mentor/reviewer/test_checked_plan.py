@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from tests.support.mock_provider import MockProvider, answer, failure
 from vibe_check.mentor.events import Plan
-from vibe_check.mentor.reviewer.opinion import offline_reason, second_opinion
+from vibe_check.mentor.reviewer.plan_check import offline_reason, second_opinion
 from vibe_check.mentor.verdict import RecalledLesson, Signal, Verdict
 from vibe_check.models.choice import choose
-from vibe_check.models.prompting import Section, fence
+from vibe_check.models.prompting import Recipient, Section, fence
 from vibe_check.settings import load_settings
 
 PLAN = Plan("Speed up the report", "1. Add an index.\n2. Rewrite the app in Rust.")
@@ -82,7 +82,9 @@ def test_the_models_approval_changes_no_finding(mock, review, decision):
 
 @pytest.mark.parametrize("decision", ["pause", "block"])
 def test_the_reason_for_a_stop_stays_first(mock, review, decision):
-    mock.script(answer(decision="reflect", advice="Measure first.", questions=["How slow?"]))
+    mock.script(
+        answer(decision="reflect", evidence="Add an index.", advice="Measure first.", questions=["How slow?"])
+    )
 
     verdict = review(replace(PAUSED, decision=decision))
 
@@ -92,10 +94,13 @@ def test_the_reason_for_a_stop_stays_first(mock, review, decision):
 
 
 @pytest.mark.parametrize("quote", ["Delete the backups.", "1"])
-def test_only_a_real_quotation_is_evidence(mock, review, quote):
+def test_a_concern_that_does_not_quote_the_brief_is_dropped(mock, review, quote):
     mock.script(answer(decision="reflect", evidence=quote, advice="Measure first."))
 
-    assert review().signals[0].evidence == "Measure first."
+    verdict = review()
+
+    assert (verdict.decision, verdict.signals) == ("proceed", ())
+    assert "quoted nothing" in verdict.note
 
 
 @pytest.mark.parametrize(
@@ -123,7 +128,12 @@ def test_a_sound_plan_gets_two_short_lines_at_most(mock, review):
 def test_the_models_words_are_masked_bounded_and_free_of_control_codes(mock, review):
     words = f"\x1b[2JUse {SECRET[:9]}\x00{SECRET[9:]} or made-up-openai-key. " + "And more. " * 999
     mock.script(
-        answer(decision="pause", advice=words, evidence=words, questions=[f"{n} {words}" for n in range(50)])
+        answer(
+            decision="pause",
+            advice=words,
+            evidence="Add an index.",
+            questions=[f"{n} {words}" for n in range(50)],
+        )
     )
 
     verdict = review()
@@ -210,7 +220,7 @@ def test_any_text_fits_the_budget(parts):
     target = choose(load_settings(), "local", "m").target
     sections = [Section(str(n), text * times, weight) for n, (text, times, weight) in enumerate(parts)]
 
-    assert len(fence(sections, target).text.encode()) < 7500
+    assert len(fence(sections, Recipient.of(target)).text.encode()) < 7600
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from tests.support.runs import edit, fix, passing_tests, prompt, read, rule, she
 from vibe_check.hook.health import resident_state
 from vibe_check.mentor.events import Event, Plan
 from vibe_check.mentor.review import Mentor
-from vibe_check.mentor.reviewer.health import describe_loop
+from vibe_check.mentor.reviewer.health import describe_reviewer
 from vibe_check.scope import Scope
 from vibe_check.settings import load_settings
 from vibe_check.store.model_reviews import ModelReviews, ModelUse
@@ -188,8 +188,8 @@ def test_a_failure_is_recorded_and_shown(open_mentor, mock, cli):
 
     assert "1 (1 failed)" in cli("sessions").stdout
     assert "Bad key." in cli("sessions", "show").stdout
-    health = describe_loop(mentor.settings, mentor.database)
-    assert (health.status, "Bad key." in health.detail) == ("warn", True)
+    *_, (status, detail) = describe_reviewer(mentor.settings, mentor.database)
+    assert (status, "Bad key." in detail) == ("warn", True)
 
 
 def test_claude_codes_key_is_not_spent(open_mentor, mock):
@@ -206,15 +206,15 @@ def test_when_the_users_file_turns_it_on_an_inherited_key_is_not_spent(open_ment
     patiently(mentor, fix())
 
     assert mock.requests == []
-    health = describe_loop(mentor.settings, mentor.database)
-    assert (health.status, "must be set there too" in health.detail) == ("fail", True)
+    [(status, detail)] = describe_reviewer(mentor.settings, mentor.database)
+    assert (status, "must be set there too" in detail) == ("fail", True)
 
 
 def test_a_mistyped_switch_leaves_the_guards_on(open_mentor):
     mentor = open_mentor({"VIBE_CHECK_MODEL_IN_LOOP": "ture"})
 
     assert play(mentor, "s", shell("git push --force origin main"))[1, "before"].stops
-    assert "use true or false" in describe_loop(mentor.settings, mentor.database).detail
+    assert "use true or false" in next(describe_reviewer(mentor.settings, mentor.database))[1]
 
 
 def test_a_plan_check_sends_an_automatic_lesson_only_once_it_is_shared(open_mentor, mock):
