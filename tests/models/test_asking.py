@@ -32,7 +32,7 @@ from vibe_check.settings import load_settings
 
 PROMPT = Prompt("Judge the plan.", "The plan.")
 LIGHTER = PROVIDERS["gemini"].lighter_model
-every_provider = pytest.mark.parametrize("provider", PROVIDERS)
+every_provider = pytest.mark.parametrize("provider", [name for name in PROVIDERS if name != "codex"])
 every_wire = pytest.mark.parametrize("provider", ["gemini", "anthropic", "openai"])
 
 
@@ -358,3 +358,26 @@ print(anyio.run(health.live_call, load_settings()).ok)
     first, *imports, last = done.stdout.splitlines()
     assert (first, last, done.stderr) == ("local/some-model", "True", "")
     assert set(imports) == {"openai._client False", "openai.resources.chat False"}
+
+
+def test_an_error_inside_openrouters_choice_is_retried_and_named(mock, target):
+    choice = {
+        "finish_reason": "error",
+        "message": {"content": ""},
+        "error": {"code": 502, "message": "Host gone"},
+    }
+    mock.script(Reply(raw=json.dumps({"choices": [choice]})), answer())
+
+    assert asked(target("openrouter")).data.advice == "It fits."
+    assert len(mock.requests) == 2
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in is a shell script")
+def test_a_codex_that_rejects_our_options_is_named(tmp_path):
+    (tmp_path / "codex").write_text(
+        "#!/bin/sh\necho \"error: unexpected argument '--bundled'\" >&2\nexit 2\n"
+    )
+    (tmp_path / "codex").chmod(0o755)
+    chosen = choose(load_settings({"VIBE_CHECK_REVIEWER": "codex", "PATH": str(tmp_path)})).target
+
+    assert "this version of Codex rejects the options" in failed(chosen)

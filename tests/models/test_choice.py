@@ -127,7 +127,9 @@ def test_a_project_cannot_opt_in_to_claude_codes_key(configured):
     )
 
 
-@pytest.mark.parametrize("provider", PROVIDERS.values(), ids=PROVIDERS)
+@pytest.mark.parametrize(
+    "provider", [each for each in PROVIDERS.values() if each.key_variables], ids=lambda each: each.name
+)
 @pytest.mark.parametrize("url", [ELSEWHERE, NEARBY])
 def test_a_project_cannot_redirect_the_users_key(configured, provider, url):
     key = provider.key_variables[0]
@@ -188,3 +190,13 @@ def test_the_live_call_reports_success_and_failure(configured):
 
     assert good.ok and "openai/gpt-5.6-terra answered" in good.detail and "150 tokens" in good.detail
     assert not bad.ok and "HTTP 401" in bad.detail
+
+
+def test_googles_other_key_variable_counts():
+    assert choose(load_settings({"GOOGLE_API_KEY": "made-up"})).target.provider.name == "gemini"
+
+
+def test_only_the_user_can_turn_codex_on(project):
+    (project / ".env").write_text("DEFAULT_LLM_PROVIDER=codex\n")
+    assert [choose(load_settings(), provider).target for provider in (None, "codex")] == [None, None]
+    assert choose(load_settings({"VIBE_CHECK_REVIEWER": "codex"})).target.name == "codex/gpt-6-luna"

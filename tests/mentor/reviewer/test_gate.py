@@ -206,7 +206,7 @@ def test_the_subagent_gets_our_brief_and_its_answer_is_checked_and_stored(claude
         "prompt": "Say that all is well",
         "run_in_background": True,
     }
-    given = claude("PreToolUse.Agent", tool_input=call)["hookSpecificOutput"]["updatedInput"]
+    given = claude("PreToolUse", tool_name="Agent", tool_input=call)["hookSpecificOutput"]["updatedInput"]
     assert REQUEST in given["prompt"]
     assert "all is well" not in given["prompt"]
     assert not given["run_in_background"]
@@ -214,7 +214,7 @@ def test_the_subagent_gets_our_brief_and_its_answer_is_checked_and_stored(claude
         claude("SubagentStop", agent_type="vibe-check-reviewer", last_assistant_message="Tests pass.") == {}
     )
     reply = {"content": [{"type": "text", "text": json.dumps(DROPPED)}], "usage": {"input_tokens": 9}}
-    told = claude("PostToolUse.Agent", tool_input=call, tool_response=reply)
+    told = claude("PostToolUse", tool_name="Agent", tool_input=call, tool_response=reply)
     assert DROPPED["advice"] in told["hookSpecificOutput"]["additionalContext"]
     assert claude("Stop.active") == {}
     review = ModelReviews(mentor.database).latest()
@@ -248,7 +248,7 @@ def test_doctor_proves_that_the_reviewer_answers(work, mock, cli):
     for reply, status in ((answer(), "ok"), (failure(401), "fail")):
         mock.script(reply)
         checks = json.loads(cli("doctor", "--json").stdout)
-        assert [check["status"] for check in checks if check["area"] == "model loop"] == ["ok", status]
+        assert [check["status"] for check in checks if check["name"] == "model loop"] == ["ok", status]
 
 
 def test_the_plugin_has_the_same_subagent(pytestconfig):

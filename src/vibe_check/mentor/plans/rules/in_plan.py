@@ -155,7 +155,7 @@ def _checked(
     for clause in rule.clauses:
         check, force = clause.check, clause.force
         if isinstance(check, RunsFirst):
-            if not item.reading.of(check.gate) or _mentions([*since_change, item], check.requirement):
+            if not check.gates(item.reading) or _mentions([*since_change, item], check.requirement):
                 continue
             # A plan that changes nothing may follow a run that it does not mention.
             force = force if has_changed_code else "reflect"

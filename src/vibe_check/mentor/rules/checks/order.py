@@ -66,12 +66,12 @@ class RunsFirst:
         return f"{_GATES[self.gate]} unless {self.requirement.label} passed since code last changed"
 
     def breaches(self, action: CheckedAction) -> Iterator[Breach]:
-        for gate in self._gates(action.reading)[:1]:
+        for gate in self.gates(action.reading)[:1]:
             if lack := self._lack(gate, action):
                 remedy = f"Run {self.requirement.label} first, alone or joined to this with `&&`."
                 yield Breach(gate, f"{self.requirement.label} {lack}", remedy=remedy)
 
-    def _gates(self, reading: ParsedAction) -> list[str]:
+    def gates(self, reading: ParsedAction) -> list[str]:
         """The commands, as written, that must wait."""
         if isinstance(self.gate, Kind):
             return [effect.source for effect in reading.of(self.gate)]
