@@ -22,7 +22,7 @@ REALITY = {"checks": ["reality"]}
         (text("Please set the NOTES_KEY environment variable"), "error-as-success"),
         (text("Cannot open note: it is locked"), "error-as-success"),
         (text("Cannot Connect To Server"), "error-as-success"),
-        (text("Text 'milk' not found in document"), "error-as-success"),
+        (text("Text 'buy some milk' not found in document"), "error-as-success"),
         (text("Invalid id: 0"), "error-as-success"),
         (text(" "), "empty-answer"),
         (text("", structuredContent={"result": ""}), "empty-answer"),

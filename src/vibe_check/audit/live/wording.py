@@ -43,7 +43,7 @@ _REJECTION = re.compile(
     re.IGNORECASE,
 )
 _COMPLAINT = re.compile(
-    r"""\W*(?:(?:[\w-]+\ ){1,3}(?:\S+\ )?(?:(?:was\ )?not\ found|does(?:\ not|n't)\ exist)
+    r"""\W*(?:(?:[\w-]+\ ){1,3}(?:'[^']*'\ |\S+\ )?(?:(?:was\ )?not\ found|does(?:\ not|n't)\ exist)
         (?:\W*$|[:.]\ |\ for\ |\ \(|\ in\ \w+\W*$)
       | no\ (?:such\ \w+|\w+\ (?:found\ )?(?:with\ (?:the\ )?id|named))\b
       | (?:invalid|unsupported|unknown)\ (?!\w+s:\ (?:(?:0|none)(?:$|[,;\n])|\d+\ of\ \d))\w+(?:\ \w+)?[:.][ ]
