@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from vibe_check.likely_secrets import likely_secrets
@@ -95,10 +96,14 @@ def mask_json(value: Any) -> Any:
     if isinstance(value, dict):
         # As in Kubernetes, a pair may give the name of its value.
         names = {"value": value["name"]} if isinstance(value.get("name"), str) else {}
-        return {mask_json(key): _mask_field(str(names.get(key, key)), item) for key, item in value.items()}
+        return {_mask_key(key): _mask_field(str(names.get(key, key)), item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [mask_json(item) for item in value]
     return value
+
+
+_mask_key = lru_cache(maxsize=512, typed=True)(mask_json)
+"""Every event repeats the same few keys."""
 
 
 def _mask_field(name: str, value: Any) -> Any:

@@ -120,7 +120,7 @@ def test_the_relay_imports_next_to_nothing():
     # Without `site`, nothing that a development tool has imported can hide one of ours.
     variables = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
     done = subprocess.run(
-        [sys.executable, "-S", "-c", f"import os; {script}"],
+        [sys.executable, "-S", "-c", script],
         env=variables,
         capture_output=True,
         text=True,

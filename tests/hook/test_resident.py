@@ -15,11 +15,13 @@ import psutil
 import pytest
 
 from tests.support.hooks import captured, ending_residents, permission, residents, shell_call, wait_for
+from tests.support.installs import read_json
 from vibe_check.hook import channel
 from vibe_check.hook.endpoint import Endpoint
 from vibe_check.hook.faults import private_folder
 from vibe_check.hook.health import recent_faults, resident_state, stop_resident
 from vibe_check.hook.resident import Resident
+from vibe_check.mentor.events import Event
 from vibe_check.mentor.review import Mentor
 from vibe_check.mentor.verdict import Verdict
 from vibe_check.settings import load_settings
@@ -94,7 +96,7 @@ def test_one_starts_from_a_race_keeps_nothing_of_its_caller_and_ends_with_its_ho
 
 def test_it_exits_when_idle(hook, settings):
     hook(VIBE_CHECK_RESIDENT_IDLE_SECONDS="1")
-    assert has_ended(settings, running(settings))
+    wait_for(lambda: list((settings.home / "hook").glob("lock-*")) and not residents(settings.home))
     assert recent_faults(settings) == []
 
 
@@ -129,12 +131,14 @@ def either_transport(request, monkeypatch):
 
 
 @pytest.fixture
-def resident(home, monkeypatch):
-    """One that runs on a thread of the test."""
-    monkeypatch.setenv("VIBE_CHECK_HOOK_DEADLINE_SECONDS", "2")
+def resident(home, monkeypatch, request):
+    """One that runs on a thread of the test. The parameter is its deadline."""
+    monkeypatch.setenv("VIBE_CHECK_HOOK_DEADLINE_SECONDS", getattr(request, "param", "25"))
     settings = load_settings()
     endpoint = Endpoint.claim(private_folder(settings.home))
     with Mentor(settings) as mentor, closing(endpoint.socket):
+        # The first review is slow.
+        mentor.review(Event("shell", "earlier", command="ls"))
         thread = threading.Thread(target=Resident(mentor, endpoint).serve)
         thread.start()
         yield mentor
@@ -168,6 +172,7 @@ def test_it_makes_way_when_its_files_change(change, resident, project):
     wait_for(lambda: resident_state(resident.settings).pid is None)
 
 
+@pytest.mark.parametrize("resident", ["2"], indirect=True)
 def test_a_stuck_review_stalls_no_other_session_and_is_judged_in_haste(resident, project, monkeypatch):
     review, entered, released = resident.review, threading.Event(), threading.Event()
 
@@ -191,9 +196,10 @@ def test_a_stuck_review_stalls_no_other_session_and_is_judged_in_haste(resident,
     assert ["missed its deadline" in fault.message for fault in recent_faults(resident.settings)] == [True]
 
 
+@pytest.mark.parametrize("resident", ["0.1"], indirect=True)
 def test_a_stop_may_outlast_the_deadline_for_a_reviewer(resident, project, monkeypatch):
-    monkeypatch.setattr(channel, "_GRACE_SECONDS", 0)
-    monkeypatch.setattr(resident, "review", lambda event: time.sleep(2.3) or Verdict(notice="Receipt"))
+    monkeypatch.setattr(channel, "_GRACE_SECONDS", 1)
+    monkeypatch.setattr(resident, "review", lambda event: time.sleep(1.5) or Verdict(notice="Receipt"))
     answer = ask(resident, captured("claude-code", "Stop", cwd=str(project)))
     assert json.loads(answer) == {"systemMessage": "Receipt"}
 
@@ -215,3 +221,21 @@ def test_on_a_port_each_side_must_know_its_key(either_transport, resident):
     assert resident_state(resident.settings).pid is None
     port_file.write_bytes(b" ".join([port, hook_key, resident_key]))
     assert resident_state(resident.settings).pid == os.getpid()
+
+
+@posix_only
+def test_the_installed_line_starts_one_and_is_then_answered_by_it(cli, home, project, settings):
+    assert cli("install", "--client", "claude-code").returncode == 0
+    [[handler]] = (group["hooks"] for group in read_json(home / ".claude/settings.json")["hooks"]["Stop"])
+
+    def run(line):
+        payload = json.dumps(shell_call(FORCE_PUSH, project))
+        return subprocess.run(["sh", "-c", line], input=payload, capture_output=True, text=True)
+
+    assert permission(run(handler["command"]).stdout) == "deny"
+    running(settings)
+    warm = run(handler["command"].replace(" -I -S ", " -X importtime -I -S "))
+    imported = {line.rpartition("|")[2].strip() for line in warm.stderr.splitlines()}
+    assert permission(warm.stdout) == "ask"
+    assert "vibe_check.hook.relay" in imported
+    assert not imported & {"os", "site", "vibe_check.mentor"}

@@ -1,6 +1,7 @@
 """How a hook reaches the resident.
 
-Every hook process pays for what this module imports: `socket` alone would cost a third of Python's start-up.
+Every hook process pays for what this module imports: `socket` would cost a third of Python's start-up, and
+`os` a tenth. So it uses the built-in modules behind them, and joins paths with `/`, which Windows takes too.
 
 The hook sends a line with its key, the resident a line with its own key, pid and deadline. Then come
 one request and one reply, each ended by the end of its stream. Keys are empty on a Unix socket,
@@ -8,10 +9,14 @@ which file permissions guard. On Windows they are what guards a loopback port.
 """
 
 import _socket
-import os
 import sys
 
 import vibe_check
+
+if sys.platform == "win32":
+    import os as system
+else:
+    import posix as system
 
 FOLDER = "hook"
 HAS_UNIX_SOCKETS = sys.platform != "win32"
@@ -53,13 +58,13 @@ class Request:
     def to_bytes(self) -> bytes:
         fields = [self.build, self.client, self.cwd, repr(self.started_at)]
         fields += [f"{name}={value}" for name, value in self.variables.items()]
-        header = os.fsencode("\0".join(fields))
+        header = _encoded("\0".join(fields))
         return b"%d\n%b%b" % (len(header), header, self.payload)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Request":
         length, _, rest = data.partition(b"\n")
-        build, client, cwd, started_at, *pairs = os.fsdecode(rest[: int(length)]).split("\0")
+        build, client, cwd, started_at, *pairs = _decoded(rest[: int(length)]).split("\0")
         variables = dict(pair.split("=", 1) for pair in pairs)
         return cls(build, client, cwd, float(started_at), variables, rest[int(length) :])
 
@@ -69,7 +74,7 @@ class Connection:
 
     def __init__(self, home: str, name: str | None = None) -> None:
         """`name` is a resident's; by default, that of the one for this process."""
-        path = endpoint_file(os.path.join(home, FOLDER), name or resident_name(relevant_variables()))
+        path = endpoint_file(f"{home}/{FOLDER}", name or resident_name(relevant_variables()))
         self._socket = _socket.socket(_socket.AF_UNIX if HAS_UNIX_SOCKETS else _socket.AF_INET)
         try:
             self._socket.settimeout(_GREETING_SECONDS)
@@ -98,7 +103,7 @@ class Connection:
 
     def _connect(self, path: str) -> tuple[bytes, bytes]:
         if HAS_UNIX_SOCKETS:
-            require_own(os.path.dirname(path))
+            require_own(path.rpartition("/")[0])
             attach(self._socket, path, listening=False)
             return b"", b""
         with open(path, "rb") as file:
@@ -109,12 +114,16 @@ class Connection:
 
 def this_build() -> str:
     """Differs after an upgrade, after a reinstall of the same version, and between installations."""
-    return f"{vibe_check.__version__} {vibe_check.__file__} {os.stat(vibe_check.__file__).st_mtime_ns}"
+    return f"{vibe_check.__version__} {vibe_check.__file__} {system.stat(vibe_check.__file__).st_mtime_ns}"
 
 
 def relevant_variables() -> dict[str, str]:
     wanted = SETTING_NAMES + _CLIENT_VARIABLES
-    return {name: os.environ[name] for name in os.environ if name in wanted or name.startswith("VIBE_CHECK_")}
+    return {
+        name: _decoded(value)
+        for key, value in system.environ.items()
+        if (name := _decoded(key)) in wanted or name.startswith("VIBE_CHECK_")
+    }
 
 
 def settings_among(variables: dict[str, str]) -> list[str]:
@@ -124,33 +133,34 @@ def settings_among(variables: dict[str, str]) -> list[str]:
 
 def resident_name(variables: dict[str, str]) -> str:
     """Each installation and set of settings has a resident of its own."""
-    identity = os.fsencode("\0".join([vibe_check.__file__, *settings_among(variables)]))
+    identity = _encoded("\0".join([vibe_check.__file__, *settings_among(variables)]))
     # The remainder by a prime is digest enough, and needs no import.
     return f"{int.from_bytes(identity) % 4_294_967_291:08x}"
 
 
 def endpoint_file(folder: str, name: str) -> str:
-    return os.path.join(folder, f"{'socket' if HAS_UNIX_SOCKETS else 'port'}-{name}")
+    return f"{folder}/{'socket' if HAS_UNIX_SOCKETS else 'port'}-{name}"
 
 
 def require_own(folder: str) -> None:
-    if sys.platform != "win32" and os.stat(folder).st_uid != os.geteuid():
+    if sys.platform != "win32" and system.stat(folder).st_uid != system.geteuid():
         raise PermissionError(f"{folder} belongs to another user")
 
 
 def attach(unix_socket: _socket.socket, path: str, *, listening: bool) -> None:
     """Bind or connect. A socket's path is limited to about 100 bytes, so a long one is made relative."""
     use = unix_socket.bind if listening else unix_socket.connect
-    if len(os.fsencode(path)) <= _MAX_SOCKET_PATH_BYTES:
+    if len(_encoded(path)) <= _MAX_SOCKET_PATH_BYTES:
         use(path)
         return
-    previous = os.open(".", os.O_RDONLY)
+    folder, _, name = path.rpartition("/")
+    previous = system.open(".", system.O_RDONLY)
     try:
-        os.chdir(os.path.dirname(path))
-        use(os.path.basename(path))
+        system.chdir(folder)
+        use(name)
     finally:
-        os.chdir(previous)
-        os.close(previous)
+        system.chdir(previous)
+        system.close(previous)
 
 
 def read_line(connection: _socket.socket) -> bytes:
@@ -175,3 +185,13 @@ def pack_reply(stdout: str, stderr: str, exit_code: int) -> bytes:
 def unpack_reply(reply: bytes) -> tuple[bytes, bytes, int]:
     exit_code, stdout, stderr = reply.split(b"\0", 2)
     return stdout, stderr, int(exit_code)
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(sys.getfilesystemencoding(), sys.getfilesystemencodeerrors())
+
+
+def _decoded(data: bytes | str) -> str:
+    if isinstance(data, str):
+        return data
+    return data.decode(sys.getfilesystemencoding(), sys.getfilesystemencodeerrors())

@@ -51,5 +51,5 @@ def stop_resident(settings: Settings) -> None:
 
 
 def _resident_names(settings: Settings) -> list[str]:
-    files = (settings.home / channel.FOLDER).glob(channel.endpoint_file("", "*"))
+    files = (settings.home / channel.FOLDER).glob(channel.endpoint_file("", "*").lstrip("/"))
     return sorted(file.name.partition("-")[2] for file in files)

@@ -3,11 +3,15 @@
 This runs before every action of an agent. Whatever only a cold start or a fault needs is imported there.
 """
 
-import os
 import sys
 import time
 
 from vibe_check.hook import channel
+
+if sys.platform == "win32":
+    import os as system
+else:
+    import posix as system
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +22,8 @@ if TYPE_CHECKING:
 def relay(client: str, options: "Sequence[str]" = ()) -> "NoReturn":
     """`--home PATH` is for a shell that cannot set a variable, and `--plugin` marks the plugin's entry."""
     if "--home" in options[:-1]:
+        import os
+
         os.environ["VIBE_CHECK_HOME"] = options[options.index("--home") + 1]
     try:
         entry = client + channel.PLUGIN_MARK if "--plugin" in options else client
@@ -27,11 +33,11 @@ def relay(client: str, options: "Sequence[str]" = ()) -> "NoReturn":
     try:
         for descriptor, data in ((1, stdout + b"\n"), (2, stderr)):
             while data:
-                data = data[os.write(descriptor, data) :]
+                data = data[system.write(descriptor, data) :]
     except OSError:
         exit_code = 0  # The client has stopped listening.
     # Nothing is left to flush, and the interpreter's own clean-up would take longer than the review.
-    os._exit(exit_code)
+    system._exit(exit_code)
 
 
 def _reply(client: str) -> bytes:
@@ -53,14 +59,14 @@ def _reply(client: str) -> bytes:
     _find_packages()
     from vibe_check.hook.standalone import review_here
 
-    return review_here(request, _home())
+    return review_here(request, _home(request.variables))
 
 
 def _ask_resident(request: channel.Request) -> bytes:
-    if os.environ.get("VIBE_CHECK_RESIDENT", "").strip().lower() in ("false", "0", "no", "off"):
+    if request.variables.get("VIBE_CHECK_RESIDENT", "").strip().lower() in ("false", "0", "no", "off"):
         return channel.UNREVIEWED
     try:
-        connection = channel.Connection(_home(), channel.resident_name(request.variables))
+        connection = channel.Connection(_home(request.variables), channel.resident_name(request.variables))
     except OSError:
         return channel.UNREVIEWED
     try:
@@ -76,7 +82,7 @@ def _failure(client: str, error: Exception) -> bytes:
         _find_packages()
         from vibe_check.hook.faults import report_fault
 
-        return report_fault(_home(), client, error)
+        return report_fault(_home(channel.relevant_variables()), client, error)
     except Exception:  # noqa: BLE001 - as in the middle of an upgrade, when our modules may be missing
         return channel.pack_reply(
             "{}", f"Vibe Check let this through unreviewed: {type(error).__name__}\n", 0
@@ -86,20 +92,26 @@ def _failure(client: str, error: Exception) -> bytes:
 def _find_packages() -> None:
     """Under `python -I -S`, do what Python left out. The last step is for `pip install --user`."""
     if sys.flags.no_site:
+        import os
         import site
 
         site.main()
         site.addsitedir(os.path.dirname(os.path.dirname(os.path.dirname(__file__))))
 
 
-def _home() -> str:
+def _home(variables: dict[str, str]) -> str:
     """As `load_settings` finds it, which takes too long to import."""
-    named = os.environ.get("VIBE_CHECK_HOME", "").strip()
+    named = variables.get("VIBE_CHECK_HOME", "").strip()
+    home = named or variables.get("HOME", "~") + "/.vibe-check"
+    if sys.platform != "win32" and home.startswith("/") and "/.." not in home:
+        return home
+    import os
+
     return os.path.abspath(os.path.expanduser(named or os.path.join("~", ".vibe-check")))
 
 
 def _cwd() -> str:
     try:
-        return os.getcwd()
+        return system.getcwd()
     except FileNotFoundError:
         return ""
