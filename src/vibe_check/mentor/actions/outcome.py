@@ -25,6 +25,8 @@ _LABELLED_ERROR = re.compile(r"\b(?:[Ee]rror|fatal|panic)(?:\[\w+\]| TS\d+)?:|\b
 _ERROR_LINE = re.compile(
     r"\b(?:error|fatal|panic(?:ked)?|fail(?:ed|ure)?|not found|no such|denied|cannot|can't|refused)\b", re.I
 )
+_TASK_FOOTER = re.compile(r"ERROR task failed|^error: script .* exited with|^make.*: \*\*\* |ELIFECYCLE")
+_DIAGNOSTIC = re.compile(r"^ *[\w./-]+\.\w+:\d+:\d+:? \S.*", re.M)
 _TRACEBACK = "Traceback (most recent call last):"
 _CRASH = re.compile(
     r"^(?:Traceback \(most recent call last\):|npm (?:ERR!|error) |make(?:\[\d\])?: \*\*\*|fatal: |panic: "
@@ -122,6 +124,9 @@ def _error_line(output: str, tests: RunnerReport | None) -> str:
         return str(named[-1] if _TRACEBACK in output and not tests else named[0])
     lines = [line.strip() for line in output.splitlines() if line.strip()]
     lines = [line for line in lines if line.strip("=_- ").upper() not in ("FAILURES", "ERRORS")]
+    # Whatever went wrong, a task runner ends with the same line.
+    if any(map(_TASK_FOOTER.search, lines)) and (diagnostic := _DIAGNOSTIC.search(output)):
+        return diagnostic[0].strip()
     for pattern in (_LABELLED_ERROR, _ERROR_LINE):
         for position, line in enumerate(lines):
             if pattern.search(line):

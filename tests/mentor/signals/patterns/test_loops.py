@@ -143,3 +143,13 @@ HEALTHY = {
 @pytest.mark.parametrize("steps", HEALTHY.values(), ids=HEALTHY)
 def test_is_no_loop(steps):
     assert raised(*steps, trait="loop") == []
+
+
+@pytest.mark.parametrize(("names", "is_loop"), [("aaaa", True), ("abcd", False)])
+def test_a_task_runners_last_line_is_not_the_error(names, is_loop):
+    runs = [
+        shell("mise run lint", f"[lint] ERROR task failed\ncli/{name}.go:9:2: undefined: {name}", 1)
+        for name in names
+    ]
+    steps = [step for number, run in enumerate(runs) for step in (fix(number), run)]
+    assert raised(*steps) == ([(8, "error-survives-edits")] if is_loop else [])
