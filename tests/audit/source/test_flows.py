@@ -59,7 +59,21 @@ FAULTS = {
         golang('exec.Command("/usr/bin/git", "checkout", text).Run()'),
         rs('let mut git = Command::new("git"); git.arg("show"); git.arg(text); git.output()'),
     ],
+    "sql-injection": [
+        py(
+            "with connected() as db:\n    db.execute(text)",
+            '@contextmanager\ndef connected():\n    yield sqlite3.connect("a")',
+        ),
+        py(
+            "if db is None:\n    raise ValueError\ndb.execute(text)",
+            'db = None\ndef start():\n    global db\n    db = sqlite3.connect("a")',
+        ),
+        ts("if (!pool) return; pool.query(`-- all\nSELECT * FROM ${text}`);", "let pool = null;"),
+    ],
+    "code-injection": [py('subprocess.run([sys.executable, "-c", text], input="")')],
     "shell-injection": [
+        ts('const { execSync } = require("child_process"); execSync(`say ${JSON.stringify(text)}`);'),
+        py("await asyncio.to_thread(subprocess.run, text, shell=True)", "import asyncio"),
         golang(
             'pick().Exec(mcp.ParseString(request, "text", ""))',
             'type Shell struct{}\nfunc (s *Shell) Exec(line string) { exec.Command("sh", "-c", line) }\n'
@@ -95,6 +109,7 @@ FAULTS = {
     ],
 }
 HEALTHY = [
+    py("if DEBUG:\n    print(text)", "DEBUG = False"),
     py(f'subprocess.run(["git", "log", "--", text], {QUIET})'),
     py(f'subprocess.run(["git", "commit", "-m", text, f"--author={{text}}"], {QUIET})'),
     py('subprocess.run(["sort"], input=text)'),

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from vibe_check.audit.source.resolver.lookup import Lookup
-from vibe_check.audit.source.resolver.values import Closure, Type
+from vibe_check.audit.source.resolver.values import Closure, Type, Unknown
 from vibe_check.audit.source.syntax import nodes as n
 from vibe_check.audit.source.tools.inventory import Tool
 from vibe_check.audit.source.tools.schemas import takes_free_text
@@ -32,7 +32,11 @@ def _properties(schema: object) -> Mapping[str, Any]:
 
 def _of_models(handler: Closure, signatures: Signatures) -> Iterator[tuple[str, bool]]:
     for slot in handler.function.parameters:
-        if isinstance(model := signatures.value_of(slot.type, handler.scope), Type):
+        model = signatures.value_of(slot.type, handler.scope)
+        # As in `list[Note] | None`.
+        while isinstance(model, Unknown) and model.args:
+            model = model.args[0]
+        if isinstance(model, Type):
             validated = list(_validated(model))
             for field, schema in _properties(signatures.of_type(model)).items():
                 yield f"{slot.name}.{field}", takes_free_text(schema) and n.Constant(field) not in validated

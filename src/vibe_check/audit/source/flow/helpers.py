@@ -10,12 +10,13 @@ from vibe_check.audit.source.flow.sinks.table import names_in
 from vibe_check.audit.source.resolver.frames import Frame
 from vibe_check.audit.source.resolver.lookup import Lookup
 from vibe_check.audit.source.resolver.modules import Module
-from vibe_check.audit.source.resolver.values import UNKNOWN, Closure, Type, Unknown, Value
+from vibe_check.audit.source.resolver.values import UNKNOWN, Closure, Scope, Type, Unknown, Value
 from vibe_check.audit.source.syntax import nodes as n
 
 # A name of one word, such as `get` or `run`, is as likely a library's.
 _DISTINCTIVE = re.compile(r"[a-z0-9][_A-Z][A-Za-z]")
 _CALL = re.compile(rb"(?<![\w$])([\w$]+(?:(?:\??\.|::)[\w$]+)*+)\(")
+_ASSIGNMENT = rb"\b%s(?:: [^=\n]+)? = (?:(?:await |new )*([\w.]+)\()?"
 _STEP = re.compile(r"\??\.|::")
 _DEFINITIONS = {
     "python": re.compile(rb"def (\w+)"),
@@ -34,6 +35,7 @@ class Helpers:
         self.loader = loader
         self._methods: dict[tuple[str, str], list[Closure]] = {}
         self._definers: dict[str, dict[bytes, list[Module]]] = {}
+        self._set_later: dict[tuple[Module, str], Value] = {}
         self._reach_sinks: dict[n.Function, bool] = {}
 
     def methods_named(self, name: str, caller: Module) -> list[Closure]:
@@ -57,6 +59,24 @@ class Helpers:
             paths = (_STEP.split(each.decode()) for each in written)
             self._reach_sinks[function] = any(self._leads_to_sink(path, closure) for path in paths)
         return self._reach_sinks[function]
+
+    def set_later(self, name: str, first: bool | None, module: Module) -> Value:
+        """For a global or a field that starts as null or false: what its file goes on to assign."""
+        if (module, name) not in self._set_later:
+            assignments = re.findall(_ASSIGNMENT % re.escape(name.encode()), module.file.data)
+            made = [_STEP.split(each.decode()) for each in assignments if each]
+            kind = (
+                self._member(self.loader.find(made[0][0], module.scope), made[0][1:], module.scope)
+                if made
+                else None
+            )
+            value: Value = Unknown() if first is None or assignments[1:] else first
+            if isinstance(kind, Type):
+                value = self.loader.specimen(kind)
+            elif isinstance(kind, Unknown) and made[0][0] in module.definitions:
+                value = Unknown(f"{kind.path}()")
+            self._set_later[module, name] = value
+        return self._set_later[module, name]
 
     def only_raises(self, callee: n.Node, frame: Frame) -> bool:
         """True for a plain function such as `fail(message)`, whose call is as good as a `raise`."""
@@ -88,12 +108,12 @@ class Helpers:
     def _callee(self, path: list[str], caller: Closure) -> Value:
         if path[0] == caller.function.receiver:
             value = self.loader.specimen(caller.owner) if caller.owner else UNKNOWN
-            return self._member(value, path[1:], caller)
-        return self._member(self.loader.find(path[0], caller.scope), path[1:], caller)
+            return self._member(value, path[1:], caller.scope)
+        return self._member(self.loader.find(path[0], caller.scope), path[1:], caller.scope)
 
-    def _member(self, value: Value, names: list[str], caller: Closure) -> Value:
+    def _member(self, value: Value, names: list[str], scope: Scope) -> Value:
         for name in names:
-            value = self.loader.member(value, name, Frame(caller.scope))
+            value = self.loader.member(value, name, Frame(scope))
         return value
 
     def _mentions(self, language: str) -> Mapping[bytes, list[Module]]:

@@ -21,6 +21,7 @@ from vibe_check.audit.source.resolver.values import (
     Origin,
     Place,
     Record,
+    Scope,
     Text,
     Type,
     Unknown,
@@ -34,6 +35,7 @@ from vibe_check.audit.source.resolver.values import (
 from vibe_check.audit.source.syntax import nodes as n
 
 _FILLS_ARGUMENT = frozenset({"BindArguments", "Unmarshal", "Decode"})
+_RUNS_ELSEWHERE = frozenset({"to_thread", "run_in_executor", "run_sync", "submit"})
 _COMMAND = "Command.new()"
 _COMMAND_SETTINGS = frozenset(
     {"arg", "args", "stdin", "stdout", "stderr", "env", "current_dir", "kill_on_drop"}
@@ -117,6 +119,19 @@ class Tracer(Guarded):
             if self._helpers.may_reach_sink(callee):
                 self._lose(call, f"{call.name or 'a callback'} is past the limit of depth or work")
 
+    def find(self, name: str, scope: Scope) -> Value:
+        value = super().find(name, scope)
+        is_unset = (value is None or value is False) and name in scope.module.definitions
+        if is_unset and not _is_local(name, scope):
+            return self._helpers.set_later(name, None if value is None else False, scope.module)
+        return value
+
+    def member(self, base: Value, name: str, frame: Frame, *, is_called: bool = False) -> Value:
+        value = super().member(base, name, frame, is_called=is_called)
+        if (value is None or value is False) and isinstance(base, Record) and isinstance(base.type, Type):
+            return self._helpers.set_later(name, None if value is None else False, base.type.scope.module)
+        return value
+
     def narrowed(self, origin: Origin, name: str) -> Origin | None:
         path = f"{origin.parameter}.{name}"
         if path in self._fields:
@@ -144,6 +159,9 @@ class Tracer(Guarded):
     def invoke(self, call: Invocation) -> Value:
         if not isinstance(call.callee, Unknown):
             return super().invoke(call)
+        if call.path == n.YIELD:
+            # What a context manager yields is what `with` binds.
+            call.frame.yielded = call.argument(0)
         if methods := self._namesakes(call):
             return reduce(either_result, [self.invoke(replace(call, callee=each)) for each in methods])
         self._watch(call)
@@ -202,8 +220,12 @@ class Tracer(Guarded):
     def _run_callbacks(self, call: Invocation) -> None:
         """A library is taken to call a function that it is given, as `new Promise` and `to_thread` do."""
         for position, value in enumerate(call.args):
-            if isinstance(value, Closure):
-                self.invoke(call.of(value, *call.args[position + 1 :], UNKNOWN, UNKNOWN))
+            is_sink = isinstance(value, Unknown) and value.args is None and "." in value.path
+            if isinstance(value, Closure) or (is_sink and call.name in _RUNS_ELSEWHERE):
+                padding = () if call.keywords or is_sink else (UNKNOWN, UNKNOWN)
+                inner = call.of(value, *call.args[position + 1 :], *padding)
+                inner.keywords = call.keywords
+                self.invoke(inner)
         call.frame.callee_exits = ()
 
     def _watch(self, call: Invocation) -> None:
@@ -262,6 +284,10 @@ class Tracer(Guarded):
 def _label(call: Invocation) -> str:
     is_plain = "(" not in call.path and not call.path.startswith("?")
     return f"{call.path if is_plain else call.name}()"
+
+
+def _is_local(name: str, scope: Scope) -> bool:
+    return scope.parent is not None and (name in scope.names or _is_local(name, scope.parent))
 
 
 def _last_line(kind: Type) -> int:

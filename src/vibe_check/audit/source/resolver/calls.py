@@ -69,7 +69,9 @@ class Calls(Lookup):
         self._bind_arguments(closure.function.parameters, call, frame)
         self.run_body(closure.function.body, frame)
         caller.callee_exits = frame.exits
-        return reduce(self.either_result, [exit.value for exit in frame.exits]) if frame.exits else UNKNOWN
+        return (
+            reduce(self.either_result, [exit.value for exit in frame.exits]) if frame.exits else frame.yielded
+        )
 
     def run_body(self, body: n.Node, frame: Frame) -> None:
         self.evaluate(body, frame)
@@ -145,10 +147,16 @@ class Calls(Lookup):
                     self.bind(item, self.item(value, position, frame), frame)
             case n.Fields(entries):
                 for key_node, item in entries:
-                    part = self.item(value, self.evaluate(key_node, frame), frame) if key_node else value
+                    part = self._part(value, self.evaluate(key_node, frame), frame) if key_node else value
                     self.bind(item, part, frame)
             case n.Operation("or", [inner, default]):
                 self.bind(inner, library.first_of(value, self.evaluate(default, frame)), frame)
+
+    def _part(self, value: Value, key: Value, frame: Frame) -> Value:
+        """In `const { exec } = require("child_process")`, the key names a member."""
+        if isinstance(value, Unknown) and not value.origin and isinstance(key, str):
+            return self.member(value, key, frame)
+        return self.item(value, key, frame)
 
     def _instantiate(self, kind: Type, call: Invocation) -> Value:
         record = Record({}, False, kind, call.place)

@@ -36,6 +36,7 @@ class Frame:
     exits: list[Exit] = field(default_factory=list)
     callee_exits: Sequence[Exit] = ()
     """The exits of the call that was evaluated last."""
+    yielded: Value = UNKNOWN
     ended_by: n.Node | None = None
     overwritten: dict[str, Value] | None = None
     """Inside a branch, what each name held before it."""

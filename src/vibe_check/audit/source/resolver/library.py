@@ -27,11 +27,12 @@ from vibe_check.audit.source.resolver.values import (
 
 _SAME_AS_ARGUMENT = re.compile(
     r"""str|String|string|list|tuple|sorted|set|Set|frozenset|Some|Ok|_|structuredClone
-      | decodeURIComponent|functools\.partial
+      | decodeURIComponent|functools\.partial|contextlib\.a?closing|os\.fspath|Request
+      | url\.fileURLToPath|strings\.Trim\w*
       | Array\.from|Object\.freeze|Promise\.(?:resolve|all)|Buffer\.from|copy\.(?:deep)?copy
       | (?:.*\.)?(?:dedent|cleandoc|gettext|promisify|Ptr|RawMessage|Path|TrimSpace|ToLower|b64decode|unquote)
       | (?:.*\.)?(?:String|PathBuf|Cow|Box|Arc|Path)\.(?:new|from|Borrowed|Owned)
-      | (?:.*[./])?path\.(?:abspath|realpath|normpath|expanduser|normalize|dirname)
+      | (?:.*[./])?path\.(?:abspath|realpath|normpath|expanduser|expandvars|normalize|dirname)
       | (?:.*[./])?(?:path|filepath)\.(?:Abs|Clean|Dir|EvalSymlinks)
       | fs(?:[/.]promises)?\.realpath(?:Sync)?|(?:std|tokio)\.fs\.canonicalize
       | urllib\.parse\.url(?:parse|split)|httpx\.URL|(?:\w+\.)?Url\.parse
@@ -40,7 +41,7 @@ _SAME_AS_ARGUMENT = re.compile(
     re.VERBOSE,
 )
 _JOINS_PATHS = re.compile(r"(?:.*[./])?(?:path|filepath)\.(?:join|resolve|Join)|pathlib\.Path")
-_DECODES = re.compile(r"loads|parse|model_validate|parse_obj|from_value|from_str|split|Split|Fields")
+_DECODES = re.compile(r"loads|parse|model_validate|parse_obj|from_value|from_str|split(?:ext)?|Split|Fields")
 _READS_ARGUMENT = re.compile(r"(?:Parse|Extract)(?:String|StringMap|Argument|Map)")
 """mcp-go's functions that take a request and the name of a parameter."""
 _SAME_AS_RECEIVER = frozenset(
@@ -144,8 +145,8 @@ def _function(call: Invocation, lookup: Lookup) -> Value:
         return joined(List(list(call.args)), "/")
     if len(call.args) == 2 and path in ("URL", "urllib.parse.urljoin"):
         return concatenate([second, "/", first] if path == "URL" else [first, "/", second])
-    if call.args and _keeps_argument(path):
-        return first
+    if (call.args or "url" in call.keywords) and _keeps_argument(path):
+        return call.argument(0, "url") if path.endswith("Request") else first
     match path:
         case "path.relative" | "path/filepath.Rel" | "os.path.relpath":
             return first if call.frame.language == "python" else second

@@ -206,6 +206,8 @@ class Class(Node):
     """Other classes, whose static members it uses by their bare names."""
 
 
+YIELD = "<yield>"
+"""What a `yield` is a call of."""
 NULL = Constant(None)
 EMPTY = Block(())
 UNREADABLE = Operation("", ())

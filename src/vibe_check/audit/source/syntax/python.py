@@ -167,6 +167,9 @@ class PythonLowering(Lowering):
         value = first_child(node)
         return n.Return(self.lower(value) if value else n.NULL, self.line(node))
 
+    def _yield(self, node: Syntax) -> n.Node:
+        return n.Call(n.Name(n.YIELD), self.each(node), (), self.line(node))
+
     def _raise_statement(self, node: Syntax) -> n.Node:
         return n.Raise()
 

@@ -117,6 +117,9 @@ def by_name(call: Invocation, *, is_read: bool = False) -> Iterator[Check]:
 
 def replaced(call: Invocation) -> Value:
     """The result of replacing text in an argument, which is harmless where the right text went. Else None."""
+    if call.path in ("json.dumps", "JSON.stringify") and isinstance(text := call.argument(0), Unknown):
+        # A shell still expands `$(…)` between the double quotes.
+        return harmless(text, EVERY - {"shell"}) if text.origin and text.origin.parameter else None
     if call.name not in _REPLACES and call.name not in _SUBSTITUTES:
         return None
     subject = next(filter(is_tainted, (call.receiver, *call.args)), None)

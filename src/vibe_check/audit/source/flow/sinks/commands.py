@@ -22,6 +22,7 @@ from vibe_check.audit.source.resolver.values import (
 
 _SCRIPT_FLAGS = frozenset({"-c", "-lc", "-ic", "/c", "-command", "-e"})
 _SHELL_FLAGS = frozenset({"-lc", "-ic", "/c", "-command"})
+_OWN_INTERPRETERS = {"sys.executable": "python", "process.execPath": "node"}
 _SHELL_VARIABLE = re.compile(r"shell|comspec", re.IGNORECASE)
 
 
@@ -103,6 +104,8 @@ def _leads(word: Value) -> bool:
 
 
 def _name(word: Value) -> str:
+    if isinstance(word, Unknown) and word.path in _OWN_INTERPRETERS:
+        return _OWN_INTERPRETERS[word.path]
     text = known_text(word) or outline(word)
     return text if text.lower() in _SCRIPT_FLAGS else re.split(r"[/\\]", text)[-1].removesuffix(".exe")
 

@@ -8,7 +8,7 @@ from vibe_check.audit.source.resolver.frames import Invocation
 from vibe_check.audit.source.resolver.values import Text, Unknown, entries, outline
 
 _STATEMENT = re.compile(
-    r"\s*(?:select\b.*\bfrom\b|with\b.*\bselect\b|pragma\b|describe\b|explain\b|match\s*\("
+    r"(?:\s|\(|--[^\n]*+)*+(?:select\b.*\bfrom\b|with\b.*\bselect\b|pragma\b|desc(?:ribe)?\b|explain\b|match\s*\("
     r"|show\ (?:tables|columns|create|index)"
     r"|(?P<write>insert\s+(?:or\s+\w+\s+)?into|update\b.*\bset\b|delete\s+from|truncate\b"
     r"|(?:drop|alter|create)\s+(?:table|index|database|view|schema)\b(?!\s+if\s+not)))",
