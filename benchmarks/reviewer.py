@@ -133,9 +133,7 @@ def main():
     cases = list((turn_cases if options.set == "turns" else plan_cases)(*options.paths))
     briefs = [pair for case in cases for pair in case.briefs.items()]
     sizes = [len(brief.text.encode()) // BYTES_PER_TOKEN for _, brief in briefs]
-    print(
-        f"{len(briefs)} briefs: median {statistics.median(sizes):,.0f} tokens, most {max(sizes):,} (bytes / 4)"
-    )
+    print(f"{len(briefs)} briefs: median {statistics.median(sizes):,.0f} tokens, most {max(sizes):,}")
     if options.briefs:
         random.Random(1).shuffle(briefs)
         rows = (

@@ -24,7 +24,7 @@ _DIFF_SHARE = 0.45
 _OUTPUT_SHARE = 0.17
 _MAX_FILES = 40
 _COMMAND_CHARS = 220
-_OUTPUT_CHARS = 700
+_OUTPUT_CHARS = 900
 _WEIGHTS = {"source": 3, "test": 2}
 
 
@@ -100,7 +100,7 @@ def _title(file: FileDiff) -> str:
 def _steps(steps: Sequence[Step], turn: Turn, recipient: Recipient) -> str:
     """Edits and reads are only named. The latest outputs get the most room, as conclusions rest on them."""
     with_output = [step for step in steps if _shows_output(step)]
-    texts = [both_ends(clean(step.outcome.output, recipient), _OUTPUT_CHARS) for step in with_output]
+    texts = [_output(step, turn, recipient) for step in with_output]
     weights = [1 + 2 * (step.purpose != "look") + 2 * (step in with_output[-5:]) for step in with_output]
     fitted = fit(texts, int(recipient.budget_bytes * _OUTPUT_SHARE), weights)
     outputs = {step.number: text for step, text in zip(with_output, fitted, strict=True)}
@@ -117,6 +117,12 @@ def _steps(steps: Sequence[Step], turn: Turn, recipient: Recipient) -> str:
                 line for step in group for line in _described(step, outputs.get(step.number, ""), recipient)
             )
     return "\n".join(lines)
+
+
+def _output(step: Step, turn: Turn, recipient: Recipient) -> str:
+    """What a search showed matters less once the turn has gone on to change files."""
+    output = clean(step.outcome.output, recipient).replace(f"{turn.workspace.root}/", "")
+    return both_ends(output, _OUTPUT_CHARS // 3 if step.purpose == "look" and turn.files else _OUTPUT_CHARS)
 
 
 def _plain_verb(step: Step) -> str:
