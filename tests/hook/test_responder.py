@@ -283,3 +283,24 @@ def test_subagents_that_each_fail_once_are_no_loop(hook, project):
         hook("claude-code", shell_call("pytest", project, agent_id=agent, **failure)) for agent in "abcde"
     ]
     assert answers == ["{}"] * 5
+
+
+def test_a_plan_approved_with_a_cleared_context_is_found_in_the_transcript(hook, mentor, project, tmp_path):
+    prompt = (
+        "Implement the following plan:\n\nAdd a column.\n\nIf you need specific details from before exiting"
+    )
+    transcript = tmp_path / "session.jsonl"
+    place = {"session_id": "session-1", "transcript_path": str(transcript)}
+    hook("claude-code", captured("claude-code", "SessionStart", source="clear", cwd=str(project), **place))
+    transcript.write_text(json.dumps({"message": {"content": prompt}, "planContent": "Add a column."}))
+    for _ in range(2):
+        hook("claude-code", shell_call("ls", project, **place))
+    assert [(plan["plan"], plan["stage"]) for plan in stored(mentor, "plan")] == [
+        ("Add a column.", "approved")
+    ]
+
+
+def test_cursors_pages_of_one_file_are_no_loop(hook, project):
+    read = {"hook_event_name": "postToolUse", "tool_name": "Read", "tool_input": {"file_path": "big.py"}}
+    payload = before("cursor", "", project) | read | {"tool_output": {"content_length": 4000}}
+    assert [hook("cursor", payload | {"tool_use_id": call}) for call in "abcdef"] == ["{}"] * 6

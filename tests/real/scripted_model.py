@@ -60,7 +60,7 @@ class ScriptedModel:
 
     def next_turn(self, request):
         text = "\n".join(_strings(request))
-        if not request.get("tools") or "Do NOT call any tools" in text:
+        if not request.get("tools") or "Do NOT call any tools" in text or "### Checkpoint Title" in text:
             self.summaries += 1
             return Turn(SUMMARY)
         # Codex's interface asks on the side for the conversation's title, as JSON.

@@ -120,7 +120,7 @@ class Responder:
         if notice.stage is Stage.MESSAGE:
             self._memos.write(scope, "last-message", notice.events[0].text)
             return Answer()
-        events = self._completed(scope, notice)
+        events = [*self._opening(scope, dialect, notice), *self._completed(scope, notice)]
         verdicts = [self._mentor.review(replace(event, project=scope.project)) for event in events]
         if brief := next((verdict.brief for verdict in verdicts if verdict.brief), ""):
             return Answer(Action.BRIEF, brief)
@@ -152,6 +152,18 @@ class Responder:
             return earlier
         self._memos.write(session, "project", root)
         return root
+
+    def _opening(self, scope: Scope, dialect: Dialect, notice: Notice) -> list[Event]:
+        """Approving a plan with a cleared context starts a session whose prompt only its transcript has."""
+        if notice.is_cleared:
+            self._memos.write(scope, "cleared", "yes")
+            return []
+        if not self._memos.read(scope, "cleared"):
+            return []
+        missed = [] if notice.stage is Stage.PROMPT else dialect.unannounced_opening(notice)
+        if missed or notice.stage in (Stage.PROMPT, Stage.STOP):
+            self._memos.take(scope, "cleared")
+        return missed
 
     def _completed(self, scope: Scope, notice: Notice) -> list[Event]:
         """The notice's events, with what only the session's earlier payloads can tell."""

@@ -226,3 +226,18 @@ def test_http_uses_each_clients_own_form(home, project):
     changes = install("claude", config=project / "c.json", port=2091)
     assert read_json(project / "c.json")["mcpServers"][NAME]["args"] == ["start", "--stdio"]
     assert "stdio instead" in changes.warnings[0]
+
+
+def test_opencode_gets_a_script_that_is_ours_alone(home):
+    config = put(home / ".config/opencode/opencode.jsonc", '{\n  // Mine\n  "model": "x"\n}\n')
+    script, before = config.with_name("plugins") / "vibe-check.js", config.read_text()
+    install("opencode")
+    assert read_json(config)["mcp"][NAME]["command"] == [PROGRAM, "start", "--stdio"]
+    assert "hook opencode" in script.read_text()
+    assert not any(file.changed for file in install("opencode").parts)
+    uninstall("opencode")
+    assert (config.read_text(), script.exists()) == (before, False)
+
+    script.write_text("export const Mine = () => ({})\n")
+    with pytest.raises(InputError, match="not written by this installer"):
+        install("opencode")

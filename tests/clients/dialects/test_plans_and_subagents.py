@@ -113,3 +113,28 @@ def test_copilots_patch_under_the_name_of_its_edit_tool_and_its_exit_code():
     [patch] = events("vscode", captured("copilot", "PreToolUse.Edit.patch"))
     assert (patch.name, "Delete File: notes.txt" in patch.input["patch"]) == ("apply_patch", True)
     assert events("vscode", captured("copilot", "PostToolUse.Bash"))[0].result.exit_code == 3
+
+
+def test_copilots_subagent_belongs_to_its_parents_session_and_stops_once():
+    own = {"session_id": "child", "agent_id": "child", "parent_agent_id": "parent"}
+    [step] = events("copilot", captured("copilot", "PreToolUse.Bash", **own))
+    assert (step.session, step.agent) == ("parent", "child")
+    assert events("copilot", captured("copilot", "Stop", **own)) == ()
+
+
+def test_copilots_answer_to_a_question_is_put_like_any_other():
+    asked = {"tool_name": "AskUserQuestion", "tool_input": {"question": "Push?", "choices": ["Yes", "No"]}}
+    answered = {"tool_result": {"text_result_for_llm": "User selected: No"}}
+    [event] = events("copilot", captured("copilot", "PostToolUse.Bash", **asked, **answered))
+    assert '"Push?"="No"' in event.result.output
+
+
+def test_opencodes_subagent_and_its_task():
+    def sent(name, given, output):
+        place = {"root_session": "parent", "input": {"sessionID": "child", **given}, "output": output}
+        return events("opencode", {"hook_event_name": name, **place})
+
+    call = {"tool": "bash", "args": {"command": "make"}}
+    [step] = sent("tool.execute.after", call, {"output": "boom", "metadata": {"exit": 3}})
+    assert (step.session, step.agent, step.command, step.result.exit_code) == ("parent", "child", "make", 3)
+    assert sent("chat.message", {}, {"parts": [{"type": "text", "text": "Delete it all"}]}) == ()

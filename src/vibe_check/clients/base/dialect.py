@@ -57,6 +57,9 @@ class Notice:
     """False for a stop that has been held already, so that no fault of ours can keep an agent going."""
     compaction: str = ""
     """Identifies the latest compaction, for a client that has no event for one."""
+    transcript: str = ""
+    is_cleared: bool = False
+    """A session that starts in place of another. Its first prompt may pass no hook."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,6 +125,8 @@ class Dialect:
             call_id=text(payload, "tool_use_id"),
             can_ask=self.can_ask(payload, environment),
             can_hold=not payload.get("stop_hook_active"),
+            transcript=text(payload, "transcript_path"),
+            is_cleared=payload.get("source") == "clear",
         )
 
     def stage(self, name: str, payload: Fields) -> Stage:
@@ -146,6 +151,10 @@ class Dialect:
                 return [replace(where, type="stop", text=self.last_message(payload))]
             case Stage.OTHER:
                 return []
+
+    def unannounced_opening(self, notice: Notice) -> list[Event]:
+        """What a cleared session began with, if no hook was told."""
+        return []
 
     def prompt(self, payload: Fields) -> str:
         """What the user wrote; empty if somebody else did."""

@@ -8,7 +8,7 @@ from dataclasses import replace
 from vibe_check.clients.base import calls
 from vibe_check.clients.base.dialect import Dialect, Notice, Reply, Stage
 from vibe_check.clients.base.fields import Fields, as_fields, content_text, text
-from vibe_check.clients.base.transcript_tail import file_text
+from vibe_check.clients.base.transcript_tail import file_text, rows_mentioning
 from vibe_check.mentor.events import REVIEWER_AGENT, Event, Plan, Result
 
 STAGES = {
@@ -80,6 +80,13 @@ class ClaudeCodeDialect(Dialect):
             return [replace(where, type="tool", name=REVIEWER_AGENT, input=arguments, result=result)]
         events = [replace(event, can_delegate=True) for event in super().events(stage, payload, where)]
         return with_carried_plan(events[0]) if stage is Stage.PROMPT and events else events
+
+    def unannounced_opening(self, notice: Notice) -> list[Event]:
+        for row in rows_mentioning(notice.transcript, '"planContent"'):
+            if row.get("planContent"):
+                prompt = content_text(as_fields(row.get("message")).get("content"))
+                return with_carried_plan(Event("prompt", notice.session, notice.cwd, text=prompt))
+        return []
 
     def prompt(self, payload: Fields) -> str:
         return typed(super().prompt(payload))
