@@ -34,6 +34,7 @@ _CHECKER_VALUED = """-k -m -p -t -c -n -o -r -run -tags -timeout -count -paralle
     --package --features --target --ext --max-warnings --format --select --ignore --deselect --cov
     --workers --root --manifest-path --filter --durations --pool --environment"""
 _SELECTING = "-k -m -t -run --grep --testNamePattern --testPathPattern --test --deselect --ignore --filter"
+_ONE_TEST_FILE = re.compile(r"(?!run[_-]?tests?\.|tests?\.).+\.(?:py|[cm]?[jt]s|rb)")
 _NAMES_A_PART = {"cargo": ("-p", "--package"), "tsc": ("-p", "--project")}
 _LANGUAGES = {
     names("npm npx pnpm yarn bun bunx deno node tsc eslint biome jest vitest"): names(
@@ -71,6 +72,7 @@ def checker_of(command: Command, *, runs_tests: bool = False) -> Checker | None:
         kind = "format" if args[:1] in (("format",), ("fmt",)) else None
         kind = (kind or _KIND_OF_PROGRAM[name]) if name in _KIND_OF_PROGRAM else None
     kind = "test" if runs_tests else kind
+    package = name if runs_tests and _ONE_TEST_FILE.fullmatch(name) else package
     targets = (*filter(None, [package]), *_targets(args, command.program))
     return Checker(kind, name, targets) if kind else None
 

@@ -25,23 +25,24 @@ _DELIVERIES: dict[Kind, RunKind] = {
     Kind.DEPLOY: "deploy",
     Kind.PUBLISH: "deploy",
 }
-_REDIRECTION = re.compile(r"\s+(?:\d?>&\d|[\d&]?>>? ?\S+)")
+_SET_UP = re.compile(r"^(?:env )?(?:[A-Z_]+=\S* +)+|\s+(?:\d?>&\d|[\d&]?>>? ?\S+)")
 _MIGRATES = re.compile(r"(?:db:|schema:)?migrate(?::(?:deploy|latest|up|run))?|migration:run")
 _TYPE_ERROR = r"\S.*\berror TS\d+:.*|\S+:\d+(?::\d+)?:? (?:- )?error: .*"
-_COMPLAINTS: dict[RunKind, re.Pattern[str]] = {
-    kind: re.compile(rf"^(?:\[[\w:-]+\] )?\s*({pattern})", re.M)
-    for kind, pattern in dict[RunKind, str](
-        types=_TYPE_ERROR,
-        lint=r"\S+\.go:\d+:\d+: .*|✖ \d+ problems? \([1-9].*|Found [1-9]\d* errors?\b(?!.*\b0 remaining).*"
-        r"|error(?:\[\w+\])?: .*",
-        build=rf"{_TYPE_ERROR}|\S+\.go:\d+:\d+: .*|error(?:\[E\d+\])?: .*|error during build.*"
-        r"|Failed to compile.*|BUILD FAIL.*",
-        push=r"! \[(?:remote )?rejected\].*|error: failed to push.*|fatal: .*",
-        commit=r"husky - .*(?:failed|exited).*|fatal: .*",
-        migration=r"[\w.]*(?:Error|Exception)\b:.*|ERROR:.*",
-        program=r"[\w.]*(?:Error|Exception): .*\s*\Z",
-        ci=r"\S[^\t\n]*\tfail\t.*|completed\tfailure\t.*|X \S.*|.*\"conclusion\": ?\"failure\".*",
-    ).items()
+_COMPLAINT_LINES: dict[RunKind, str] = {
+    "types": _TYPE_ERROR,
+    "lint": r"\S+\.go:\d+:\d+: .*|✖ \d+ problems? \([1-9].*|Found [1-9]\d* errors?\b(?!.*\b0 remaining).*"
+    r"|error(?:\[\w+\])?: .*",
+    "build": rf"{_TYPE_ERROR}|\S+\.go:\d+:\d+: .*|error(?:\[E\d+\])?: .*|error during build.*"
+    r"|Failed to compile.*|BUILD FAIL.*",
+    "push": r"! \[(?:remote )?rejected\].*|error: failed to push.*|fatal: .*",
+    "commit": r"husky - .*(?:failed|exited).*|fatal: .*",
+    "migration": r"[\w.]*(?:Error|Exception)\b:.*|ERROR:.*",
+    "program": r"[\w.]*(?:Error|Exception): .*\s*\Z",
+    "ci": r"\S[^\t\n]*\tfail\t.*|completed\tfailure\t.*|X \S.*|.*\"conclusion\": ?\"failure\".*",
+}
+_COMPLAINTS = {
+    kind: re.compile(rf"^(?:\[[\w:-]+\] )?[ \t]*({pattern})", re.M)
+    for kind, pattern in _COMPLAINT_LINES.items()
 }
 _SUCCESSES: dict[RunKind, re.Pattern[str]] = {
     "commit": re.compile(r"^\[[^\]\n]+ [0-9a-f]{7,}\] ", re.M),
@@ -60,7 +61,7 @@ _UNFINISHED = re.compile(
 _CANNOT_START = re.compile(
     r"command not found|: not found|no module named (?:pytest|mypy|ruff)|missing script|not recognized"
     r"|unrecognized (?:arg|sub)|no rule to make|_NO_SCRIPT|could not determine executable"
-    r"|ImproperlyConfigured",
+    r"|ImproperlyConfigured|can't open file|file or directory not found",
     re.I,
 )
 # A server's tool, a browser or a delegate may have tried the code where we cannot see.
@@ -161,7 +162,7 @@ def _started(step: Step) -> Iterator[Run]:
     for command in step.reading.commands:
         kinds = {effect.kind for effect in effects if effect.source == command.text}
         is_stashed = Kind.STASH in kinds or (is_stashed and command.args[:1] != ("stash",))
-        text = excerpt(_REDIRECTION.sub("", command.text), 100)
+        text = excerpt(_SET_UP.sub("", command.text), 100)
         text = text.partition(" -m ")[0] if Kind.COMMIT in kinds else text
         run = Run("program", text, step.number, name=command.program, cwd=command.cwd, is_baseline=is_stashed)
         if checker := checker_of(command, runs_tests=Kind.RUN_TESTS in kinds):

@@ -83,16 +83,22 @@ def open_failure(turn: Turn) -> Run | None:
         failure = standing_failure(turn, kind)
         if failure is None or failure.step < turn.first_step or failure.could_not_start:
             continue
+        if kind == "lint" and failure.targets and not _names_a_change(failure, turn):
+            continue
         is_edited_since = failure.step < turn.last_change
         if kind == "test" or not is_edited_since or not any(run.passed for run in turn.since_change(*TRIALS)):
             return failure
     return None
 
 
+def _names_a_change(run: Run, turn: Turn) -> bool:
+    return any(target.strip("./") in file.name for target in run.targets for file in turn.files)
+
+
 def _is_made_good(failure: Run, later: Sequence[Run], turn: Turn) -> bool:
     others = [run for run in later if not run.failed and not (run.tests and run.tests.is_empty)]
     if _never_started(failure):
-        return any(run.kind in (failure.kind, *TRIALS) for run in others)
+        return any(run.passed for run in current_runs(turn, failure.kind, *TRIALS))
     implies = (
         ("ci", "test")
         if failure.kind == "build" and failure.command.startswith(_COMPILES_ITS_TESTS)

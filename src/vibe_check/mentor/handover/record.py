@@ -32,7 +32,7 @@ def record_of(turn: Turn, receipt: Sequence[str]) -> TurnRecord | None:
         for run in turn.checks[-_MAX_CHECKS:]
     ]
     left_out = len(turn.files) - len(files)
-    gap = "; ".join(filter(None, (mask(turn.gap), left_out and f"{left_out:,} more files changed")))
+    gap = "; ".join(filter(None, (mask(turn.gap), f"{left_out:,} more files changed" if left_out else "")))
     return TurnRecord(tuple(files), tuple(checks), tuple(receipt), gap)
 
 
