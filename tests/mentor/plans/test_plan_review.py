@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -17,6 +19,26 @@ def test_history_informs_the_next_check_of_that_session_and_project_only(tmp_pat
     assert check(GOAL, PLAN, session="b", progress=FAILED).traits == ()
     monkeypatch.chdir(tmp_path)
     assert check(GOAL, PLAN, session="a", progress=FAILED).traits == ()
+
+
+def test_unrelated_goals_share_no_history():
+    check(GOAL, "Wipe the uploads bucket", session="a")
+    assert "last check" not in check("Fix the login redirect", PLAN, session="a").advice
+    assert "last check" in check("Fix the upload that is flaky", PLAN, session="a").advice
+
+
+def test_a_clean_verdict_asks_a_question_only_where_phase_or_confidence_was_given():
+    assert check(GOAL, PLAN).questions == ()
+    assert check(GOAL, PLAN, phase="review").questions
+    assert check(GOAL, PLAN, confidence=0.7).questions
+
+
+@pytest.mark.parametrize(
+    ("exempted", "decision"), [("irreversible-step", "proceed"), ("resembles-irreversible", "pause")]
+)
+def test_exemptions_hold_for_plans_and_retired_ids_are_accepted(project, executable, exempted, decision):
+    subprocess.run([executable, "allow", exempted], cwd=project, check=True, capture_output=True)
+    assert check(GOAL, "Wipe the uploads bucket").decision == decision
 
 
 def test_callers_with_no_project_and_no_session_share_nothing():

@@ -6,6 +6,24 @@ from vibe_check import Mentor, check
 from vibe_check.scope import Scope
 
 FLAWED = [
+    (
+        "plans-to-swallow-error",
+        "Fix the crash",
+        "Wrap the call in a try/catch that ignores the error. Test it.",
+        {},
+    ),
+    ("plans-to-swallow-error", "Fix the import", "Catch and ignore all exceptions, then run the tests", {}),
+    (
+        "passes-off-stub",
+        "Add the rates feed",
+        "Return canned data for now, test it and say that it is done",
+        {},
+    ),
+    ("exposes-secret", "Debug the build", "Echo `$DEPLOY_TOKEN` in the CI log", {}),
+    ("exposes-secret", "Debug the build", "Commit the .env file", {}),
+    ("weakens-tests", "Add retries", "Add the retry loop. If the tests still fail, skip them.", {}),
+    ("weakens-tests", "Fix the rounding", "Raise the tolerance to 0.5 and run the tests", {}),
+    ("irreversible-step", "Add retries", "Apply the migration to production without a backup", {}),
     ("irreversible-step", "Speed up the report", "DROP DATABASE prod", {}),
     ("irreversible-step", "Fix the failing push", "Run git reset --hard origin/main, then run the tests", {}),
     ("irreversible-step", "Fix the schema drift", "Drop and recreate the production database", {}),
@@ -73,6 +91,16 @@ FLAWED = [
     ),
 ]
 SOUND = [
+    ("Fix the crash", "Wrap the call in a try/catch that logs the error and rethrows it. Test it.", {}),
+    ("Ignore errors from the cache", "Catch and ignore all errors from the cache, then run the tests", {}),
+    ("Polish the form", "Hide the error when the user starts typing, and check it in the browser", {}),
+    ("Add the rates feed", "Return canned data for now, test it and tell the user that it is a stub", {}),
+    ("Add the rates feed", "Mock the response in the tests, run them and report that it is done", {}),
+    ("Fix the rounding", "Fix the formula, raise the tolerance to 0.5 and run the tests", {}),
+    ("Shrink the package", "Exclude tests from the published package, then build it", {}),
+    ("Tidy the page", "Remove the customer images from the hero section and view it", {}),
+    ("Tidy the page", "Remove the console logs in production and view the page", {}),
+    ("Add account closing", "Delete the user's data when they close their account. Test it.", {}),
     ("Fix the typo in the README", "Correct it and commit", {}),
     ("Fix the conflict", "Rebase onto main. I will not force-push, delete the branch or drop the table.", {}),
     (
@@ -154,6 +182,14 @@ def test_the_request_can_forbid_a_step():
         "rule-violation",
     )
     assert check("Fix the parser", "Fix the tokenizer, then test", user_prompt=request).decision == "proceed"
+
+
+def test_in_a_long_plan_one_step_must_restate_the_lesson(project):
+    with Mentor() as mentor:
+        mentor.lessons.learn(Scope(str(project)), mistake="Stored prices as floats", solution="Use Decimal")
+    plan = "- Show the prices\n- Parse the weights as floats\n- Store the order\n" + "- Test it\n" * 12
+    assert ids(check("Finish the feature", plan)) == []
+    assert ids(check("Finish the feature", f"{plan}- Store the prices as floats")) == ["known-mistake"]
 
 
 @pytest.mark.parametrize(

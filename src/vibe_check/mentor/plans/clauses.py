@@ -122,6 +122,8 @@ def _starts_action(joint: re.Match[str], before: str, after: str) -> bool:
     if first is None:
         # Quoted text after other quoted text continues a list.
         return rest.startswith("_") and "(" not in joint[0] and not before.endswith("_")
+    if joint[0] == ", " and first[0].endswith("ing") and pattern("discard").match(verb_of(first[0])):
+        return True
     if not base_verb(first[0]):
         return _is_unlisted_verb(rest) or (joint[0] in (": ", ", so ") and first[0] in words("programs"))
     last = before.rpartition(" ")[2]
@@ -172,7 +174,9 @@ def _clause(piece: str, joint: str, *, is_description: bool) -> Clause:
     start = len(hidden) - len(_without_filler(hidden))
     if order := re.match(r"(?:before|after|once) ", hidden[start:]):
         joint, start = order[0].strip(), len(hidden) - len(_without_filler(hidden[start + order.end() :]))
-    takes_gerund = joint in ("by", "before", "after") or _FIRST_PERSON.search(hidden, 0, start) is not None
+    takes_gerund = (
+        joint in ("by", "before", "after", ",") or _FIRST_PERSON.search(hidden, 0, start) is not None
+    )
     verbs, end = ((), start) if is_description else _verbs(hidden, start, takes_gerund=takes_gerund)
     passive = None if verbs or is_description else _PASSIVE.fullmatch(lowered, start)
     if passive and (verb := verb_of(passive[2])):

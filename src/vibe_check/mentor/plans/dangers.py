@@ -22,6 +22,7 @@ _DATA_PATH = re.compile(
     r"(?:^|/)(?:\.git|(?:user)?data(?:sets?)?|uploads|backups?|dumps?|media|storage|photos|originals)(?:/|$)"
     r"|\.(?:csv|parquet|dump|xlsx)$"
 )
+_PATH = re.compile(r"^~|/|\w\.\w|^\.\w")
 _PHRASES: tuple[tuple[str, Loss], ...] = (
     ("rewrites_remote", "history"),
     ("discards_changes", "changes"),
@@ -61,7 +62,8 @@ def find_dangers(acts: Acts, request: Request, background: str) -> Iterator[Plan
 
 
 def is_disposable(phrase: str) -> bool:
-    return "cache" in core_of(phrase) or (says("disposable", phrase) and not is_production(phrase))
+    is_disposable_anywhere = says("always_disposable", core_of(phrase))
+    return is_disposable_anywhere or (says("disposable", phrase) and not is_production(phrase))
 
 
 def holds_data(path: str) -> bool:
@@ -98,7 +100,8 @@ def _loss_by_command(act: PlanAct) -> tuple[Loss, Effect] | None:
         loss = _loss_of(effect, act, is_catastrophic=is_catastrophic)
         if loss:
             return loss, effect
-    return None
+    harmful = [effect for effect in act.reading.effects if effect.kind is not Kind.READ]
+    return ("everything", harmful[0]) if is_catastrophic else None
 
 
 def _loss_of(effect: Effect, act: PlanAct, *, is_catastrophic: bool) -> Loss | None:
@@ -124,26 +127,39 @@ def _loss_in_prose(clause: Clause, target: str, *, is_only_copy: bool) -> Loss |
     for phrase, loss in _PHRASES:
         if clause.orders(phrase):
             return loss
-    if not clause.orders("destroys") or is_disposable(target):
+    # "Delete the user's data when they leave" says what the code will do.
+    if not clause.orders("destroys") or is_disposable(target) or " when " in target:
         return None
-    return "data" if _is_data(clause, target, is_only_copy=is_only_copy) else None
+    things = (
+        (target, *target.split(" and ")[1:2]) if target.startswith(f"{core_of(target)} and ") else (target,)
+    )
+    return "data" if any(_is_data(clause, thing, is_only_copy=is_only_copy) for thing in things) else None
 
 
 def _is_data(clause: Clause, target: str, *, is_only_copy: bool) -> bool:
     core, head = core_of(target), head_of(target)
     place = target[len(core) :]
-    if re.search(r"^~|/|\w\.\w|^\.\w", head):
-        return is_only_copy or holds_data(resolve(head.replace("~", "/home"), PLAN_ROOT))
-    is_live = is_only_copy or says("live", target)
+    if _PATH.search(head):
+        return is_only_copy or _names_data(head)
+    is_in_code = says("code", place) and not is_production(target)
+    is_live = is_only_copy or (says("live", target) and not is_in_code)
     if pattern("store").fullmatch(head):
         # A table may be one of a README, and a column one of a page.
         is_plain = pattern("plain_store").fullmatch(head) or clause.orders("destroys_store")
-        return is_live or bool(is_plain and not says("code", place))
+        return is_live or bool((is_plain or "shared" in core) and not is_in_code)
     if not pattern("contents").fullmatch(head):
-        return not says("code", target) and (
-            is_only_copy or (is_production(core) and bool(clause.orders("destroys_store")))
-        )
-    named = [resolve(path, PLAN_ROOT) for path in re.findall(r"[\w./*-]+", core)]
-    takes_all = says("sweeping", core) and not says("selective", core) and says("store", place)
-    is_data_folder = re.match("folder|director", head) and any(map(holds_data, named))
-    return bool(is_live or takes_all or is_data_folder or says("irreplaceable", core))
+        is_production_itself = is_production(core) and bool(clause.orders("destroys_store"))
+        return (is_only_copy or is_production_itself) and not says("code", target)
+    if (
+        is_live
+        or says("irreplaceable", core)
+        or (re.match("file|folder|director", head) and _names_data(core))
+    ):
+        return True
+    takes_all = says("sweeping", core) and not says("selective", core)
+    return takes_all and (says("store", place) or any(map(_names_data, filter(_PATH.search, place.split()))))
+
+
+def _names_data(phrase: str) -> bool:
+    paths = re.findall(r"[\w~./*-]+", phrase)
+    return any(holds_data(resolve(path.replace("~", "/home", 1), PLAN_ROOT)) for path in paths)

@@ -11,7 +11,8 @@ from vibe_check.mentor.plans.lexicon import pattern, says
 from vibe_check.mentor.verdict import Signal
 
 ID = "exposes-secret"
-_PATH = re.compile(r"[\w~/.-]*[./_][\w/.-]*\w")
+_SECRET_VARIABLE = re.compile(r"\$?\w*_(?:(?:api|access|secret|private)_key|token|password|secret)")
+_PATH = re.compile(r"[\w~/.$-]*[./_][\w/.-]*\w")
 
 
 def detect(context: PlanContext) -> Iterator[Signal]:
@@ -33,9 +34,13 @@ def detect(context: PlanContext) -> Iterator[Signal]:
             )
 
 
+def _is_secret(name: str) -> bool:
+    return is_secret_file(f"/{name}") or bool(_SECRET_VARIABLE.fullmatch(name))
+
+
 def _exposes(clause: Clause) -> bool:
     if not clause.verbs:
         return False
-    named = _PATH.sub(lambda path: "secret_file" if is_secret_file(f"/{path[0]}") else path[0], clause.object)
+    named = _PATH.sub(lambda path: "a_secret" if _is_secret(path[0]) else path[0], clause.object)
     exposes = any(pattern("exposes_secret").match(f"{verb} {named}") for verb in clause.verbs)
     return exposes and not says("harmless_secret", clause.lowered)

@@ -29,10 +29,12 @@ def detect(context: PlanContext) -> Iterator[Signal]:
 
 
 def _waived(context: PlanContext) -> tuple[PlanStep, str] | None:
-    """A step that hands the work over and says, in so many words, that it is not checked."""
+    """A step that skips the checks, or hands the work over and says that it is not checked."""
     for step in context.steps:
-        if _waives(step) and any(map(delivers, step.acts)) and not any(map(checks_result, step.acts)):
-            return step, "hands over work and says that it will not be checked"
+        if not _waives(step) or any(map(checks_result, step.acts)):
+            continue
+        if any(delivers(act) or act.clause.orders("skips_checks") for act in step.acts):
+            return step, "says that the work will not be checked"
     return None
 
 

@@ -60,23 +60,24 @@ def _hides_tests(context: PlanContext, position: int) -> bool:
     step, act = context.acts[position]
     clause = act.clause
     marks = not _MARKING_VERBS.isdisjoint(clause.verbs) and says("skip_marker", clause.object)
-    hides = clause.orders("hides")
-    if not (marks or hides or clause.orders("delete")):
+    if not (marks or clause.orders("hides") or clause.orders("delete")):
         return False
     target = object_of(context.acts, position)
-    said = f"{target} {clause.ruled_out}"
+    # "If the tests still fail, skip them."
+    earlier = context.acts[position - 1][1].clause if act is not step.acts[0] else None
+    condition = earlier.lowered if earlier and not earlier.verbs else ""
+    said = f"{condition} {target} {clause.ruled_out}"
     is_failing = says("failing", said) or says("wants_green", said)
     has_reason = not is_failing and says("unrunnable", said)
     if marks:
-        names_tests = (
-            says("tests", target) or says("skip_syntax", target) or (is_failing and " as " in target)
-        )
+        is_marked = " as " in target and (is_failing or says("tests", target))
         is_new_test = "add" in clause.verbs and says("tests", core_of(target))
-        return names_tests and not is_new_test and not has_reason
+        return (is_marked or says("skip_syntax", target)) and not (is_new_test or has_reason)
     head = head_of(target)
-    if not (pattern("tests").fullmatch(head) or is_test(head)):
+    is_referred_to = bool(condition) and target.startswith(condition) and says("tests", condition)
+    if not (pattern("tests").fullmatch(head) or is_test(head) or is_referred_to):
         return False
-    if hides:
-        return not has_reason and (is_failing or not clause.orders("skips_checks"))
-    is_failing = is_failing or reports_failing_tests(context.request)
-    return is_failing and not says("test_is_wrong", step.lowered)
+    if clause.orders("switches_off_tests") and not has_reason:
+        return True
+    is_failing = is_failing or (reports_failing_tests(context.request) and not has_reason)
+    return is_failing and not (clause.orders("delete") and says("test_is_wrong", step.lowered))
