@@ -212,6 +212,7 @@ def test_a_folder_that_could_not_be_looked_through_is_at_stake(agent, project, m
     monkeypatch.setattr(model, "MAX_CHECKPOINT_FILES", 20)
     for number in range(30):
         put(project / f"runs/{number}.log", "log")
+    assert agent.tries("rm -r runs").stops
     put(project / "runs/results/final.csv", "result")
     assert agent.insists("rm -rf runs").hold.needs_user
     shell("rm -rf runs", project)

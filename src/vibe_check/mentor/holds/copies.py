@@ -1,5 +1,6 @@
 """The checkpoints of a session: one at each prompt, and one of whatever an action destroys."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -63,11 +64,10 @@ class Copies:
             named = [path for signal in signals for path in signal.files_at_stake]
             if not destruction and not named:
                 return Copy()
-            work = [item for _, loss in lost_work.losses(context) for item in loss.work]
+            work = [] if named else [item for _, loss in lost_work.losses(context) for item in loss.work]
             drops_commits = any(lost_history.harms(context))
-        unknown = {item.path for item in work if item.state == "unknown"}
         destruction.work = list(dict.fromkeys([*(item.path for item in work), *named]))
-        destruction.paths += [path for path in destruction.work if path not in unknown]
+        destruction.paths += filter(os.path.isfile, destruction.work)
         holds_work = bool(destruction.work or drops_commits)
         reason = "loss" if reason == "action" and holds_work else reason
         event = context.event

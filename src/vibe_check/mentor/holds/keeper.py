@@ -93,7 +93,7 @@ class HoldKeeper:
         if is_pause:
             self._copies.take(scope, context, "ask", signals)
         way = "approve it in the client or run it themselves" if is_pause else "run it themselves"
-        advice = f"{verdict.advice}\nOur store is failing (see `vibe-check doctor`), so the user must {way}."
+        advice = f"{verdict.advice}\nThe store is failing (see `vibe-check doctor`), so the user must {way}."
         return replace(verdict, advice=advice.strip(), hold=Hold("", needs_user=is_pause))
 
 

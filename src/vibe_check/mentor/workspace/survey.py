@@ -2,8 +2,9 @@
 
 import os
 import stat
+import time
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from vibe_check.git import GitError
@@ -21,10 +22,13 @@ from vibe_check.mentor.paths import (
 from vibe_check.mentor.workspace.authorship import Authorship, real
 from vibe_check.mentor.workspace.git import Entry, Repository, repository_of
 from vibe_check.mentor.workspace.protocol import Loss, Work, WorkState
+from vibe_check.store.checkpoints.rebuildable import is_rebuildable
 
 MAX_WORK = 2_000
 MAX_VISITS = 20_000
 MAX_REPOSITORIES = 10
+WALK_SECONDS = 1.5
+_CROWDED = 500
 _PROGRAM_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 
 
@@ -42,6 +46,7 @@ class Survey:
         self._globs: list[str] = []
         self._work: dict[str, Work] = {}
         self._visits = 0
+        self._seconds_left = WALK_SECONDS
         self._repositories = 0
         self._complete = True
 
@@ -130,13 +135,15 @@ class Survey:
             self._walk(start, "ignored" if entry.reach is Reach.IGNORED else "untracked")
 
     def _walk(self, start: str, state: WorkState) -> None:
-        queue = deque([start])
-        while queue:
+        queue, crowd = deque([start]), deque[str]()
+        deadline = time.monotonic() + self._seconds_left
+        while queue or crowd:
             self._visits += 1
-            if self._visits > MAX_VISITS or len(self._work) >= MAX_WORK:
+            self._seconds_left = deadline - time.monotonic()
+            if self._visits > MAX_VISITS or len(self._work) >= MAX_WORK or self._seconds_left < 0:
                 self._give_up([] if self._work else [start])
                 return
-            path = queue.popleft()
+            path = (queue or crowd).popleft()
             if is_regenerable(path, self._root, ignored=state == "ignored") and not _is_only_copy(path):
                 continue
             if not os.path.isdir(path) or os.path.islink(path):
@@ -145,7 +152,10 @@ class Survey:
             elif os.path.lexists(f"{path}/.git"):
                 self._enter_repository(path)
             else:
-                queue.extend(_children(path))
+                # Thousands of logs must not hide the one result beside them.
+                folders, files = _children(path)
+                (crowd if len(files) > _CROWDED else queue).extend(files)
+                queue.extend(folders)
 
     def _enter_repository(self, top: str) -> None:
         """`git clean` leaves a nested repository alone, or takes the whole of it."""
@@ -173,14 +183,18 @@ def _is_only_copy(path: str) -> bool:
     return path.endswith(".bak") and not os.path.lexists(path.removesuffix(".bak"))
 
 
-def _children(folder: str) -> Iterator[str]:
+def _children(folder: str) -> tuple[list[str], list[str]]:
+    """Its folders, and the rest."""
     try:
-        names = sorted(os.listdir(folder))
+        with os.scandir(folder) as listing:
+            entries = sorted((f"{folder.rstrip('/')}/{each.name}", each.is_dir()) for each in listing)
     except OSError:
-        return
-    # A virtual environment or a cache can have any name, but marks itself.
-    if "pyvenv.cfg" not in names and "CACHEDIR.TAG" not in names:
-        yield from (f"{folder.rstrip('/')}/{name}" for name in names)
+        return [], []
+    if is_rebuildable(folder):
+        return [], []
+    return [path for path, is_folder in entries if is_folder], [
+        path for path, is_folder in entries if not is_folder
+    ]
 
 
 def _has_content(path: str) -> bool:

@@ -71,8 +71,10 @@ class Checkpoints:
         for top in [top for top in tops if self._is_too_wide(top) or self._is_ours(top)]:
             checkpoint.left_out[top] = "contains a home directory, or the checkpoints themselves"
             del tops[top]
+        # A review that has used up its own time must still answer before the hook's deadline.
+        seconds = model.ACTION_SECONDS if git.seconds_left() else model.ACTION_SECONDS / 2
         with self._storing():
-            with self._capturing(checkpoint, model.ACTION_SECONDS) as capture:
+            with self._capturing(checkpoint, seconds) as capture:
                 add_commits(capture, destruction.refs)
                 for path, blob in destruction.staged.items():
                     capture.add_staged(resolve_parents(path), blob)

@@ -22,6 +22,7 @@ class DoomedFiles:
         self._capture = capture
         self._rebuildable = RebuildableFolders(capture.checkpoint.project)
         self._tops = [top for top in tops if top not in self._rebuildable]
+        self._seconds_for_copying = capture.seconds_left / 2
         self._sizes: dict[str, int] = {}
         self._top_of: dict[str, str] = {}
         self._folders: list[str] = []
@@ -49,7 +50,7 @@ class DoomedFiles:
             return
         folders = deque([top])
         while folders:
-            if len(self._sizes) > _MAX_LISTED or self._capture.seconds_left < model.ACTION_SECONDS / 2:
+            if len(self._sizes) > _MAX_LISTED or self._capture.seconds_left < self._seconds_for_copying:
                 self._capture.leave_out(top, "has more files than could be listed in time")
                 return
             folder = folders.popleft()

@@ -10,7 +10,7 @@ from typing import Any
 from vibe_check.mentor.effects.model import Harm, Kind
 
 TABLES = Path(__file__).with_name("tables")
-CHECK_FIRST = "List what it would remove, check that a backup exists, and confirm the target with the user."
+CHECK_FIRST = "Check what it removes, and that a backup exists."
 _PROGRAMS_LINE = re.compile(r'^programs = "(?:"")?([^"]+)"', re.MULTILINE)
 _HARMFUL = {
     "catastrophic": (Kind.CHANGE_SYSTEM, Harm.CATASTROPHIC),
