@@ -90,6 +90,7 @@ FAULTS = {
         ),
     ],
     "path-traversal": [
+        golang("var args Args\nrequest.BindArguments(&args)\nos.ReadFile(args.Text)"),
         py('api.get(f"/cards/{text}")', CLIENT),
         py('shutil.copy("template", text)', "import shutil"),
         ts("await fetch(`${BASE}/cards/${text}`, { headers: { Authorization: key } });"),
@@ -109,6 +110,11 @@ FAULTS = {
     ],
 }
 HEALTHY = [
+    py(
+        'words = ["git"] + where(text) + ["log"] if count else ["git"] + where(text) + ["show"]\n'
+        f"subprocess.run(words, {QUIET})",
+        'def where(name):\n    return ["-C", name.strip()]',
+    ),
     py("if DEBUG:\n    print(text)", "DEBUG = False"),
     py(f'subprocess.run(["git", "log", "--", text], {QUIET})'),
     py(f'subprocess.run(["git", "commit", "-m", text, f"--author={{text}}"], {QUIET})'),

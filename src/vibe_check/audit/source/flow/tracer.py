@@ -175,7 +175,7 @@ class Tracer(Guarded):
             # As with `raise`, how the message is put together does not matter.
             return self.abandon(n.Raise(), frame)
         result = super().call(node, frame, is_statement)
-        if isinstance(result, Unknown) and result.name in _FILLS_ARGUMENT and result.args and node.args:
+        if isinstance(result, Unknown) and result.args and node.args and _fills_argument(result):
             source = derived(result, result.args[0])
             self.bind(node.args[-1], source, frame)
         elif frame.language == "rust" and isinstance(result, Unknown) and _COMMAND in result.path:
@@ -284,6 +284,10 @@ class Tracer(Guarded):
 def _label(call: Invocation) -> str:
     is_plain = "(" not in call.path and not call.path.startswith("?")
     return f"{call.path if is_plain else call.name}()"
+
+
+def _fills_argument(result: Unknown) -> bool:
+    return result.name in _FILLS_ARGUMENT or (result.name == "Parse" and "/zog." in result.path)
 
 
 def _is_local(name: str, scope: Scope) -> bool:

@@ -5,6 +5,7 @@ Values form a large graph with much sharing, so they have no generated `repr` or
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from vibe_check.audit.source.syntax import SourceFile
@@ -212,10 +213,7 @@ def either(first: Value, second: Value) -> Value:
     if first is second or (isinstance(first, CONSTANTS) and first == second):
         return first
     if isinstance(first, List) and isinstance(second, List):
-        seen = set(map(id, first.items))
-        return List(
-            [*first.items, *(item for item in second.items if id(item) not in seen)][:MAX_ITEMS], False
-        )
+        return _either_list(first, second)
     for value in (first, second):
         if is_tainted(value):
             return value
@@ -232,6 +230,16 @@ def either(first: Value, second: Value) -> Value:
     if len(named) == 1 and not isinstance(first, str) and not isinstance(second, str):
         return named[0]
     return named[0] if len(named) == 2 and named[0].path == named[1].path else UNKNOWN
+
+
+def _either_list(first: List, second: List) -> List:
+    """A new item keeps the option that stands before it, as in `["--context", name]`."""
+    seen, items = set(map(id, first.items)), list(first.items)
+    for before, item in pairwise([None, *second.items]):
+        if id(item) not in seen:
+            is_option = isinstance(before, str) and before.startswith("-") and items[-1:] != [before]
+            items += [before, item] if is_option else [item]
+    return List(items[:MAX_ITEMS], False)
 
 
 def _either_record(first: Record, second: Record) -> Record:

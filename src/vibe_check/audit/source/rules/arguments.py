@@ -75,10 +75,14 @@ def _can_carry_text(parameter: str | None, schema: Mapping[str, Any] | None) -> 
     properties = (schema or {}).get("properties")
     if parameter is None or schema is None or not isinstance(properties, Mapping):
         return True
-    parameter = parameter.partition(".")[0]
-    if parameter not in properties:
-        return "x-incomplete" in schema
-    return takes_free_text(properties[parameter])
+    # A struct that is filled from the arguments may spell `file_path` as `FilePath`.
+    by_letters = {_letters(name): each for name, each in properties.items()}
+    name = _letters(parameter.partition(".")[0])
+    return takes_free_text(by_letters[name]) if name in by_letters else "x-incomplete" in schema
+
+
+def _letters(name: str) -> str:
+    return re.sub("[-_]", "", name).lower()
 
 
 def _plainest_first(reach: Reach) -> tuple[bool, bool, int]:
