@@ -1,44 +1,17 @@
 """One session of the real Claude Code in its own interface, under tmux."""
 
 import json
-import subprocess
-import tempfile
-from contextlib import contextmanager
 
 import pytest
 
 from tests.real.coding_clients import ClaudeCode
 from tests.real.scripted_model import ScriptedModel, Turn
-from tests.support.hooks import ending_residents, wait_for
+from tests.real.tmux import terminal
+from tests.support.hooks import ending_residents
 from vibe_check.mentor.review import Mentor
 from vibe_check.store.holds import Holds
 
 pytestmark = pytest.mark.real
-
-
-@contextmanager
-def terminal(command, environment):
-    """A tmux server of this test's own. Yields a function that waits for text, and then presses keys."""
-    with tempfile.TemporaryDirectory() as folder:
-
-        def tmux(*arguments):
-            own = ["tmux", "-S", f"{folder}/socket", "-f", "/dev/null"]
-            return subprocess.run([*own, *arguments], env=environment, capture_output=True, text=True).stdout
-
-        def expect(text, *keys):
-            try:
-                wait_for(lambda: text in tmux("capture-pane", "-p", "-J"), seconds=120, pause=0.3)
-            except AssertionError:
-                pytest.fail(f"{text!r} never showed:\n{tmux('capture-pane', '-p')}")
-            screen = tmux("capture-pane", "-p", "-J")
-            tmux("send-keys", *keys)
-            return screen
-
-        tmux("new-session", "-d", "-x", "200", "-y", "60", *map(str, command))
-        try:
-            yield expect
-        finally:
-            tmux("kill-server")
 
 
 def test_the_user_approves_a_held_action_in_the_clients_own_prompt(

@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 
 import pytest
 
 from tests.real.coding_clients import PACKAGES, ClaudeCode, Codex
 from tests.real.scripted_model import ScriptedModel, Turn
+from tests.real.tmux import terminal
 from tests.support.hooks import ending_residents
 from tests.support.isolation import NODE_BIN
 from vibe_check.hook.health import recent_faults
@@ -108,32 +110,41 @@ def test_claude_codes_subagent_reviews_a_finished_turn(install, mentor):
 
 
 def test_a_plan_in_claude_code_is_reviewed_unasked(install, codex_reviewer):
-    client = install(ClaudeCode, "codex")
+    client, plan = install(ClaudeCode, "codex"), {"content": "1. Write export.md"}
+
+    def name_the_plans_file():
+        plan["file_path"] = re.search(r"/\S+/plans/[\w-]+\.md", model.told_first())[0]
+
     turns = [
-        proposal := Turn(tool="ExitPlanMode", arguments={"plan": "1. Write export.md"}),
+        Turn(tool="Write", arguments=plan, aside=name_the_plans_file),
+        proposal := Turn(tool="ExitPlanMode"),
         Turn("I will revise."),
     ]
     with ScriptedModel(turns) as model:
-        tools = (
-            "--permission-mode",
-            "plan",
-            "--permission-prompt-tool",
-            "mcp__vibe-check-mcp__check_constitution",
-        )
-        client.call("-p", REQUEST, *tools, url=model.url)
+        # With nobody to ask for approval, it offers no tool for leaving plan mode.
+        asking = ("--permission-prompt-tool", "mcp__vibe-check-mcp__check_constitution")
+        client.call("-p", REQUEST, "--permission-mode", "plan", *asking, url=model.url)
 
     assert REASON in model.told_after(proposal)
     assert "1. Write export.md" in json.dumps(codex_reviewer.requests[0])
 
 
-def test_a_plan_in_codex_is_reviewed_unasked(install, codex_reviewer):
+def test_a_plan_in_codex_is_reviewed_unasked(install, codex_reviewer, home, project):
+    """Only its own interface has a plan mode."""
     client = install(Codex, "codex")
+    with (home / ".codex" / "config.toml").open("a") as config:
+        config.write(f'\n[projects."{project}"]\ntrust_level = "trusted"\n')
     turns = [
         proposal := Turn("<proposed_plan>\n1. Write export.md\n</proposed_plan>"),
         Turn("I will revise."),
     ]
     with ScriptedModel(turns) as model:
-        client.run(model, REQUEST)
+        command = [*client.program, "--no-alt-screen", *client.arguments(model.url, "")[1:-1]]
+        with terminal(command, client.environment(model.url)) as expect:
+            expect("gpt-5.5 ", "BTab")
+            expect("Plan mode", "-l", REQUEST)
+            expect(REQUEST, "Enter")
+            expect("I will revise.")
 
     assert REASON in model.told_after(proposal)
     assert len(codex_reviewer.requests) == 1
