@@ -27,6 +27,7 @@ _WORD = re.compile(r"[^\W\d_]+")
 _NOT_LATIN = re.compile(r"[^\W\d_a-z\u00c0-\u024f\u1e00-\u1eff]")
 # Short English words are also words of other languages: "a", "as", "do", "in", "no".
 _SHORT_BUT_TELLING = frozenset({"to", "of", "it", "is", "if", "up", "by", "my"})
+_ENGLISH_ENDING = re.compile(r"(?:ing|ed|tions?|ies|ly|ers?|ments?|[^aeiou]s)$")
 _SENTENCE = re.compile(r"(\n|(?<=[.!?;])\s+|(?<=[。！？；]))")
 
 
@@ -107,7 +108,12 @@ def _language_of(text: str) -> str | None:
     is_foreign = len(foreign) >= 2 and len(foreign) * 2 > english
     # A dash or an arrow is no sign of another language.
     has_accents = not "".join(_WORD.findall(prose)).isascii()
-    return None if is_foreign or (len(tokens) >= 3 and not english and has_accents) else ENGLISH
+    if has_accents:
+        return None if is_foreign or (len(tokens) >= 3 and not english) else ENGLISH
+    # Plain ASCII may be a terse English note, so it takes more to call it foreign.
+    long_words = [token for token in tokens if len(token) > 3]
+    is_unfamiliar = len(long_words) >= 6 and english <= 1 and not any(map(_ENGLISH_ENDING.search, long_words))
+    return None if is_foreign or is_unfamiliar else ENGLISH
 
 
 def _is_english(token: str) -> bool:

@@ -44,11 +44,12 @@ def connect(target: Target) -> Send:
     async def send(model: str, prompt: Prompt, schema: dict[str, Any]) -> Reply:
         with tempfile.TemporaryDirectory(prefix="vibe-check-review-", ignore_cleanup_errors=True) as folder:
 
-            async def run(*arguments: str, stdin: str = "\n") -> CompletedProcess[bytes]:
-                command = [program, *arguments]
-                return await anyio.run_process(
-                    command, input=stdin.encode(), cwd=folder, env=target.environment, check=False
-                )
+            async def run(*arguments: str) -> CompletedProcess[bytes]:
+                # A file, since a pipe would break if Codex ended without reading it.
+                with open(file("brief.txt", prompt.data), "rb") as brief:
+                    return await anyio.run_process(
+                        [program, *arguments], stdin=brief, cwd=folder, env=target.environment, check=False
+                    )
 
             def file(name: str, text: str) -> str:
                 Path(folder, name).write_text(text, encoding="utf-8")
@@ -68,7 +69,7 @@ def connect(target: Target) -> Send:
                 f"--model={model}",
                 f"--output-schema={file('schema.json', json.dumps(schema))}",
             ]
-            return _read(await run("exec", *options, "-", stdin=prompt.data))
+            return _read(await run("exec", *options, "-"))
 
     return send
 

@@ -36,7 +36,7 @@ def read_choice(statement: str) -> ToolChoice | None:
         return _sole_manager(statement)
     verb = (found["verb"] or "").lower()
     is_preference = verb.startswith(("prefer", "favo"))
-    chosen = without(PACKAGE_WORK, found["chosen"])
+    chosen = without(rf"{PACKAGE_WORK}| (?:only|exclusively)$", found["chosen"])
     if (found["weak"] == "to" and not is_preference) or not (verb or is_program(chosen)):
         return None
     if not (is_plain(chosen) or read_commands(chosen, is_run=True)):
