@@ -58,6 +58,15 @@ SERVERS = {
         void offer(String name, Handler handler) {
             McpServer.sync(null).tool(new Tool(name, "", "{}"), (exchange, args) -> handler.handle(args));
         } }"""),
+    "java without an sdk": java("""class Notes {
+        void list() { describe("add"); describe("list_notes"); }
+        void describe(String name) {
+            ObjectNode tool = mapper.createObjectNode().put("name", name);
+            tool.putObject("inputSchema").put("type", "object");
+        }
+        Object call(String toolName, JsonNode arguments) {
+            return switch (toolName) { case "add" -> add(); case "list_notes" -> all(); default -> null; };
+        } }"""),
     "java base class": java("""abstract class Action {
             abstract String id();
             Object spec() {

@@ -158,3 +158,15 @@ def test_an_exception_at_the_end_of_a_summary_is_no_failure(summary, count):
             except OSError as error: return f"{summary}Note {{error}}"
     """)
     assert len(found(files, "returns-failure-as-success")) == count
+
+
+@pytest.mark.parametrize(("log", "count"), [("show(text)", 1), ("if settings.console: show(text)", 0)])
+def test_a_print_behind_a_loggers_condition_is_spared(log, count):
+    files = python(f"""
+        def show(text): print(text)
+        def log(text):
+            {log}
+        @mcp.tool
+        def add(): log("adding")
+    """)
+    assert len(found(files, "writes-to-stdout")) == count

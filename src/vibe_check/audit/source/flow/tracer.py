@@ -232,8 +232,9 @@ class Tracer(Guarded):
         frame = call.frame
         if writes_to_stdout(call):
             # A helper that prints only on some condition is likely a logger that knows the transport.
-            if frame.depth <= self._own_depth or (
-                frame.caller and frame.branches == frame.caller.branches and not frame.exits
+            helpers = (each for each in frame.stack() if each.depth > self._own_depth)
+            if all(
+                each.caller and each.branches == each.caller.branches and not each.exits for each in helpers
             ):
                 self.behaviour.prints.append(Act(call.path, call.place, call.span))
             return

@@ -44,7 +44,9 @@ _JOINS_PATHS = frozenset(
 )
 _LISTS_ARGUMENTS = frozenset({"List.of", "Set.of", "Stream.of", "Arrays.asList", "Collections.singletonList"})
 _NEW_LIST = re.compile(r"(?:Array|Linked|CopyOnWriteArray)?List|(?:Linked)?HashSet|Collections\.emptyList")
-_NEW_MAP = re.compile(r"(?:Linked|Concurrent)?HashMap|TreeMap|(?:Concurrent)?Dictionary|JsonObject|object")
+_NEW_MAP = re.compile(
+    r"(?:Linked|Concurrent)?HashMap|TreeMap|(?:Concurrent)?Dictionary|JsonObject|JSONObject|object"
+)
 _SETTABLE = frozenset({"ProcessStartInfo", "Process", "Tool", "CallToolResult", "TextContentBlock"})
 """Objects of .NET and its SDK whose properties are read later."""
 _PARSES_STRICTLY = re.compile(
@@ -87,7 +89,7 @@ _KNOWN_AS = {
 
 def result_of(call: Invocation, lookup: Lookup) -> Value:
     """None for a call that is not known here."""
-    for reader in (_of_text_builder, _check, _method, _function):
+    for reader in (_of_text_builder, _of_map, _check, _method, _function):
         if (result := reader(call, lookup)) is not None:
             return result
     return java_sdk.result_of(call) if call.frame.language == "java" else None
@@ -131,6 +133,8 @@ def _collection(call: Invocation) -> Value:
         record = library.merge(Record({}, place=call.place), List(list(pairs)))
         record.is_complete = len(record.fields) == len(pairs)
         return record
+    if call.name in ("createObjectNode", "createArrayNode"):
+        return Record({}, place=call.place) if call.name == "createObjectNode" else List([])
     if _NEW_MAP.fullmatch(path):
         return library.merge(Record(dict(call.keywords), place=call.place), *args)
     if path in _SETTABLE and call.frame.language == "csharp":
@@ -156,6 +160,24 @@ def _numbered(pattern: str, values: list[Value]) -> Value:
     pieces = re.split(r"\{(\d{1,2})(?:[,:][^{}]*)?\}", pattern)
     filled = [[*values, *[UNKNOWN] * 100][int(it)] if at % 2 else it for at, it in enumerate(pieces)]
     return concatenate(filled)
+
+
+def _of_map(call: Invocation, lookup: Lookup) -> Value:
+    """A map, or one of Jackson's objects, is filled a key at a time."""
+    record, key = call.receiver, call.argument(0)
+    if not isinstance(record, Record) or record.type is not None:
+        return None
+    if call.name in ("putObject", "putArray"):
+        result: Value = Record({}, place=call.place) if call.name == "putObject" else List([])
+        value = result
+    elif call.name in ("put", "set", "Add", "TryAdd") and call.args[1:]:
+        value, result = call.args[1], record
+    else:
+        return None
+    if isinstance(key, str):
+        record.fields[key] = value
+    record.is_complete &= isinstance(key, str)
+    return result
 
 
 def _check(call: Invocation, lookup: Lookup) -> Value:
@@ -201,16 +223,6 @@ def _method(call: Invocation, lookup: Lookup) -> Value:
                 if "constant" in it.tags
             ]
         )
-    if (
-        name in ("put", "Add", "TryAdd")
-        and isinstance(receiver, Record)
-        and receiver.type is None
-        and call.args[1:]
-    ):
-        if isinstance(first, str):
-            receiver.fields[first] = call.args[1]
-        receiver.is_complete &= isinstance(first, str)
-        return UNKNOWN
     if name in ("convertValue", "readValue", "readTree", "valueToTree", "fromJson"):
         return first if isinstance(first, str) else derived(first)
     if name in _SAME_AS_RECEIVER and isinstance(receiver, str | Text | List):

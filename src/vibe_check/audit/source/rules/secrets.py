@@ -22,7 +22,8 @@ _PLACEHOLDER = re.compile(
 )
 _WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]{2,}|[A-Z]{2,})\d{0,4}|\d{1,4}|[vV]\d)(?:[-_.:/ ]+|$|(?=[A-Z]))")
 _FIXTURE_NAME = re.compile(
-    r"""(?<![a-z])(?:demo|test|fake|dummy|mock|example|sample|public)\w*["']?\s*:?[:=]\s*["'`]?$""",
+    r"""(?<![a-z])(?:demo|test|fake|dummy|mock|example|sample|public)\w*["']?\s*:?[:=]\s*["'`]?$"""
+    r"|example:(?:\\n|[\s`])*bearer $",
     re.IGNORECASE,
 )
 _DIGIT_BY_LETTER = re.compile(r"[0-9](?:[A-Za-z]|(?<=[A-Za-z][0-9])).*")

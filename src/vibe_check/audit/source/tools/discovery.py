@@ -193,6 +193,8 @@ class Discovery(Search):
             and id(result) not in self._by_source
         ):
             self._read_record(result, call.frame, call.line)
+        if is_from_library and isinstance(call.receiver, Record) and call.argument(0) == "inputSchema":
+            self._read_record(call.receiver, call.frame, call.line)
         if definition:
             if not isinstance(definition.source, Record) or definition.source.place is None:
                 definition.source = result

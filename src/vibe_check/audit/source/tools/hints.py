@@ -30,12 +30,13 @@ _MENTIONS = {
         rb"Tool(?:(?<=@Tool)\b|(?<=@M[cC][pP]Tool)\b|\.builder|\((?<=[ .]Tool\()|Specification|Registration)",
         rb"Tool(?:Base|Handler|Definition)?(?:<.*>)?(?: extends| implements| \{)",
         rb"\.tool(?:Call)?\(",
+        rb'"inputSchema"',
     ),
     "csharp": (
         rb"McpServerTool",
         rb"\[(?:Mcp|MCP)\w*Tool\b",
         rb"Tool(?:(?<=new Tool)\b|(?:Base|Handler|Definition)?(?:<.*>)?(?: :|\r?\n| \{)|s?Handler\b)",
-        rb"InputSchema",
+        rb"nputSchema",
     ),
 }
 
