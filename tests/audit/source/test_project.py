@@ -104,6 +104,7 @@ def test_a_secret_is_an_error_and_is_never_shown(files):
         {"keys.py": 'URL = "postgres://postgres:postgres123@localhost/app"'},
         {"keys.rs": f'#[cfg(test)]\nmod tests {{ const KEY: &str = "ghp_{RANDOM}"; }}'},
         {"package.json": json.dumps({"dependencies": {"jsonwebtoken": "9.0.2-beta.20240101"}})},
+        {"api.yaml": f'description: "Example:\\n```\\nBearer ghp_{RANDOM}"'},
         {"scripts/a.py": f'{FASTMCP}KEY = "ghp_{RANDOM}"', ".venv/a.py": f'KEY = "ghp_{RANDOM}"'},
     ],
 )
