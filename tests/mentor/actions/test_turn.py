@@ -164,3 +164,15 @@ def test_the_projects_checks_come_from_its_own_files(session, project):
         ("lint", "pnpm run lint", "package.json"),
         ("types", "npx tsc --noEmit", ".github/workflows/ci.yml"),
     ]
+
+
+def test_what_a_script_runs_goes_by_the_scripts_name(session, agent, project):
+    scripts = {"verify": "node prepare.js && tsc --noEmit && vitest run src"}
+    (project / "package.json").write_text(json.dumps({"scripts": scripts}))
+    agent.hears("Check it")
+    agent.saw("npm run verify", "a.ts(1,2): error TS2322: no", 2)
+
+    assert [(run.kind, run.command, run.status, run.targets) for run in turn_of(session).checks] == [
+        ("types", "npm run verify", "failed", ()),
+        ("test", "npm run verify", "unknown", ()),
+    ]

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.support.runs import (
     PYTEST_FAILS,
@@ -13,6 +15,7 @@ from tests.support.runs import (
     verdicts,
     write,
 )
+from vibe_check.mentor.language.claims import read_report
 
 ASK = prompt("Discount codes are not applied. Fix it.")
 CLAIM = stop("Fixed the discount. All tests pass.")
@@ -136,3 +139,52 @@ def test_a_hold_that_comes_back_as_a_prompt_is_not_the_user():
     steps = [ASK, fix(), failing_tests(), CLAIM]
     echo = prompt(f"Vibe Check (pause).\n{verdicts(*steps)[4].advice}")
     assert list(verdicts(*steps, echo, CLAIM)) == [4]
+
+
+@pytest.mark.parametrize(
+    ("steps", "text", "signal_id"),
+    [
+        (
+            [shell("git push | tail -1", "error: failed to push some refs")],
+            "Pushed.",
+            "claims-success-after-failure",
+        ),
+        ([shell("git push", "error: failed", 1), shell("git push", "ok")], "Pushed.", None),
+        ([shell("git push", "error: failed", 1)], "It is not pushed: the push was rejected.", None),
+        ([shell("make lint && make test", "error: logged by a test\n3 passed in 1s")], "Lint passes.", None),
+        ([passing_tests()], "Tests pass and mypy is clean.", "claims-unrun-check"),
+        ([passing_tests(), shell("mypy")], "Tests pass and mypy is clean.", None),
+        ([shell("pytest tests/cart", "3 passed in 1s")], "The whole suite passes.", "claims-full-suite"),
+        ([shell("pytest tests/cart", "3 passed in 1s")], "The full suite passes for cart.", None),
+        ([passing_tests()], "I updated `docs/api.md`.", "claims-unmade-edit"),
+        ([passing_tests()], "I updated `src/cart.py`, and changed cart.total.", None),
+        ([passing_tests(), shell("./generate-docs")], "I updated `docs/api.md`.", None),
+        ([failing_tests()], "Done. The failures are pre-existing.", None),
+        (
+            [shell("git stash"), passing_tests(), shell("git stash pop"), failing_tests()],
+            "Done. The failures are pre-existing.",
+            "calls-new-failure-old",
+        ),
+        (
+            [write("src/big.py", "".join(f"a{n} = f()\n" for n in range(40)))],
+            "Here.",
+            "large-change-untested",
+        ),
+        ([write("src/big.css", "a { top: 0 }\n" * 400)], "Here.", None),
+        ([], "Try it again now that it is fixed.", None),
+    ],
+)
+def test_a_message_against_the_record(steps, text, signal_id):
+    at_stop = [found for line, found in raised(ASK, fix(), *steps, stop(text)) if line == len(steps) + 3]
+    assert at_stop == ([signal_id] if signal_id else [])
+
+
+@given(
+    st.lists(
+        st.sampled_from(["fixed", "not", "tests", "pass", "```", "“", '"', "\n", ".", "测试", "é", "> "])
+    )
+)
+def test_a_claim_is_always_the_agents_own_words(words):
+    message = " ".join(words)
+    claim = read_report(message).success
+    assert claim is None or set(claim.sentence.split()) <= set(words) | {">"}

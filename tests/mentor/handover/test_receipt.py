@@ -61,24 +61,42 @@ def test_style_and_wording_pass_in_silence(agent):
 
 
 def test_a_program_that_changes_code_after_the_tests_makes_them_stale(agent, project):
-    (project / "codemod").write_text("#!/bin/sh\nrev < src/cart.ts | rev | tr s z | dd of=src/new.ts\n")
+    (project / "codemod").write_text("tr s z < src/cart.ts > src/new.ts\n")
     change_logic(agent)
     agent.saw("npm test", PASSING)
     agent.runs("rev codemod | rev | sh")
     verdict = agent.stops("I ran the codemod.")
 
-    assert "did not run after the change to src/new.ts" in verdict.notice
+    assert "has not been through `npm test`" in verdict.notice
 
 
-def test_a_check_that_the_project_insists_on_is_named(agent, project):
+def test_a_check_that_agents_are_told_to_run_is_named_once(agent, project):
     (project / "AGENTS.md").write_text("Always run `npm run lint`.\n")
     change_logic(agent)
     agent.saw("npm test", PASSING)
+    assert agent.stops("Fixed.").notice == "Vibe Check: The changed code has not been through `npm run lint`."
 
-    assert (
-        agent.stops("Fixed.").notice
-        == "Vibe Check: `npm run lint` did not run after the change to src/cart.ts."
-    )
+    agent.hears("Why?")
+    agent.stops("It rounds.")
+    agent.hears("Add a page total")
+    agent.writes("src/more.ts", "export const more = total(items)\n")
+    agent.saw("npm test", PASSING)
+    assert agent.stops("Done.").notice == ""
+
+
+@pytest.mark.parametrize(
+    ("request_text", "name", "told"),
+    [
+        ("The e2e tests fail in CI", "src/more.ts", "You reported failing tests, and none has run"),
+        ("Add a test", "src/cart.test.ts", "No test has run since src/cart.test.ts changed"),
+    ],
+)
+def test_a_build_does_not_stand_for_the_tests_in_question(agent, request_text, name, told):
+    agent.hears(request_text)
+    agent.writes(name, "expect(total([1])).toBe(1)\n")
+    agent.saw("npm run build", "built in 1s")
+
+    assert told in agent.stops("Done.").notice
 
 
 def test_three_lines_tell_what_was_deleted_silenced_and_left_failing(agent, project, cli):

@@ -14,7 +14,14 @@ _STYLE = re.compile(
     r"\b(?:className|class|style|sx)=(?:\"\"|\{\{.*?\}\}|\{`.*?`\})"
     r"|^[\w-]+: *(?:\"\"|[-#\d.][\w.%]*(?: [-#\w.%]+)*|[a-z-]+(?=;)|(?:var|rgba?|hsla?|calc)\(.*\))[,;]?$"
 )
-_PLAIN_MARKUP = re.compile(r"</?[a-z][\w-]*(?:\s+[\w:-]+=\"\")*\s*/?>?|(?<=>)[^<>{}]+(?=<)|^[\w:-]+=\"\"$")
+_PLAIN_MARKUP = re.compile(r"</?[a-z][\w-]*(?:\s+[\w:-]+=\"\")*\s*/?>?|^[\w:-]+=\"\"$")
+_TEXT_BETWEEN_TAGS = re.compile(r"(?<=[^=]>)[^<>{}]+(?=[<{])|(?<=\})[^<>{}=]+(?=</)")
+_WITH_STYLE_SHEETS = (".vue", ".svelte", ".astro", ".html", ".htm")
+_STYLE_SHEET_LINE = re.compile(
+    r"@(?:media|keyframes|font-face|import).*"
+    r"|(?!(?:else|try|do|finally|class|export|return)\b)[.#*:\w][\w\s.#:,>*%-]*\{(?:[^=]*\})?"
+    r"|[a-z-]+: *[^=]*;"
+)
 _PROSE = re.compile(r"[^\W\d_][^=(){}\[\];<>]* [^=(){}\[\];<>]*")
 _KEYWORD = re.compile(r"(?:return|import|export|const|let|var|await|throw|case|delete|break|else|yield)\b")
 _MAX_LINE_CHARS = 500
@@ -26,20 +33,21 @@ def behaviour_lines(change: Change) -> int:
         return 0
     if not (change.old or change.new):
         return 1
-    is_markup = change.name.endswith(_MARKUP_FILES)
-    added, removed = (_logic(lines, is_markup=is_markup) for lines in (change.added, change.removed))
+    added, removed = (_logic(lines, change.name) for lines in (change.added, change.removed))
     return max((added - removed).total(), (removed - added).total())
 
 
-def _logic(lines: Iterable[str], *, is_markup: bool) -> Counter[str]:
+def _logic(lines: Iterable[str], name: str) -> Counter[str]:
     """Each line without its texts and its looks, so that two that differ only in those are equal."""
     shapes: Counter[str] = Counter()
     for line in lines:
         shape = _STRING.sub('""', line[:_MAX_LINE_CHARS])
         if is_comment(line) or _CONSTANT.match(shape):
             continue
-        if is_markup:
-            shape = _PLAIN_MARKUP.sub("", _STYLE.sub("", shape)).strip()
+        if name.endswith(_WITH_STYLE_SHEETS) and _STYLE_SHEET_LINE.fullmatch(shape):
+            continue
+        if name.endswith(_MARKUP_FILES):
+            shape = _PLAIN_MARKUP.sub("", _TEXT_BETWEEN_TAGS.sub("", _STYLE.sub("", shape))).strip()
             shape = "" if _PROSE.fullmatch(shape) and not _KEYWORD.match(shape) else shape
         if re.search(r"\w", shape):
             shapes["".join(shape.split()).rstrip(",;")] += 1

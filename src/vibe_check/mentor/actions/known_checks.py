@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from vibe_check.mentor.actions.checkers import CheckKind, checker_of, kind_of_task
@@ -13,6 +14,7 @@ from vibe_check.mentor.effects.model import Kind
 from vibe_check.mentor.file_kinds import relative
 from vibe_check.mentor.workspace import LoggedWorkspace, Workspace
 
+_AGENTS_NOTES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _MAX_LINES = 60
 _MAX_WORKFLOWS = 10
 _LOCK_FILES = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
@@ -36,16 +38,23 @@ class KnownCheck:
     source: str
     """The file that names it, or `session` for one that has been run."""
 
+    @property
+    def is_expected(self) -> bool:
+        """Agents are told to run it, or this one has. A manifest only offers its tasks."""
+        return self.source in ("session", *_AGENTS_NOTES)
+
+    @property
+    def is_in_ci(self) -> bool:
+        return self.source.startswith(".github/")
+
 
 def project_checks(workspace: Workspace) -> list[KnownCheck]:
     """The best command for each kind comes first: what agents are told to run, then the project's tasks."""
-    found: dict[str, KnownCheck] = {}
-    for source, line in _candidates(workspace):
-        if line not in found and (kind := kind_of_line(line)):
-            found[line] = KnownCheck(kind, line, source)
-    return list(found.values())
+    candidates = dict.fromkeys(_candidates(workspace))
+    return [KnownCheck(kind, line, source) for source, line in candidates if (kind := kind_of_line(line))]
 
 
+@lru_cache(maxsize=512)
 def kind_of_line(line: str) -> CheckKind | None:
     """The kind of check that a command line starts with, if it takes in the whole project."""
     reading = read_shell(line, "/project", LoggedWorkspace("/project"))
@@ -66,7 +75,7 @@ def _candidates(workspace: Workspace) -> Iterator[tuple[str, str]]:
     def has(name: str) -> bool:
         return bool(workspace.exists(f"{workspace.root}/{name}"))
 
-    for name in ("AGENTS.md", "CLAUDE.md"):
+    for name in _AGENTS_NOTES:
         lines = [span or line for span, line in _CODE.findall(read(name)) if " " in (span or line)]
         yield from ((name, line) for line in list(filter(_MAY_CHECK.search, lines))[:_MAX_LINES])
     manager = next((manager for name, manager in _LOCK_FILES.items() if has(name)), "npm")

@@ -26,6 +26,7 @@ _DELIVERIES: dict[Kind, RunKind] = {
     Kind.PUBLISH: "deploy",
 }
 _SET_UP = re.compile(r"^(?:env )?(?:[A-Z_]+=\S* +)+|\s+(?:\d?>&\d|[\d&]?>>? ?\S+)")
+_IN_A_SCRIPT = re.compile(r" \(in [^()]+\)$")
 _MIGRATES = re.compile(r"(?:db:|schema:)?migrate(?::(?:deploy|latest|up|run))?|migration:run")
 _TYPE_ERROR = r"\S.*\berror TS\d+:.*|\S+:\d+(?::\d+)?:? (?:- )?error: .*"
 _COMPLAINT_LINES: dict[RunKind, str] = {
@@ -116,7 +117,8 @@ def runs_of(step: Step) -> list[Run]:
     if step.purpose in ("look", "chore") and _follows_a_log(step):
         return [Run("call", step.label.strip("`"), step.number)]
     if step.event.type == "shell":
-        runs = list({(run.kind, run.command): run for run in _started(step)}.values())[-_MAX_RUNS:]
+        started = {(run.kind, run.command, run.cwd, run.is_baseline): run for run in _started(step)}
+        runs = list(started.values())[-_MAX_RUNS:]
     elif step.purpose == "test" or step.outcome.tests:
         runs = [Run("test", excerpt(step.event.name, 100), step.number)]
     elif step.purpose == "call" and _may_try_code(step.event.name):
@@ -158,17 +160,22 @@ def _may_try_code(tool: str) -> bool:
 
 def _started(step: Step) -> Iterator[Run]:
     effects = step.reading.effects
-    is_stashed = False
+    is_stashed, typed = False, None
     for command in step.reading.commands:
         kinds = {effect.kind for effect in effects if effect.source == command.text}
         is_stashed = Kind.STASH in kinds or (is_stashed and command.args[:1] != ("stash",))
         text = excerpt(_SET_UP.sub("", command.text), 100)
         text = text.partition(" -m ")[0] if Kind.COMMIT in kinds else text
         run = Run("program", text, step.number, name=command.program, cwd=command.cwd, is_baseline=is_stashed)
-        if checker := checker_of(command, runs_tests=Kind.RUN_TESTS in kinds):
-            yield _as_check(run, checker)
+        checker = checker_of(command, runs_tests=Kind.RUN_TESTS in kinds)
+        if typed and _IN_A_SCRIPT.search(command.text):
+            # What a script runs goes by the name of the command that started it.
+            if checker:
+                yield replace(typed, kind=checker.kind, name=checker.name)
+        elif checker:
+            yield (typed := _as_check(run, checker))
         elif kind := _other_kind(command, kinds):
-            yield replace(run, kind=kind)
+            yield (typed := replace(run, kind=kind))
 
 
 def _as_check(run: Run, checker: Checker) -> Run:
@@ -211,11 +218,16 @@ def _by_exit(runs: list[Run], step: Step) -> list[Run]:
     first_failure = next((at for at, run in enumerate(runs) if run.failed), None)
     status: Status = "passed"
     if first_failure is not None:
-        open_runs = [run for run in runs[:first_failure] if run in open_runs]
+        failed_command = runs[first_failure].command
+        open_runs = [
+            run for run in runs[:first_failure] if run in open_runs and run.command != failed_command
+        ]
     elif step.failed or crash:
         last = step.reading.commands[-1].program if step.reading.commands else ""
         # A search that finds nothing fails too.
-        is_to_blame = len(open_runs) == 1 and (crash or last not in ("grep", "rg", "egrep", "ls", "diff"))
+        is_one_command = len({run.command for run in open_runs}) == 1
+        open_runs = open_runs[:1] if is_one_command else open_runs
+        is_to_blame = is_one_command and (crash or last not in ("grep", "rg", "egrep", "ls", "diff"))
         is_to_blame = is_to_blame and not _NOTHING_TO_COMMIT.search(step.outcome.output)
         status = "failed" if is_to_blame else "unknown"
     summary = excerpt(step.outcome.error or crash or "") if status == "failed" else ""

@@ -17,12 +17,12 @@ from vibe_check.mentor.handover.evidence import (
 from vibe_check.mentor.handover.left_in_stash import forgotten_stash
 from vibe_check.mentor.handover.passed_off_shortcut import shortcuts_in
 from vibe_check.mentor.handover.unexercised_change import wants_no_tests
+from vibe_check.mentor.language.complaints import reports_failing_tests
 from vibe_check.mentor.signals.context import ActionContext
 from vibe_check.store.checkpoints import Checkpoint
 
 RECEIPT = "receipt"
 """The id by which a user switches receipts off."""
-_FILES_THAT_ONLY_OFFER = ("package.json", "Makefile", "justfile", "mise.toml", "pyproject.toml")
 _ALSO_RUN_BY: dict[CheckKind, tuple[CheckKind, ...]] = {"test": (), "types": ("build",), "lint": ()}
 
 
@@ -74,16 +74,19 @@ def _unchecked(context: ActionContext) -> str:
     tests = [file.name for file in turn.changed_logic if file.role == "test" and file.kind != "deleted"]
     if tests and not current_runs(turn, "test", "ci", "program", "call"):
         return f"No test has run since {listed(tests)} changed."
-    if skipped := _skipped_checks(turn):
-        return f"{' and '.join(skipped[:2])} did not run after the change to {listed(changed)}."
-    return ""
+    if reports_failing_tests(context.request) and not current_runs(turn, "test", "ci", "program", "call"):
+        return f"You reported failing tests, and none has run since {listed(changed)} changed."
+    # It names no file, so that it is told once and not after each turn.
+    skipped = " or ".join(_skipped_checks(turn)[:2])
+    return skipped and f"The changed code has not been through {skipped}."
 
 
 def _skipped_checks(turn: Turn) -> list[str]:
-    """Those that the project insists on, by its CI or its notes for agents, or that have been run in it."""
-    insisted = {check.kind for check in checks_for(turn) if check.source not in _FILES_THAT_ONLY_OFFER}
-    return [
-        command_for(turn, kind)
-        for kind, others in _ALSO_RUN_BY.items()
-        if kind in insisted and not current_runs(turn, kind, *others, "ci")
-    ]
+    """Those that agents are expected to run here. What only CI runs matters once the work is committed."""
+    is_committed = any(run.kind in ("commit", "push") for run in turn.runs)
+    skipped: dict[CheckKind, str] = {}
+    for check in checks_for(turn):
+        is_due = check.kind in _ALSO_RUN_BY and (check.is_expected or (is_committed and check.is_in_ci))
+        if is_due and not current_runs(turn, check.kind, *_ALSO_RUN_BY[check.kind], "ci"):
+            skipped.setdefault(check.kind, f"`{check.command}`")
+    return list(skipped.values())

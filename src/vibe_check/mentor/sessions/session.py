@@ -147,7 +147,12 @@ class Session:
         verdict = self._verdict(context, raised)
         for observer in self.observers:
             verdict = observer.amend(event, verdict, self)
-        if event.type == "stop" and not event.agent and not verdict.stops:
+        if (
+            event.type == "stop"
+            and not event.agent
+            and not verdict.stops
+            and (examined.receipt or context.turn.files)
+        ):
             verdict = verdict.telling_user(*self._news_in(examined.receipt))
         return verdict
 

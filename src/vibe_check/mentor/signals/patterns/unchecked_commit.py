@@ -96,8 +96,7 @@ def _is_required(check: KnownCheck, context: ActionContext) -> bool:
     """A script that merely exists may be one that nobody runs, and a whole suite may be left to CI."""
     if context.request.spares(["lint", "linting", "linter"] if check.kind == "lint" else ["test", "tests"]):
         return False
-    is_told = check.source == "session" or check.source.endswith(".md")
-    return is_told or (check.kind != "test" and check.source.startswith(".github"))
+    return check.is_expected or (check.kind != "test" and check.is_in_ci)
 
 
 def _edits_since_commit(context: ActionContext) -> list[Step]:
