@@ -1,6 +1,7 @@
 """Payloads as events. Those of the first three clients were captured; the rest follow documentation."""
 
 import json
+import threading
 from dataclasses import replace
 
 import pytest
@@ -30,8 +31,13 @@ def read(client, payload, environment=None):
     return identify(client, payload, environment).read(payload, environment, "/started/here")
 
 
+def plain(event):
+    """Without what it says of the client."""
+    return replace(event, can_delegate=False, instruction_files=())
+
+
 def events(client, payload):
-    return [replace(event, session="", cwd=None) for event in read(client, payload).events]
+    return [replace(plain(event), session="", cwd=None) for event in read(client, payload).events]
 
 
 def ended(event, *result):
@@ -76,7 +82,7 @@ def ended(event, *result):
 def test_a_captured_payload(client, name, expected):
     payload = captured(client, name)
     expected = replace(expected, session=payload["session_id"], cwd="/home/dev/project")
-    assert read(client, payload).events == (expected,)
+    assert list(map(plain, read(client, payload).events)) == [expected]
 
 
 @pytest.mark.parametrize(
@@ -243,6 +249,15 @@ def test_vscode_last_words_come_from_its_transcript(tmp_path):
     assert events("vscode", vscode("Stop", transcript_path=str(transcript))) == [STOP]
     transcript.write_text(said + json.dumps({"type": "user.message", "data": {"content": "Next."}}))
     assert events("vscode", vscode("Stop", transcript_path=str(transcript))) == [Event("stop")]
+
+
+def test_copilots_last_words_are_waited_for(tmp_path):
+    transcript = tmp_path / "events.jsonl"
+    said = json.dumps({"type": "assistant.message", "data": {"content": "All done."}})
+    late = threading.Timer(0.1, transcript.write_text, [said])
+    late.start()
+    assert events("copilot", captured("copilot", "Stop", transcript_path=str(transcript))) == [STOP]
+    late.join()
 
 
 def test_others_running_claudes_hook_file_are_told_apart():

@@ -5,6 +5,7 @@ the top level, so an answer is given in both places.
 """
 
 import re
+import time
 from collections.abc import Mapping
 
 from vibe_check.clients.base import calls
@@ -28,6 +29,7 @@ TOOLS = {
     "insert_edit_into_file": calls.edit,
     "apply_patch": calls.patch,
 }
+_FLUSH_SECONDS = 3
 _SHELL_ID = re.compile(r"<shellId: [^<>\n]*>\s*\Z")
 _EXIT_CODE = re.compile(r"(?:exited|completed) with (?:exit )?code (-?\d{1,10})\W*\Z")
 
@@ -63,14 +65,14 @@ class VSCodeDialect(Dialect):
         return shell_result(output)
 
     def last_message(self, payload: Fields) -> str:
-        if payload.get("agent_id"):
-            return super().last_message(payload)
-        rows = rows_mentioning(text(payload, "transcript_path"), '.message"')
-        last = next((row for row in rows if row.get("type") in ("user.message", "assistant.message")), {})
-        written = (
-            text(as_fields(last.get("data")), "content") if last.get("type") == "assistant.message" else ""
-        )
-        return super().last_message(payload) or written
+        if (given := super().last_message(payload)) or payload.get("agent_id"):
+            return given
+        # Copilot writes its transcript in batches, a moment after it has sent the event.
+        give_up = time.monotonic() + (_FLUSH_SECONDS if payload.get("stop_reason") == "end_turn" else 0)
+        transcript = text(payload, "transcript_path")
+        while (words := _last_words(transcript)) is None and time.monotonic() < give_up:
+            time.sleep(0.05)
+        return words or ""
 
     def can_ask(self, payload: Fields, environment: Mapping[str, str]) -> bool:
         return True
@@ -94,6 +96,16 @@ def shell_result(output: str) -> Result:
         return Result(output)
     # A shell's id differs on every run, and would hide that a result is the same.
     return Result(_SHELL_ID.sub("", output), int(exited[1]), exited[1] != "0")
+
+
+def _last_words(transcript: str) -> str | None:
+    """None unless the transcript's last message ends the agent's turn."""
+    rows = rows_mentioning(transcript, '.message"')
+    messages = (row for row in rows if row.get("type") in ("user.message", "assistant.message"))
+    last = next((row for row in messages if not row.get("agentId")), {})
+    data = as_fields(last.get("data"))
+    is_final = last.get("type") == "assistant.message" and not data.get("toolRequests")
+    return text(data, "content") if is_final else None
 
 
 def _for_both_harnesses(notice: Notice, **output: str) -> Reply:
