@@ -141,6 +141,7 @@ def test_a_plan_in_codex_is_reviewed_unasked(install, codex_reviewer, home, proj
     with ScriptedModel(turns) as model:
         command = [*client.program, "--no-alt-screen", *client.arguments(model.url, "")[1:-1]]
         with terminal(command, client.environment(model.url)) as expect:
+            expect("2. Use existing model", "2")
             expect("gpt-5.5 ", "BTab")
             expect("Plan mode", "-l", REQUEST)
             expect(REQUEST, "Enter")

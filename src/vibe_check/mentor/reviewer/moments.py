@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _RISK_WORTH_A_LOOK = 0.2
 _MIN_STEPS_APART = 3
 _LOOKS_FOR_A_CONCLUSION = 2
-_CONCLUSION_CHARS = 200
+_CONCLUSION_CHARS = 80
 
 
 def waiting_moment(examined: Examined, session: Session) -> Literal["plan", "handover"] | None:
