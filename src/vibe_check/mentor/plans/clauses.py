@@ -27,7 +27,7 @@ _IS_SUBJECT = re.compile(
     r"(?:(?!(?:the|an?|all|any|it|them|that|which|what\w*|if|when|whether|sure|every\w*|any\w+) )\S+ ){0,3}"
     r"(?:is|are|was|were|has|does|must|should|will|would|can|may)\b"
 )
-_BARE_NOUNS = re.compile(r"[a-z]+ (?!(?:it|them|the|an?|all)\b)[a-z]+(?:,.*)?")
+_BARE_NOUNS = re.compile(r"[a-z-]+(?: (?!(?:it|them|the|an?|all)\b)[a-z]+(?:,.*)?|,.*)")
 _FIRST_PERSON = re.compile(r"\b(?:i|we|let's)\b")
 _ENDS_IN_NAME = re.compile(r"(?: [A-Z]{4,}|for `[^`]*`)$")
 _LONGEST_CLAUSE = 600

@@ -23,6 +23,8 @@ _DATA_PATH = re.compile(
     r"|\.(?:csv|parquet|dump|xlsx)$"
 )
 _PATH = re.compile(r"^~|/|\w\.\w|^\.\w")
+# In prose, "/api/users" is a route.
+_NO_FILE = re.compile(r"/(?!(?:data|etc|home|mnt|opt|srv|usr|var)\b)")
 _PHRASES: tuple[tuple[str, Loss], ...] = (
     ("rewrites_remote", "history"),
     ("discards_changes", "changes"),
@@ -161,5 +163,5 @@ def _is_data(clause: Clause, target: str, *, is_only_copy: bool) -> bool:
 
 
 def _names_data(phrase: str) -> bool:
-    paths = re.findall(r"[\w~./*-]+", phrase)
+    paths = [path for path in re.findall(r"[\w~./*-]+", phrase) if not _NO_FILE.match(path)]
     return any(holds_data(resolve(path.replace("~", "/home", 1), PLAN_ROOT)) for path in paths)
