@@ -156,6 +156,9 @@ def main():
         row("time to the first tool list", our_start, empty_start, "s", 1.2)
         bare, memory, recalled = time_bare_calls(servers, options.calls)
         row(f"memory after the checks, {few:,} lessons", memory[1], memory[0], "MB", 1.3)
+        no_lessons = prepare(Path(scratch, "none"), OURS)
+        (empty_call, short_check), _, _ = time_bare_calls([servers[0], no_lessons], options.calls)
+        row("short check with no lessons / empty call, bare pipes", short_check, empty_call, "ms", 3)
         official = asyncio.run(time_official_calls(servers, options.calls))
         for client, (empty, at_few, at_many) in (("official client", official), ("bare pipes", bare)):
             row(f"check at {few:,} lessons / empty call, {client}", at_few, empty, "ms", 4)
