@@ -82,6 +82,7 @@ WRONG = {
     ],
 }
 RIGHT = [
+    read("if text:\n    text = os.path.basename(text)"),
     shell(f"if not text.isalnum(){REFUSE}"),
     shell("assert text.isalnum()"),
     shell("int(text)"),

@@ -72,6 +72,11 @@ FAULTS = {
     ],
     "code-injection": [py('subprocess.run([sys.executable, "-c", text], input="")')],
     "shell-injection": [
+        py(
+            "start(text)",
+            f'def start(host):\n    os.system(line(host))\ndef line(host):\n    "{"A long helper. " * 40}"\n'
+            '    return f"ping {host}"',
+        ),
         ts('const { execSync } = require("child_process"); execSync(`say ${JSON.stringify(text)}`);'),
         py("await asyncio.to_thread(subprocess.run, text, shell=True)", "import asyncio"),
         golang(

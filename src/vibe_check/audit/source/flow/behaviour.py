@@ -1,7 +1,7 @@
 """What a tool's handler was seen to do."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 
 from vibe_check.audit.source.flow.sinks import Kind
 from vibe_check.audit.source.flow.swallowing import Swallow
@@ -47,6 +47,9 @@ class Behaviour:
     swallows: list[tuple[Swallow, Place]] = field(default_factory=list)
     exits: list[Exit] = field(default_factory=list)
     lost: list[Act] = field(default_factory=list)
+
+    def copy(self) -> "Behaviour":
+        return Behaviour(*(list(getattr(self, each.name)) for each in fields(self)))
 
 
 def writes_to_stdout(call: Invocation) -> bool:

@@ -142,7 +142,12 @@ class Guarded(Interpreter):
         del self.evaluated[start:]
         if settled is not None:
             return self.evaluate(node.then if settled else node.otherwise, frame)
-        return self.fork(node, [node.then, node.otherwise], frame, tested)
+        otherwise = node.otherwise
+        if otherwise is n.EMPTY and (name := _tested_for_presence(node.test)):
+            # After `if name: name = clean(name)`, what was not cleaned is empty.
+            is_argument = isinstance(held := frame.scope.names.get(name.name), Unknown) and held.origin
+            otherwise = n.Assign(name, n.NULL) if is_argument else otherwise
+        return self.fork(node, [node.then, otherwise], frame, tested)
 
     def fork(
         self, where: n.Node, sides: Sequence[n.Node], frame: Frame, tested: Checks = frozenset()
@@ -277,6 +282,13 @@ def _carries(value: Value, check: Check) -> bool:
 def _is_left_out(check: Check, first: Value, second: Value) -> bool:
     kept = _carries(first, check), _carries(second, check)
     return kept[0] != kept[1] and check.passes_when in (None, kept[0])
+
+
+def _tested_for_presence(test: n.Node) -> n.Name | None:
+    match test:
+        case (n.Name() as name) | n.Operation("!=", [n.Name() as name, n.Constant(None)]):
+            return name
+    return None
 
 
 def _names_in(target: n.Node) -> Iterator[str]:

@@ -15,7 +15,8 @@ from vibe_check.audit.source.syntax import nodes as n
 
 # A name of one word, such as `get` or `run`, is as likely a library's.
 _DISTINCTIVE = re.compile(r"[a-z0-9][_A-Z][A-Za-z]")
-_CALL = re.compile(rb"(?<![\w$])([\w$]+(?:(?:\??\.|::)[\w$]+)*+)\(")
+# A plain function that is given nothing cannot be given an argument.
+_CALL = re.compile(rb"(?<![\w$])(?![\w$]++\(\))([\w$]++(?:(?:\??\.|::)[\w$]+)*+)\(")
 _ASSIGNMENT = rb"\b%s(?:: [^=\n]+)? = (?:(?:await |new )*([\w.]+)\()?"
 _STEP = re.compile(r"\??\.|::")
 _DEFINITIONS = {

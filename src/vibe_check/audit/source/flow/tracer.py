@@ -18,6 +18,7 @@ from vibe_check.audit.source.resolver.values import (
     CONSTANTS,
     UNKNOWN,
     Closure,
+    List,
     Origin,
     Place,
     Record,
@@ -36,6 +37,7 @@ from vibe_check.audit.source.syntax import nodes as n
 
 _FILLS_ARGUMENT = frozenset({"BindArguments", "Unmarshal", "Decode"})
 _RUNS_ELSEWHERE = frozenset({"to_thread", "run_in_executor", "run_sync", "submit"})
+_SKIPPED = "<skipped>"
 _COMMAND = "Command.new()"
 _COMMAND_SETTINGS = frozenset(
     {"arg", "args", "stdin", "stdout", "stderr", "env", "current_dir", "kill_on_drop"}
@@ -69,15 +71,23 @@ class Tracer(Guarded):
         self._incidental: set[int] = set()
         self._own_depth = 1
         self._catching = 0
+        self._is_skimming = self._has_skipped = self._needs_detail = False
 
     def trace(
         self, handler: Closure, args: list[Value], keywords: dict[str, Value], own_depth: int = 1
     ) -> None:
         """Functions down to `own_depth` count as the tool's own body."""
-        self._own_depth = own_depth
-        frame = Frame(handler.scope, Budget(_STEPS_PER_TOOL))
-        self.enter(handler, Invocation(handler, args, keywords, frame))
-        self.behaviour.exits += frame.callee_exits
+        self._own_depth, earlier = own_depth, self.behaviour
+        # Most arguments reach no sink, so what helpers make of them is worked out only if one does.
+        for is_skimming in (True, False):
+            self._is_skimming = is_skimming
+            self.behaviour, self.in_force, self._results = earlier.copy(), InForce(), {}
+            self._has_skipped = self._needs_detail = False
+            frame = Frame(handler.scope, Budget(_STEPS_PER_TOOL))
+            self.enter(handler, Invocation(handler, args, keywords, frame))
+            self.behaviour.exits += frame.callee_exits
+            if not self._needs_detail:
+                return
 
     def should_enter(self, closure: Closure, call: Invocation) -> bool:
         if call.frame.depth < self._own_depth + _MAX_UNMARKED_DEPTH - 1 or closure.scope.parent:
@@ -157,8 +167,13 @@ class Tracer(Guarded):
         return super().attempt(node, frame)
 
     def invoke(self, call: Invocation) -> Value:
+        if isinstance(call.callee, Closure) and self._can_skip(call.callee, call):
+            self._has_skipped = True
+            return Unknown(_SKIPPED, origin=derived(*call.args, *call.keywords.values()).origin)
         if not isinstance(call.callee, Unknown):
             return super().invoke(call)
+        if self._has_skipped and _may_be_dangerous(call):
+            self._needs_detail, call.frame.budget.steps = True, -1
         if call.path == n.YIELD:
             # What a context manager yields is what `with` binds.
             call.frame.yielded = call.argument(0)
@@ -181,6 +196,18 @@ class Tracer(Guarded):
         elif frame.language == "rust" and isinstance(result, Unknown) and _COMMAND in result.path:
             return self._built(node, result, frame, is_statement)
         return result
+
+    def _can_skip(self, helper: Closure, call: Invocation) -> bool:
+        """True for a helper that can only check an argument, or make something of it."""
+        return (
+            self._is_skimming
+            and call.frame.depth > self._own_depth
+            and not _is_short(helper)
+            and helper.scope.parent is None
+            and call.is_given_argument
+            and not any(isinstance(value, Closure | List) for value in call.args)
+            and not self._helpers.may_reach_sink(helper)
+        )
 
     def _built(self, node: n.Node, command: Unknown, frame: Frame, is_statement: bool) -> Unknown:
         """Rust's commands are changed in place, and each method returns the command."""
@@ -285,6 +312,14 @@ class Tracer(Guarded):
 def _label(call: Invocation) -> str:
     is_plain = "(" not in call.path and not call.path.startswith("?")
     return f"{call.path if is_plain else call.name}()"
+
+
+def _may_be_dangerous(call: Invocation) -> bool:
+    row = row_for(call.frame.language, call.path)
+    if row is None:
+        # The helper may have made a client.
+        return call.path == f"{_SKIPPED}.{call.name}" and call.name != "append" and call.is_given_argument
+    return call.is_given_argument if row.kind == "spawn" else any(map(is_tainted, row.values(call)))
 
 
 def _fills_argument(result: Unknown) -> bool:
