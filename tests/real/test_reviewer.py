@@ -9,7 +9,7 @@ import pytest
 from tests.real.coding_clients import PACKAGES, ClaudeCode, Codex
 from tests.real.scripted_model import ScriptedModel, Turn
 from tests.real.tmux import terminal
-from tests.support.hooks import ending_residents
+from tests.support.hooks import ending_residents, wait_for
 from tests.support.isolation import NODE_BIN
 from vibe_check.hook.health import recent_faults
 from vibe_check.store.model_reviews import ModelReviews
@@ -142,9 +142,9 @@ def test_a_plan_in_codex_is_reviewed_unasked(install, codex_reviewer, home, proj
         command = [*client.program, "--no-alt-screen", *client.arguments(model.url, "")[1:-1]]
         with terminal(command, client.environment(model.url)) as expect:
             expect("2. Use existing model", "2")
-            expect("gpt-5.5 ", "BTab")
-            expect("Plan mode", "-l", REQUEST)
-            expect(REQUEST, "Enter")
+            expect("GPT-5.5 default", "-l", f"/plan {REQUEST}")
+            # The command is refused while Codex is still starting its servers.
+            wait_for(lambda: expect("GPT-5.5", "Enter") and model.requests, seconds=120, pause=2)
             expect("I will revise.")
 
     assert REASON in model.told_after(proposal)
