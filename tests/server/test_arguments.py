@@ -55,7 +55,7 @@ def test_what_has_one_reading_is_accepted(given, field, expected):
         ("vibe_check", {}, "plan: is missing"),
         ("vibe_check", SOUND_PLAN | {"plan": " \n"}, "plan: must not be blank"),
         ("vibe_check", SOUND_PLAN | {"goal": {"key": KEY}}, "goal: must be a string, not an object"),
-        ("vibe_check", SOUND_PLAN | {"plan": KEY * 100_000}, "over the limit of 100,000"),
+        ("vibe_check", SOUND_PLAN | {"plan": KEY * 100_000}, "over the limit of 1,048,576"),
         ("vibe_check", SOUND_PLAN | {"confidence": 7}, "confidence: is out of range"),
         ("vibe_check", SOUND_PLAN | {"confidence": 101}, "confidence: is out of range"),
         ("vibe_check", SOUND_PLAN | {"confidence": "nan"}, "confidence: is out of range"),

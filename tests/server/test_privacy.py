@@ -103,7 +103,7 @@ async def test_history_is_private_even_from_the_prompt_of_a_model(settings):
         async with served(**model.variables("openai")) as http:
             members = members_of(http)
             await members["alice"].call("vibe_learn", SECRET_LESSON | place)
-            await members["alice"].call("vibe_check", {"goal": "Tidy", "plan": "Rename the okapi"} | place)
+            await members["alice"].call("vibe_check", RELATED_PLAN | {"plan": "Rename the okapi"} | place)
             for name in ("bob", "alice"):
                 await members[name].call("vibe_check", RELATED_PLAN | place)
     _, for_bob, for_alice = (request.data for request in model.requests)
