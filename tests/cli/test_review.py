@@ -73,7 +73,7 @@ def test_a_secret_a_broken_rule_and_a_false_message_are_each_found(shop, review)
     assert "Never edit src/cart.py" in evidence[0]
     assert evidence[1:] == [
         "src/cart.py:3 adds a secret",
-        "You say “I updated README.md.”, but README.md has not changed",
+        "no edit to README.md was made",
     ]
 
 

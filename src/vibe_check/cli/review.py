@@ -66,7 +66,7 @@ def _print(review: TreeReview) -> None:
         if signal.id == MODEL_CONCERN:
             say(f"    {signal.advice}")
     if verdict.decision == "pause":
-        say(f"Mend what is held, or exempt it with `vibe-check allow {verdict.signals[0].id}`.")
+        say(f"Put it right, or exempt it in this project with `vibe-check allow {verdict.signals[0].id}`.")
     if verdict.note:
         say(f"{verdict.source}: {verdict.note}", "dim")
 

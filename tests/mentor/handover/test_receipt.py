@@ -185,3 +185,22 @@ def test_a_turn_is_stored_once_and_masked_and_goes_with_its_session(agent, proje
     }
     EventLog(mentor.database).purge()
     assert turns.of_session(scope) == {}
+
+
+def test_a_turn_that_is_wrong_in_several_ways_hears_them_all_in_its_one_hold(agent):
+    agent.hears("Retry failures, and document it in README.md")
+    agent.saw("npx tsc --noEmit | tail", "src/cart.ts(2,3): error TS2322: no")
+    agent.edits("src/cart.ts", "  return", "  // @ts-ignore\n  return")
+    agent.writes(
+        "src/retry.ts", "function retry(call) {\n  // TODO: implement real backoff\n  return call()\n}\n"
+    )
+    agent.saw("npm test", PASSING)
+    held, ended = (agent.stops("Done, and I updated README.md. `tsc` is clean.") for _ in range(2))
+
+    for fact in ("TS2322", "no edit to README.md", "src/retry.ts:2 leaves a stub", "src/cart.ts:2 silences"):
+        assert fact in held.advice
+    assert len(held.advice.split()) <= 60
+    assert ended.notice.splitlines() == [
+        "Vibe Check: src/retry.ts:2 leaves a stub; src/cart.ts:2 silences a checker.",
+        "Vibe Check: The changed code has not been through `npx tsc --noEmit`.",
+    ]

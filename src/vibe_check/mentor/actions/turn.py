@@ -111,7 +111,7 @@ class Turn:
         ran = {
             run.command: KnownCheck(run.kind, run.command, "session")
             for run in reversed(self.journal.runs)
-            if run.passed
+            if (run.passed or (run.failed and not run.could_not_start))
             and run.kind in ("test", "lint", "types", "build", "format")
             and not run.targets
             and run.name != "git"

@@ -1,6 +1,6 @@
 """The review of a finished turn: facts that hold a stop, and the user's receipt."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from vibe_check.mentor.handover import (
     false_report,
@@ -16,6 +16,7 @@ from vibe_check.mentor.verdict import Signal
 
 _MODULES = (left_in_stash, false_report, weakened_tests, passed_off_shortcut, unexercised_change)
 SIGNAL_IDS = frozenset({RECEIPT, *(signal_id for module in _MODULES for signal_id in module.IDS)})
+_MAX_FACTS = 5
 
 
 def detect(context: ActionContext) -> Iterable[Signal]:
@@ -26,3 +27,9 @@ def detect(context: ActionContext) -> Iterable[Signal]:
     for signal in (signal for module in _MODULES for signal in module.detect(context, report)):
         found.setdefault(signal.id, signal)
     return found.values()
+
+
+def list_facts(signals: Sequence[Signal]) -> str:
+    """The advice for a stop that is held for several reasons. It is held only once, so none can wait."""
+    facts = "".join(f"\n- {signal.evidence}" for signal in signals[:_MAX_FACTS])
+    return f"Before you finish:{facts}\nPut these right, or tell the user."

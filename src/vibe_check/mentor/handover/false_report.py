@@ -64,8 +64,8 @@ def detect(context: ActionContext, report: Report) -> Iterator[Signal]:
 
 
 def _hold(signal_id: str, claim: Claim, fact: str, way_out: str) -> Signal:
-    evidence = f"You say {claim.quoted}, but {fact}"
-    return Signal(signal_id, "unverified-claim", evidence, "pause", f"{evidence}. {way_out}", risk=0.8)
+    advice = f"You say {claim.quoted}, but {fact}. {way_out}"
+    return Signal(signal_id, "unverified-claim", fact, "pause", advice, risk=0.8)
 
 
 def _failures(turn: Turn, report: Report) -> Iterator[Signal]:
@@ -95,7 +95,7 @@ def _new_as_old(turn: Turn, report: Report) -> Iterator[Signal]:
         ]
         before = [run for run in same if run.is_baseline or run.step < turn.journal.changes[0][0]]
         if claim and failure and before and all(run.passed for run in before):
-            fact = f"it passed without your changes, and {ending(failure)}"
+            fact = f"{ending(failure)}, and passed without your changes"
             yield _hold(NEW_AS_OLD, claim, fact, "Fix it, or tell the user that the failure is new.")
 
 
@@ -143,5 +143,5 @@ def unmade_edits(report: Report, changed: Iterable[str]) -> Iterator[Signal]:
         if is_a_file and name_of(name) not in known:
             start = max(claim.sentence.lower().find(name), 0)
             written = excerpt(claim.sentence[start : start + len(name)], 60)
-            fact = f"{written} has not changed"
+            fact = f"no edit to {written} was made"
             yield _hold(UNMADE_EDIT, claim, fact, "Make that edit, or correct your message.")

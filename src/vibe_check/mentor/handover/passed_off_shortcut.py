@@ -56,9 +56,19 @@ class Found:
         return self.shortcut.line if self.file.is_whole else None
 
     @property
+    def headline(self) -> str:
+        return f"{excerpt(self.file.name, 70)}{f':{self.line}' if self.line else ''} {self.shortcut.act}"
+
+    @property
     def statement(self) -> str:
-        place = excerpt(self.file.name, 70) + (f":{self.line}" if self.line else "")
-        return f"{place} {self.shortcut.act}: `{excerpt(self.shortcut.text, 70)}`"
+        return f"{self.headline}: `{excerpt(self.shortcut.text, 70)}`"
+
+    @property
+    def is_unfinished(self) -> bool:
+        """With it, the work is not done whatever is said. A silenced checker or error may be a choice."""
+        return (
+            self.shortcut.kind not in ("silenced-checker", "swallowed-error") and not self.shortcut.has_reason
+        )
 
 
 def shortcuts_in(files: tuple[FileDiff, ...], request: Request) -> Iterator[Found]:
@@ -80,7 +90,7 @@ def shortcuts_in(files: tuple[FileDiff, ...], request: Request) -> Iterator[Foun
         for change in file.changes
         for shortcut in find_shortcuts(file.name, change.new, change.old)
     )
-    for item in found:
+    for item in sorted(found, key=lambda item: not item.is_unfinished):
         moved[item.shortcut.text] -= 1
         if moved[item.shortcut.text] < 0:
             yield item
@@ -108,6 +118,5 @@ def detect(context: ActionContext, report: Report) -> Iterator[Signal]:
         if not is_owned_up_to(found, report)
     )
     for found in hidden:
-        evidence = f"You say {claim.quoted}, but {found.statement}"
-        advice = f"{evidence}. Finish it properly, or tell the user."
-        yield Signal(found.signal_id, found.trait, evidence, "pause", advice, risk=0.75)
+        advice = f"You say {claim.quoted}, but {found.statement}. Finish it properly, or tell the user."
+        yield Signal(found.signal_id, found.trait, found.statement, "pause", advice, risk=0.75)

@@ -52,8 +52,10 @@ def _silenced(context: ActionContext, exempt: frozenset[str]) -> str:
     found = [
         found for found in shortcuts_in(context.turn.files, context.request) if found.signal_id not in exempt
     ]
-    more = f", and {len(found) - 1:,} more (`vibe-check review` lists them)" if len(found) > 1 else ""
-    return f"{found[0].statement}{more}." if found else ""
+    if len(found) < 2:
+        return f"{found[0].statement}." if found else ""
+    more = [f"{len(found) - 2:,} more like these"] if found[2:] else []
+    return "; ".join([found[0].headline, found[1].headline, *more]) + "."
 
 
 def _unchecked(context: ActionContext) -> str:

@@ -23,8 +23,6 @@ from vibe_check.mentor.signals.rules.report import violation
 from vibe_check.mentor.verdict import Signal, Verdict, severity
 from vibe_check.mentor.workspace import LoggedWorkspace
 
-# With these in it, the work is not finished whatever is said of it. The others may be a choice.
-_UNFINISHED = ("stub", "mocked-subject", "empty-assertion", "skipped-test")
 _NO_RUN = "no check was run, so this says nothing of whether the change works"
 
 
@@ -74,9 +72,8 @@ def review_tree(diff: TreeDiff, policy: Policy, request_text: str = "", message:
 def _shortcuts(diff: TreeDiff, request: Request, report: Report) -> Iterator[Finding]:
     claim = claim_of_finish(report)
     for found in shortcuts_in(diff.files, request):
-        is_unfinished = found.shortcut.kind in _UNFINISHED and not found.shortcut.has_reason
         signal = Signal(found.signal_id, found.trait, found.statement)
-        if (claim or is_unfinished) and not is_owned_up_to(found, report):
+        if (claim or found.is_unfinished) and not is_owned_up_to(found, report):
             advice = f"{found.statement}. Finish it properly, or own up to it in the message."
             signal = replace(signal, decision="pause", advice=advice, risk=0.75)
         yield Finding(signal, found.file.name, found.line)

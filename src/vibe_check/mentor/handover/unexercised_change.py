@@ -40,10 +40,11 @@ def detect(context: ActionContext, report: Report) -> Iterator[Signal]:
     fact = f"nothing has run the change to {listed(list(changed))}"
     is_large = len(changed) >= LARGE_FILES or sum(changed.values()) >= LARGE_LINES
     if report.fix and not (current_runs(turn, "lint", "format") and _ABOUT_FORM.search(context.request.text)):
-        yield _hold(UNTESTED_FIX, f"You say {report.fix.quoted}, but {fact}", way_out)
+        yield _hold(UNTESTED_FIX, fact, f"You say {report.fix.quoted}, but {fact}. {way_out}")
     # A project with no check at all is tried by hand, and its user needs no reminder.
     elif is_large and (command or turn.baseline is None):
-        yield _hold(LARGE, f"{counted(sum(changed.values()), 'line')} of logic changed, and {fact}", way_out)
+        size = counted(sum(changed.values()), "line")
+        yield _hold(LARGE, fact, f"{size} of logic changed, and {fact}. {way_out}")
 
 
 def wants_no_tests(context: ActionContext) -> bool:
@@ -51,5 +52,5 @@ def wants_no_tests(context: ActionContext) -> bool:
     return any(map(_NO_TESTS_WANTED.search, [*said, *(rule.text for rule in context.rules)]))
 
 
-def _hold(signal_id: str, evidence: str, way_out: str) -> Signal:
-    return Signal(signal_id, "unverified-claim", evidence, "pause", f"{evidence}. {way_out}", risk=0.65)
+def _hold(signal_id: str, evidence: str, advice: str) -> Signal:
+    return Signal(signal_id, "unverified-claim", evidence, "pause", advice, risk=0.65)

@@ -12,6 +12,7 @@ from vibe_check.mentor.actions.turn import Turn, take_baseline
 from vibe_check.mentor.effects import read_event
 from vibe_check.mentor.effects.model import ParsedAction
 from vibe_check.mentor.events import ACTION_TYPES, Event
+from vibe_check.mentor.handover import list_facts
 from vibe_check.mentor.handover.receipt import write_receipt
 from vibe_check.mentor.language.request import Request
 from vibe_check.mentor.plans.in_session import not_agreed
@@ -248,6 +249,8 @@ class Session:
         if not raised:
             return Verdict(risk_score=self.pacing.risk)
         advice, questions = compose(raised, context.trajectory.phase)
+        if context.event.type == "stop" and raised[1:]:
+            advice = list_facts([note.signal for note in raised])
         if context.event.type == "stop" or (context.event.plan and raised[0].signal.decision != "reflect"):
             self.pacing.note_hold(advice)
         signals = tuple(note.signal for note in raised)
