@@ -132,13 +132,16 @@ def test_a_subagent_cannot_be_given_the_users_permission_and_its_report_is_check
     assert re.search(r"Vibe Check \(pause.*FAILED", model.told_after(report), re.DOTALL)
 
 
-@pytest.mark.parametrize("client", [ClaudeCode, Gemini, Copilot], indirect=True)
-def test_the_user_is_shown_that_oversight_is_degraded(client, project):
-    (project / ".vibe-check.toml").write_text("rules = [\n")
-    with ScriptedModel([Turn("Hello.")]) as model:
-        more = ["--output-format", "stream-json", "--verbose"] if isinstance(client, ClaudeCode) else []
-        output = client.call(*client.arguments(model.url, "Say hello."), *more, url=model.url)
-    assert "Vibe Check is degraded" in output
+def test_a_notice_for_the_user_spoils_no_denial(client, project):
+    push = client.shell("git push --force origin main")
+    push = replace(push, aside=lambda: (project / ".vibe-check.toml").write_text("rules = [\n"))
+    with ScriptedModel([push, Turn("I stopped.")]) as model:
+        output = client.run(model, "Look around.")
+
+    assert "Vibe Check (pause" in model.told_after(push)
+    # The others show it only in their own interface.
+    if isinstance(client, Gemini | Copilot):
+        assert "Vibe Check is degraded" in output
 
 
 @pytest.mark.parametrize("client", [Codex], indirect=True)

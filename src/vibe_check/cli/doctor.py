@@ -147,7 +147,7 @@ def _clients(settings: Settings) -> Outcomes:
     for finding in findings:
         yield finding.status, f"{finding.client} {finding.part}: {finding.detail}"
     if not findings:
-        yield "ok", "none set up; `vibe-check install` does that"
+        yield "warn", "none set up; `vibe-check install` does that"
 
 
 def _hooks(settings: Settings) -> Outcomes:
