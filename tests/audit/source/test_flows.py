@@ -72,6 +72,11 @@ FAULTS = {
     ],
     "code-injection": [py('subprocess.run([sys.executable, "-c", text], input="")')],
     "shell-injection": [
+        ts(
+            "start(text);",
+            f"function start(t) {{ ask(t); }} function ask(t) {{ /* {'Long. ' * 90} */ send<Reply>(t); }}"
+            "function send<T>(t) { exec(t); }",
+        ),
         py(
             "start(text)",
             f'def start(host):\n    os.system(line(host))\ndef line(host):\n    "{"A long helper. " * 40}"\n'

@@ -16,7 +16,8 @@ from vibe_check.audit.source.syntax import nodes as n
 # A name of one word, such as `get` or `run`, is as likely a library's.
 _DISTINCTIVE = re.compile(r"[a-z0-9][_A-Z][A-Za-z]")
 # A plain function that is given nothing cannot be given an argument.
-_CALL = re.compile(rb"(?<![\w$])(?![\w$]++\(\))([\w$]++(?:(?:\??\.|::)[\w$]+)*+)\(")
+_CALL = re.compile(rb"(?<![\w$])(?![\w$]++\(\))([\w$]++(?:(?:\??\.|::)[\w$]+)*+)(?:<[^()\n]*>|\[\w+\])?\(")
+_CALLS_A_VALUE = re.compile(rb"\]\(|to_thread\(|run_in_executor\(|run_sync\(|\.submit\(|partial\(")
 _ASSIGNMENT = rb"\b%s(?:: [^=\n]+)? = (?:(?:await |new )*([\w.]+)\()?"
 _STEP = re.compile(r"\??\.|::")
 _DEFINITIONS = {
@@ -58,7 +59,9 @@ class Helpers:
             self._reach_sinks[function] = False  # Ends a recursion.
             written = dict.fromkeys(_CALL.findall(closure.place.file.data, *function.span))
             paths = (_STEP.split(each.decode()) for each in written)
-            self._reach_sinks[function] = any(self._leads_to_sink(path, closure) for path in paths)
+            self._reach_sinks[function] = _calls_a_value(closure) or any(
+                self._leads_to_sink(path, closure) for path in paths
+            )
         return self._reach_sinks[function]
 
     def set_later(self, name: str, first: bool | None, module: Module) -> Value:
@@ -97,7 +100,7 @@ class Helpers:
             return self.may_reach_sink(callee)
         if not isinstance(callee, Unknown):
             return False
-        if row_for(module.file.language, callee.path):
+        if row_for(module.file.language, callee.path) or _is_variable(path, caller):
             return True
         name = path[-1]
         if name in _ALSO_OF_COLLECTIONS:
@@ -142,6 +145,15 @@ class Helpers:
             method = self.loader.method([kind], name, kind) if isinstance(kind, Type) else None
             if method and not _is_abstract(method.function.body):
                 yield method
+
+
+def _calls_a_value(closure: Closure) -> bool:
+    return _CALLS_A_VALUE.search(closure.place.file.data, *closure.function.span) is not None
+
+
+def _is_variable(path: list[str], caller: Closure) -> bool:
+    """A variable that is called may hold any function."""
+    return not path[1:] and f" {path[0]} = ".encode() in caller.place.file.data[slice(*caller.function.span)]
 
 
 def _is_abstract(body: n.Node) -> bool:
