@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from vibe_check.masking import mask_json
 from vibe_check.scope import Scope, keys_of
 from vibe_check.store.database import Database, Row
+from vibe_check.store.rulings import Rulings
 
 HOLD_SECONDS = 24 * 60 * 60
 PassedBy = Literal["", "user", "client", "checkpoint"]
@@ -54,6 +55,12 @@ class HeldAction:
     """The id of the copy that was taken for it, if there is one."""
     agents: tuple[str, ...] = ("",)
     """Those that have been denied it. The main agent's name is empty."""
+    was_asked: bool = False
+    """The decision was put to the user."""
+
+    @property
+    def was_passed_by_user(self) -> bool:
+        return self.passed_by == "user" or (self.passed_by == "client" and self.was_asked)
 
     @property
     def state(self) -> Literal["waiting", "allowed", "run"]:
@@ -126,7 +133,10 @@ class Holds:
     def mark_run(self, hold_id: str, passed_by: PassedBy) -> bool:
         """False if another process did so first. The same action's next try is a new hold."""
         sql = "UPDATE holds SET passed_by = ?, fingerprint = id WHERE id = ? AND passed_by = ''"
-        return self._database.execute(sql, (passed_by, hold_id)) > 0
+        is_first = self._database.execute(sql, (passed_by, hold_id)) > 0
+        if is_first and (hold := self.get(hold_id)) and hold.was_passed_by_user:
+            Rulings(self._database).note_allowed(hold_id)
+        return is_first
 
     def note_result(self, scope: Scope, key: str, *, failed: bool) -> None:
         """A held action has a result. A failure alone proves nothing: it may only report the denial."""
@@ -160,4 +170,5 @@ def _held_action(row: Row) -> HeldAction:
         passed_by=row["passed_by"],
         checkpoint=row["checkpoint"],
         agents=tuple(json.loads(row["agents"])),
+        was_asked=bool(row["asked"]),
     )

@@ -1,17 +1,18 @@
 """Full-text search over lessons, the one kind of query that differs by engine."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from vibe_check.store.engine import Dialect
 
-_VISIBLE = "member IN (:member, :published, :cached)"
+VISIBLE = "member IN (:member, :published, :cached)"
 _PREFERENCE = "(2 - 1.0 / count) * CASE WHEN project = :project OR is_global = 1 THEN 1.5 ELSE 1 END"
 # CROSS JOIN makes SQLite begin with the index of terms.
 _FTS5_MATCHES = f"""FROM lesson_search CROSS JOIN lessons ON id = lesson_search.rowid
-    WHERE lesson_search MATCH :query AND {_VISIBLE}"""
+    WHERE lesson_search MATCH :query AND {VISIBLE}"""
 _VECTOR = "array_to_tsvector(string_to_array(terms, ' '))"
-_GIN_MATCHES = f"FROM lessons WHERE {_VECTOR} @@ :query::tsquery AND {_VISIBLE}"
+_GIN_MATCHES = f"FROM lessons WHERE {_VECTOR} @@ :query::tsquery AND {VISIBLE}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,3 +50,8 @@ SEARCHES: dict[Dialect, Search] = {
         either=" | ",
     ),
 }
+
+
+def like_pattern(text: str) -> str:
+    """Matches whatever has `text` in it, given `ESCAPE '!'`."""
+    return "%" + re.sub("[!%_]", r"!\g<0>", text) + "%"

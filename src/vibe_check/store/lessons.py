@@ -7,10 +7,11 @@ from itertools import chain, combinations
 from typing import Any
 
 from vibe_check.store.database import CACHED, OPERATOR, PUBLISHED, Database, Row
-from vibe_check.store.lesson_search import SEARCHES
+from vibe_check.store.lesson_search import SEARCHES, VISIBLE, like_pattern
 from vibe_check.store.projects import IN_PROJECT, project_keys
 
 _CANDIDATES = 10
+_WHOLE_TEXT = "lower(mistake || ' ' || solution || ' ' || category || ' ' || project || ' ' || terms)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +39,8 @@ class Lesson:
     member: str = OPERATOR
     author: str = ""
     """Who published it, for a lesson of the team's."""
+    logged_as: str = ""
+    """Its first fingerprint, if the user has reworded it."""
 
     @property
     def is_teams(self) -> bool:
@@ -104,8 +107,30 @@ class LessonTable:
         return int(self._query("SELECT count(*) FROM lessons WHERE member = :member")[0][0])
 
     def with_fingerprint(self, fingerprint: str) -> list[Lesson]:
-        sql = "SELECT * FROM lessons WHERE member = :member AND fingerprint = :fingerprint ORDER BY id"
+        sql = """SELECT * FROM lessons WHERE member = :member AND fingerprint = :fingerprint
+            UNION SELECT * FROM lessons WHERE member = :member AND logged_as = :fingerprint ORDER BY id"""
         return self._select(sql, fingerprint=fingerprint)
+
+    def projects_with_global(self) -> list[str]:
+        sql = "SELECT DISTINCT project FROM lessons WHERE member = :member AND is_global = 1"
+        return [row["project"] for row in self._query(sql)]
+
+    def size_with_teams(self) -> int:
+        return int(self._query(f"SELECT count(*) FROM lessons WHERE {VISIBLE}")[0][0])  # noqa: S608
+
+    def newest(self, limit: int, offset: int = 0, containing: Sequence[str] = ()) -> list[Lesson]:
+        """With the team's, the latest seen first. Each lower-case text of `containing` must be in it."""
+        patterns = {f"part{number}": like_pattern(text) for number, text in enumerate(containing)}
+        matches = "".join(f" AND {_WHOLE_TEXT} LIKE :{name} ESCAPE '!'" for name in patterns)
+        sql = f"""SELECT * FROM lessons WHERE {VISIBLE}{matches}
+            ORDER BY last_seen_at DESC, id DESC LIMIT :limit OFFSET :offset"""  # noqa: S608 - our own constants
+        return self._select(sql, limit=limit, offset=offset, **patterns)
+
+    def with_evidence_in(self, category: str) -> list[Lesson]:
+        """Of every project, the latest seen first."""
+        sql = """SELECT * FROM lessons WHERE member = :member AND category = :category AND evidence != '[]'
+            ORDER BY last_seen_at DESC"""
+        return self._select(sql, category=category)
 
     def in_category(self, project: str, category: str, limit: int) -> list[Lesson]:
         """The latest seen first."""

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, get_args
 
 from vibe_check.errors import VibeCheckError
@@ -43,6 +43,7 @@ class ModelReview:
     is_finished: bool = True
     kind: Kind = "run"
     brief: str = ""
+    scope: Scope = field(default_factory=Scope)
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +108,15 @@ class ModelReviews:
         )
         return _review(rows[0]) if rows else None
 
+    def get(self, review_id: int) -> ModelReview | None:
+        rows = self._database.query("SELECT * FROM model_reviews WHERE id = ?", (review_id,))
+        return _review(rows[0]) if rows else None
+
+    def since(self, started_at: float) -> list[ModelReview]:
+        """The newest first, without their briefs."""
+        sql = f"SELECT {_WITHOUT_BRIEF} FROM model_reviews WHERE started_at >= ? ORDER BY id DESC"  # noqa: S608
+        return [_review(row) for row in self._database.query(sql, (started_at,))]
+
     def use_by_session(self) -> dict[Scope, ModelUse]:
         totals: dict[Scope, ModelUse] = {}
         for row in self._database.query(f"SELECT {_WITHOUT_BRIEF} FROM model_reviews ORDER BY id"):  # noqa: S608
@@ -131,6 +141,7 @@ def _review(row: Row) -> ModelReview:
         bool(row["is_finished"]),
         row["kind"],
         row["brief"],
+        Scope(row["project"], row["session"]),
     )
     is_abandoned = not review.is_finished and row["deadline"] < time.time()
     return replace(review, is_finished=True, failure=_ABANDONED) if is_abandoned else review

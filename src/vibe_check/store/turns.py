@@ -1,14 +1,17 @@
 """Each finished turn: what it changed, what was checked, and what the user was told."""
 
 import json
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 from vibe_check.scope import Scope
 from vibe_check.store.database import Database, Row
 from vibe_check.store.events import IN_SESSION
+from vibe_check.store.projects import IN_PROJECT
 
 KEPT_TURNS = 200
 """Of each session."""
+HAS_RECEIPT = """body NOT LIKE '%"receipt": []%'"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +46,15 @@ class TurnRecord:
     receipt: tuple[str, ...] = ()
     gap: str = ""
     """What `files` leaves out, if anything."""
+
+
+@dataclass(frozen=True, slots=True)
+class FinishedTurn:
+    scope: Scope
+    stop_id: int
+    ended_at: float
+    prompt: str
+    record: TurnRecord
 
 
 class TurnLog:
@@ -80,6 +92,35 @@ class TurnLog:
             self._named(scope) | {"first": first_id, "last": last_id},
         )
         return {row["stop_id"]: _record(row) for row in rows}
+
+    def before(self, scope: Scope, stop_id: int, limit: int) -> list[FinishedTurn]:
+        """The newest first."""
+        condition = "turns.project = :project AND turns.session = :session AND stop_id < :before"
+        return self._finished(condition, limit, self._named(scope) | {"before": stop_id})
+
+    def with_receipt(self, projects: Sequence[str] | None, since: float, limit: int) -> list[FinishedTurn]:
+        """The newest first; of every project for None."""
+        condition = f"stop.at >= :since AND turns.{HAS_RECEIPT}"
+        condition += "" if projects is None else f" AND turns.{IN_PROJECT}"
+        return self._finished(condition, limit, {"since": since, "keys": json.dumps(projects)})
+
+    def _finished(self, condition: str, limit: int, values: Mapping[str, object]) -> list[FinishedTurn]:
+        rows = self._database.query(
+            f"""SELECT turns.*, stop.at, prompt.body AS prompt FROM turns
+            JOIN events AS stop ON stop.id = stop_id LEFT JOIN events AS prompt ON prompt.id = prompt_id
+            WHERE turns.member = :member AND {condition} ORDER BY stop_id DESC LIMIT :limit""",  # noqa: S608
+            {"member": self._database.member, "limit": limit, **values},
+        )
+        return [
+            FinishedTurn(
+                Scope(row["project"], row["session"]),
+                row["stop_id"],
+                row["at"],
+                json.loads(row["prompt"] or "{}").get("text", ""),
+                _record(row),
+            )
+            for row in rows
+        ]
 
     def _named(self, scope: Scope) -> dict[str, str]:
         return {"member": self._database.member, "project": scope.project, "session": scope.session}

@@ -54,7 +54,10 @@ class LessonBook:
         _require_within_limits(mistake, solution or "", category)
         lesson = _prepared(Lesson(type, canonical_category(category), mistake, solution or "", scope.project))
         with self._database.transaction():
-            known = self._twin(lesson)
+            known = self._twin(lesson) or self._global_twin(lesson)
+            if known and known.logged_as and known.solution:
+                # The user's wording keeps the lead.
+                lesson = replace(lesson, solution="", earlier_solutions=(lesson.solution,))
             saved = self._table.save(_merged(known, lesson, known.count + 1) if known else lesson)
             if known:
                 Recurrences(self._database).record(saved.id)
@@ -132,7 +135,9 @@ class LessonBook:
         """Its counts stay, and the old solution is not kept."""
         _require_within_limits(mistake, solution, category)
         with self._database.transaction():
-            lesson = replace(self._require(lesson_id), mistake=mistake, solution=solution)
+            lesson = self._require(lesson_id)
+            logged_as = lesson.logged_as or lesson.fingerprint
+            lesson = replace(lesson, mistake=mistake, solution=solution, logged_as=logged_as)
             lesson = replace(_prepared(replace(lesson, category=canonical_category(category))), id=lesson_id)
             # Otherwise its next sighting would bring the old solution back.
             if candidate := self._candidates.behind(lesson_id):
@@ -214,6 +219,13 @@ class LessonBook:
         twins = self._table.with_fingerprint(lesson.fingerprint)
         twins.sort(key=lambda twin: not same_wording(twin.solution, lesson.solution))
         return next((twin for twin in twins if not contradicts(twin.solution, lesson.solution)), None)
+
+    def _global_twin(self, lesson: Lesson) -> Lesson | None:
+        for project in self._table.projects_with_global():
+            there = fingerprint(project, lesson.type, lesson.category, lesson.mistake)
+            if (twin := self._twin(replace(lesson, fingerprint=there))) and twin.is_global:
+                return twin
+        return None
 
 
 def _require_within_limits(mistake: str, solution: str, category: str) -> None:

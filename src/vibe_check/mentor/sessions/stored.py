@@ -36,6 +36,7 @@ from vibe_check.store.checkpoints import Checkpoint, Checkpoints
 from vibe_check.store.database import Database
 from vibe_check.store.engine import in_a_hurry
 from vibe_check.store.events import EventLog
+from vibe_check.store.rulings import Rulings
 from vibe_check.store.session_state import save_state
 from vibe_check.store.turns import TurnLog, TurnRecord
 
@@ -164,6 +165,8 @@ class StoredSessions:
         step = session.pacing.steps + event.is_before_action
         with self._database.transaction():
             event_id = self._log.append(scope, body, record, step=step, risk=session.pacing.risk)
+            if verdict.hold and verdict.hold.id:
+                Rulings(self._database).note_hold(event_id, verdict.hold.id)
             if turn:
                 TurnLog(self._database).save(scope, event_id, turn)
             for observer in session.observers:

@@ -118,10 +118,15 @@ class Checkpoints:
             if since is None:
                 prompts = self.archive.newest_first(scope.root, "prompt")
                 since = next((found.taken_at for found in prompts if found.session == scope.session), 0)
-            taken = list(self.archive.newest_first(scope.root, "pause", "ask", "loss", since=since))
+        return [found for found in self.losses_in(scope.root, since) if found.session == scope.session]
+
+    def losses_in(self, project: str, since: float = 0) -> list[Checkpoint]:
+        """As `losses`, of every session in a working tree."""
+        with self._storing():
+            taken = list(self.archive.newest_first(project, "pause", "ask", "loss", since=since))
         # An action that was put to the user counts only once it is known to have run.
         ran = (found for found in reversed(taken) if found.untouched is not None or not found.was_put_to_user)
-        return [found for found in ran if found.session == scope.session and found.lost]
+        return [found for found in ran if found.lost]
 
     def in_project(self, project: str) -> list[Checkpoint]:
         """Newest first."""

@@ -26,7 +26,17 @@ def diff_of(change: Change) -> list[str]:
         return []
     if "\0" in now + then:
         return []
-    # Whole texts are masked, since a private key spans lines.
-    difference = difflib.unified_diff(mask(now).splitlines(), mask(then).splitlines(), lineterm="")
-    lines = list(islice(difference, 2, _MAX_LINES + 3))
+    difference = difflib.unified_diff(_masked_lines(now), _masked_lines(then), lineterm="")
+    lines = [line.partition("\0")[0] for line in islice(difference, 2, _MAX_LINES + 3)]
+    if not lines and change.action == "restore":
+        what = "its permissions differ" if now == then else "line endings, or a masked secret, differ"
+        return [f"@@ only {what} @@"]
     return lines if len(lines) <= _MAX_LINES else [*lines[:_MAX_LINES], "@@ the rest is not shown @@"]
+
+
+def _masked_lines(text: str) -> list[str]:
+    """After a NUL, each has a hash of what it was, so that a changed secret shows as a changed line."""
+    # Whole texts are masked, since a private key spans lines.
+    masked, plain = mask(text).splitlines(), text.splitlines()
+    originals = plain if len(plain) == len(masked) else masked
+    return [f"{line}\0{hash(original)}" for line, original in zip(masked, originals, strict=True)]
