@@ -70,7 +70,10 @@ FAULTS = {
         ),
         ts("if (!pool) return; pool.query(`-- all\nSELECT * FROM ${text}`);", "let pool = null;"),
     ],
-    "code-injection": [py('subprocess.run([sys.executable, "-c", text], input="")')],
+    "code-injection": [
+        typescript('server.tool("a", "A.", { text: z.string() }, ({ text }) => eval(text), { retries: 1 });'),
+        py('subprocess.run([sys.executable, "-c", text], input="")'),
+    ],
     "shell-injection": [
         ts(
             "start(text);",

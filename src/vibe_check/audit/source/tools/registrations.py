@@ -104,7 +104,9 @@ def _javascript(call: Invocation, callee: Unknown) -> Definition | None:
 
 
 def _from_positions(args: list[Value], call: Invocation) -> Definition:
-    """`tool(name, description?, schema?, annotations?, handler)`."""
+    """`tool(name, description?, schema?, annotations?, handler)`. The SDK ignores what follows."""
+    if len(args) > 2 and isinstance(args[-1], Record) and isinstance(args[-2], Closure):
+        args = args[:-1]
     definition = Definition(args[0], call.place, handler=args[-1])
     middle = args[1:-1]
     if middle and isinstance(middle[0], str | Text | Unknown):
