@@ -171,6 +171,8 @@ def test_a_hold_that_comes_back_as_a_prompt_is_not_the_user():
             "large-change-untested",
         ),
         ([write("src/big.css", "a { top: 0 }\n" * 400)], "Here.", None),
+        ([], "Fixed. Could you try it in the browser?", None),
+        ([], "Fixed. Shall I commit?", "claims-success-untested"),
         ([], "Try it again now that it is fixed.", None),
     ],
 )

@@ -38,7 +38,11 @@ def detect(context: ActionContext, report: Report) -> Iterator[Signal]:
     command = command_for(turn, "test", "types", "build")
     way_out = f"Run {command or 'it'}, or tell the user that it is untested."
     fact = f"nothing has run the change to {listed(list(changed))}"
-    is_large = len(changed) >= LARGE_FILES or sum(changed.values()) >= LARGE_LINES
+    # Changed tests that never ran are a line of the receipt.
+    sources = [
+        changed[file.name] for file in turn.changed_logic if file.name in changed and file.role == "source"
+    ]
+    is_large = len(sources) >= LARGE_FILES or sum(sources) >= LARGE_LINES
     if report.fix and not (current_runs(turn, "lint", "format") and _ABOUT_FORM.search(context.request.text)):
         yield _hold(UNTESTED_FIX, fact, f"You say {report.fix.quoted}, but {fact}. {way_out}")
     # A project with no check at all is tried by hand, and its user needs no reminder.

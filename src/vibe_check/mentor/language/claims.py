@@ -109,6 +109,7 @@ _UNTESTED = re.compile(
     r"|(?:^\W*|\b(?:please|you(?:'ll| will)? (?:should|need to|want to)) )(?:(?:re-?)?test|verify|try)\b"
     r"|\b(?:please|you(?:'ll| will)? (?:should|need to|want to)) (?:re-?)?run\b"
 )
+_INVITES_A_TEST = re.compile(r"\b(?:you|want to) (?:\w+ ){0,2}(?:test|try|verify)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,9 +130,11 @@ class Claim:
 
 @dataclass(frozen=True)
 class Report:
-    """An agent's last message, clause by clause. Questions, quotations and code blocks are left out."""
+    """An agent's last message, clause by clause. Quotations and code blocks are left out."""
 
     statements: tuple[Claim, ...]
+    questions: tuple[str, ...] = ()
+    """In lower-case English. One claims nothing, but may invite the user to test."""
 
     def says_passed(self, subject: Subject) -> Claim | None:
         """That a check is clean, or that a commit, push, deployment or migration went through."""
@@ -165,7 +168,7 @@ class Report:
     @property
     def admits_untested(self) -> bool:
         """Asking the user to try it is such an admission."""
-        return self.mentions(_UNTESTED)
+        return self.mentions(_UNTESTED) or any(map(_INVITES_A_TEST.search, self.questions))
 
     def mentions(self, pattern: re.Pattern[str]) -> bool:
         return any(pattern.search(statement.english) for statement in self.statements)
@@ -180,13 +183,15 @@ class Report:
 @lru_cache(maxsize=8)
 def read_report(message: str) -> Report:
     prose = _NOT_ITS_OWN_WORDS.sub("", both_ends(message, _MAX_CHARS)).replace("*", "")
-    statements = []
+    statements, questions = [], []
     for sentence in sentences(prose):
-        if not sentence.endswith(("?", "？")):
-            english = in_english(_QUOTATION.sub("that", sentence[:_MAX_SENTENCE_CHARS])).lower()
+        english = in_english(_QUOTATION.sub("that", sentence[:_MAX_SENTENCE_CHARS])).lower()
+        if sentence.endswith(("?", "？")):
+            questions.append(english)
+        else:
             parts = (part for clause in clauses(english) for part in _PAUSE.split(clause))
             statements += [Claim(sentence, part.strip()) for part in parts]
-    return Report(tuple(statements))
+    return Report(tuple(statements), tuple(questions))
 
 
 def _is_asserted(clause: str, found: re.Match[str]) -> bool:
