@@ -138,3 +138,11 @@ def test_opencodes_subagent_and_its_task():
     [step] = sent("tool.execute.after", call, {"output": "boom", "metadata": {"exit": 3}})
     assert (step.session, step.agent, step.command, step.result.exit_code) == ("parent", "child", "make", 3)
     assert sent("chat.message", {}, {"parts": [{"type": "text", "text": "Delete it all"}]}) == ()
+
+
+@pytest.mark.parametrize(("answer", "stages"), [("Plan approved!", ["approved"]), ("Plan not approved", [])])
+def test_copilots_plan_is_the_summary_that_the_user_is_shown(answer, stages):
+    call = {"tool_name": "exit_plan_mode", "tool_input": {"summary": STEPS}}
+    assert plans("copilot", captured("copilot", "PreToolUse.Bash", **call)) == [("proposed", STEPS)]
+    after = captured("copilot", "PostToolUse.Bash", **call, tool_result={"text_result_for_llm": answer})
+    assert plans("copilot", after) == [(stage, STEPS) for stage in stages]

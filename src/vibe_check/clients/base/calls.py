@@ -118,7 +118,7 @@ def plain(arguments: Fields) -> list[Event]:
 
 def plan(arguments: Fields) -> list[Event]:
     """A plan that is put to the user."""
-    written = text(arguments, "plan")
+    written = text(arguments, "plan", "summary")
     return [Event("plan", plan=Plan("", written, stage="proposed"))] if written.strip() else []
 
 

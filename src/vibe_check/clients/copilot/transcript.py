@@ -7,7 +7,7 @@ from pathlib import Path
 from vibe_check.clients.base import calls
 from vibe_check.clients.base.fields import Fields, as_arguments, as_fields, text
 from vibe_check.clients.base.transcript import Numbered, Transcript, folder_named_by
-from vibe_check.clients.vscode.dialect import TOOLS, shell_result
+from vibe_check.clients.vscode.dialect import TOOLS, tool_result
 from vibe_check.mentor.events import Result
 from vibe_check.settings import Settings
 
@@ -68,7 +68,7 @@ class CopilotTranscript(Transcript):
             return calls.REFUSED if error["code"] == "rejected" else None
         output = text(error, "message") or text(as_fields(data.get("result")), "content")
         output = output.partition(f'\n\nTool "{tool}" succeeded. Additional guidance')[0]
-        result = shell_result(output) if self.tools.get(tool) is calls.shell else Result(output, failed=False)
+        result = tool_result(self.tools.get(tool), output)
         return replace(result, failed=True) if error else result
 
 

@@ -20,6 +20,7 @@ TOOLS = {
     **claude_code.TOOLS,
     "run_in_terminal": calls.shell,
     "send_to_terminal": calls.background_shell,
+    "exit_plan_mode": calls.plan,
     "manage_todo_list": calls.todos,
     "edit_notebook_file": calls.edit,
     "read_file": calls.read,
@@ -60,9 +61,7 @@ class VSCodeDialect(Dialect):
         output = text(copilot, "text_result_for_llm") or content_text(
             payload.get("tool_response", payload.get("tool_result"))
         )
-        if TOOLS.get(tool) is not calls.shell:
-            return Result(output, failed=False)
-        return shell_result(output)
+        return tool_result(TOOLS.get(tool), output)
 
     def last_message(self, payload: Fields) -> str:
         if (given := super().last_message(payload)) or payload.get("agent_id"):
@@ -90,7 +89,9 @@ class VSCodeDialect(Dialect):
         return _for_both_harnesses(notice, additionalContext=note)
 
 
-def shell_result(output: str) -> Result:
+def tool_result(reader: calls.ToolReader | None, output: str) -> Result:
+    if reader is not calls.shell:
+        return Result(output, failed=reader is calls.plan and not output.startswith("Plan approved"))
     exited = _EXIT_CODE.search(output[-100:])
     if not exited:
         return Result(output)
