@@ -15,6 +15,7 @@ ASKS = [
     "can you {verb} {it}?",
     "Looks good. Go ahead and {verb} {it}",
     "I want you to {verb} {it}",
+    "can we not just {verb} {it}?",
     "feel free to {verb} {it}",
     "Here is the error:\n```\nboom\n```\nFix that, then {verb} {it}",
 ]

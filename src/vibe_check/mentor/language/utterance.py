@@ -46,6 +46,7 @@ _PRONOUN = re.compile(
     rf"[,.;] (?:(?:so|just|please|you can) )*(?P<verb>{DISCARD}) (?:it|them)\b",
     re.MULTILINE,
 )
+_SUGGESTION = re.compile(r"\b(?:(?:can|could)(?: we not|'t we|n't we)|why not|why don't we) just ")
 _PASSIVE = re.compile(
     r"(?:^|(?<=[.!?,] ))((?:the )?\S+(?: \w+)?) (?:can go(?=$|[.,!])|(?:can|should) be (?:deleted"
     r"|removed|dropped))",
@@ -115,7 +116,7 @@ class Utterance:
     def _clauses(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         wishes, refusals = [], []
         text = _PRONOUN.sub(r"\g<verb> \g<unwanted>\g<obsolete>", self.english)
-        text = _PASSIVE.sub(r"delete \1", text)
+        text = _SUGGESTION.sub("can we ", _PASSIVE.sub(r"delete \1", text))
         if self.offer and (not self.text or self.only_agrees or _YES.match(text)):
             text = f"{self.offer}\n{text}"
         for sentence in sentences(text):
