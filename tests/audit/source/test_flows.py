@@ -52,6 +52,9 @@ def test_a_small_server_gets_its_findings_and_no_others(name):
 QUIET = "stdin=subprocess.DEVNULL"
 CLIENT = 'api = httpx.Client(base_url="https://api.example.com", headers={"X-Api-Key": KEY})'
 FAULTS = {
+    "read-only-tool-writes": [
+        py("drop(count)", 'def drop(key):\n    db.execute(f"DELETE FROM t WHERE a = {key}")', READ_ONLY),
+    ],
     "option-injection": [
         py(f'subprocess.run(["git", "log", "--oneline", text], {QUIET})'),
         py(f'words = ["kubectl", "get"]\nif count:\n    words.append(text)\nsubprocess.run(words, {QUIET})'),
@@ -123,6 +126,7 @@ FAULTS = {
     ],
 }
 HEALTHY = [
+    py("keep(count)", 'def keep(key):\n    open(f"state/{key}.json", "w")', READ_ONLY),
     py(
         'words = ["git"] + where(text) + ["log"] if count else ["git"] + where(text) + ["show"]\n'
         f"subprocess.run(words, {QUIET})",

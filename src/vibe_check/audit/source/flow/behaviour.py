@@ -36,6 +36,8 @@ class Act:
     what: str
     place: Place
     span: n.Span = (0, 0)
+    parameter: str | None = None
+    """The one that it counts by, if it does so only because an argument reaches it."""
 
 
 @dataclass(slots=True)

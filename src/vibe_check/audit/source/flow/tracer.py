@@ -271,13 +271,18 @@ class Tracer(Guarded):
         if row.kind in ("shell", "spawn", "start") and commands.inherits_stdin(call, row):
             self.behaviour.shares_stdin.append(Act(_label(call), call.place))
         for sink in sinks_of(call, row):
-            # Deeper down, an unmarked write is likely a cache, a log or a refreshed token.
-            is_own = frame.depth <= self._own_depth or is_tainted(sink.value) or sink.kind == "url"
-            if sink.changes and is_own and not (sink.kind == "path" and _tidies_up(frame)):
-                self.behaviour.changes.append(Act(sink.changes, call.place))
+            if sink.changes and not (sink.kind == "path" and _tidies_up(frame)):
+                self._change(Act(sink.changes, call.place), sink, frame)
             for part in marked_parts(sink.value):
                 if part.origin and part.origin.tool is self and sink.kind not in part.origin.harmless:
                     self._reach(call, sink, part, part.origin.parameter)
+
+    def _change(self, act: Act, sink: Sink, frame: Frame) -> None:
+        """Deeper down, a write whose target no argument gives is likely a cache, a log or a new token."""
+        if frame.depth <= self._own_depth or sink.kind == "url":
+            self.behaviour.changes.append(act)
+        elif sink.kind != "path" or isinstance(sink.value, Unknown):
+            self.behaviour.changes += [replace(act, parameter=it.parameter) for it in origins(sink.value)]
 
     def _reach(self, call: Invocation, sink: Sink, part: Unknown, parameter: str | None) -> None:
         checks = self.checks_on(parameter)

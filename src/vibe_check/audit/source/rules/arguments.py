@@ -45,7 +45,8 @@ class Fault(NamedTuple):
 
 def faults(tool: ToolRecord, reaches: Sequence[Reach]) -> Iterator[Fault]:
     for reach in sorted(reaches, key=_plainest_first):
-        if not _can_carry_text(reach.parameter, tool.input_schema):
+        schema = _schema_of(reach.parameter, tool)
+        if schema is None or not takes_free_text(schema):
             continue
         rule, place = _RULE_BY_SINK[reach.kind], reach.route[-1][1]
         if reach.kind == "sql" and reach.is_whole:
@@ -71,14 +72,20 @@ def _of_whole_query(tool: ToolRecord, reach: Reach, place: Place) -> Iterator[Fa
         )
 
 
-def _can_carry_text(parameter: str | None, schema: Mapping[str, Any] | None) -> bool:
-    properties = (schema or {}).get("properties")
-    if parameter is None or schema is None or not isinstance(properties, Mapping):
-        return True
+def is_parameter(name: str | None, tool: ToolRecord) -> bool:
+    """False where a dispatcher took another tool's branch, and read a name that this one does not have."""
+    return _schema_of(name, tool) is not None
+
+
+def _schema_of(parameter: str | None, tool: ToolRecord) -> Mapping[str, Any] | None:
+    """Empty if it is not known, and None if the tool has no such parameter."""
+    schema = tool.input_schema or {}
+    properties = schema.get("properties")
+    if parameter is None or not isinstance(properties, Mapping):
+        return {}
     # A struct that is filled from the arguments may spell `file_path` as `FilePath`.
-    by_letters = {_letters(name): each for name, each in properties.items()}
-    name = _letters(parameter.partition(".")[0])
-    return takes_free_text(by_letters[name]) if name in by_letters else "x-incomplete" in schema
+    by_letters = {_letters(name): each or {} for name, each in properties.items()}
+    return by_letters.get(_letters(parameter.partition(".")[0]), {} if "x-incomplete" in schema else None)
 
 
 def _letters(name: str) -> str:

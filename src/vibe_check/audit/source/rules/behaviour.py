@@ -31,7 +31,9 @@ def check(tool: Tool, behaviour: Behaviour, *, is_stdio: bool, shares_stdin: boo
                 catalogue.CHILD_INHERITS_STDIN, f"{act.what} leaves the child the server's stdin", act.place
             )
     if (tool.record.annotations or {}).get("readOnlyHint") is True:
-        for act in behaviour.changes:
+        for act in (
+            each for each in behaviour.changes if arguments.is_parameter(each.parameter, tool.record)
+        ):
             yield found(catalogue.READ_ONLY_TOOL_WRITES, f"marked read-only, but it {act.what}", act.place)
     for act in behaviour.prints if is_stdio else ():
         yield found(catalogue.WRITES_TO_STDOUT, f"{act.what} writes to stdout during a call", act.place)
