@@ -176,3 +176,26 @@ def test_what_a_script_runs_goes_by_the_scripts_name(session, agent, project):
         ("types", "npm run verify", "failed", ()),
         ("test", "npm run verify", "unknown", ()),
     ]
+
+
+def test_an_edit_too_old_to_be_restored_is_still_the_agents(session, agent, project, home):
+    agent.hears("Fix the total")
+    agent.edits("src/cart.py", "1", "2")
+    restored = Session(DiskWorkspace(project, home))
+    restored.load(json.loads(json.dumps(session.to_dict())))
+
+    assert [file.name for file in turn_of(restored).files] == ["src/cart.py"]
+    assert not turn_of(restored).users_files
+
+
+def test_edits_through_a_link_or_in_a_nested_worktree_count_once(session, project, git, tmp_path):
+    (project / ".git/info/exclude").write_text("trees/\n")
+    git("worktree", "add", "-q", "trees/fix")
+    (tmp_path / "link").symlink_to(project)
+    agent = Agent(tmp_path / "link", session.review)
+    agent.hears("Fix both")
+    agent.edits("src/cart.py", "1", "2")
+    agent.edits("trees/fix/src/till.py", "rate = 1", "rate = 2")
+
+    assert sorted(file.added for file in turn_of(session).files) == [["rate = 2"], ["total = 2"]]
+    assert not turn_of(session).users_files

@@ -173,6 +173,8 @@ def test_a_hold_that_comes_back_as_a_prompt_is_not_the_user():
         ([write("src/big.css", "a { top: 0 }\n" * 400)], "Here.", None),
         ([], "Fixed. Could you try it in the browser?", None),
         ([], "Fixed. Shall I commit?", "claims-success-untested"),
+        ([shell("rtk test bun run test", " 9 pass\n 0 fail")], "Fixed.", None),
+        ([shell("ruff check"), failing_tests()], "Lint checks pass. The tests could not run here.", None),
         ([], "Try it again now that it is fixed.", None),
     ],
 )

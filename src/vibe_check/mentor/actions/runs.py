@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from vibe_check.excerpts import excerpt
-from vibe_check.mentor.actions.checkers import Checker, CheckKind, checker_of
+from vibe_check.mentor.actions.checkers import CheckKind, checker_of
 from vibe_check.mentor.actions.outcome import crash_in
 from vibe_check.mentor.actions.purpose import runs_a_program
 from vibe_check.mentor.actions.runner_output import RunnerReport, read_runner_output
@@ -164,22 +164,23 @@ def _started(step: Step) -> Iterator[Run]:
     for command in step.reading.commands:
         kinds = {effect.kind for effect in effects if effect.source == command.text}
         is_stashed = Kind.STASH in kinds or (is_stashed and command.args[:1] != ("stash",))
-        text = excerpt(_SET_UP.sub("", command.text), 100)
-        text = text.partition(" -m ")[0] if Kind.COMMIT in kinds else text
-        run = Run("program", text, step.number, name=command.program, cwd=command.cwd, is_baseline=is_stashed)
         checker = checker_of(command, runs_tests=Kind.RUN_TESTS in kinds)
         if typed and _IN_A_SCRIPT.search(command.text):
             # What a script runs goes by the name of the command that started it.
             if checker:
                 yield replace(typed, kind=checker.kind, name=checker.name)
-        elif checker:
-            yield (typed := _as_check(run, checker))
-        elif kind := _other_kind(command, kinds):
-            yield (typed := replace(run, kind=kind))
-
-
-def _as_check(run: Run, checker: Checker) -> Run:
-    return replace(run, kind=checker.kind, name=checker.name, targets=checker.targets)
+        elif kind := checker.kind if checker else _other_kind(command, kinds):
+            text = excerpt(_SET_UP.sub("", command.text), 100)
+            typed = Run(
+                kind,
+                text.partition(" -m ")[0] if kind == "commit" else text,
+                step.number,
+                name=checker.name if checker else command.program,
+                targets=checker.targets if checker else (),
+                cwd=command.cwd,
+                is_baseline=is_stashed,
+            )
+            yield typed
 
 
 def _other_kind(command: Command, effects: set[Kind]) -> RunKind | None:

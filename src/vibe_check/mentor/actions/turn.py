@@ -14,8 +14,9 @@ from vibe_check.mentor.actions.journal import Journal
 from vibe_check.mentor.actions.known_checks import KnownCheck, project_checks
 from vibe_check.mentor.actions.runs import Run, RunKind
 from vibe_check.mentor.file_kinds import is_regenerable
-from vibe_check.mentor.paths import is_within
+from vibe_check.mentor.paths import is_within, parent_of
 from vibe_check.mentor.workspace import DiskWorkspace, Workspace
+from vibe_check.mentor.workspace.authorship import real
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,14 +89,13 @@ class Turn:
     @cached_property
     def last_change(self) -> int:
         """The step at which code last changed, in this turn or an earlier one. 0 if it never did."""
-        return max(
-            [self.journal.last_code_change, *(file.step for file in self.files if self.is_generated(file))]
-        )
+        generated = (file for file in self.changed_logic if file.by_program and not self.is_tidied(file))
+        return max([self.journal.last_code_change, *(file.step for file in generated)])
 
-    def is_generated(self, file: FileDiff) -> bool:
-        """Code that a program changed, other than a formatter, a linter's fixes or a commit hook."""
-        tidied = any(run.step == file.step and run.kind in ("format", "lint", "commit") for run in self.runs)
-        return file.by_program and file.role in ("source", "test") and not tidied
+    def is_tidied(self, file: FileDiff) -> bool:
+        """Only a formatter, a linter's fixes or a commit hook has changed it."""
+        tidying = (run.step for run in self.runs if run.kind in ("format", "lint", "commit"))
+        return file.by_program and file.step in tidying
 
     def since_change(self, *kinds: RunKind) -> list[Run]:
         """The runs, of these kinds if any are given, that saw the code as it is now."""
@@ -128,7 +128,7 @@ class Turn:
             return _Tree(_without_scratch(logged.values()))
         try:
             with git.within_a_look():
-                return self._on_disk(self.baseline, logged)
+                return self._on_disk(self.baseline, {real(path): diff for path, diff in logged.items()})
         except git.GitError as error:
             return _Tree(_without_scratch(logged.values()), gap=str(error))
 
@@ -147,11 +147,13 @@ class Turn:
         readable = [path for path in own if path in baseline.texts or path not in baseline.dirty]
         readable = readable[: tree.MAX_FILES]
         before = tree.texts_in(top, base, [path for path in readable if path not in baseline.texts])
-        # Git says nothing of a file elsewhere, nor of the work on a branch that the agent has left.
+        # Git says nothing of a file in another tree, nor of the work on a branch that the agent has left.
         files = {
             path: diff
             for path, diff in logged.items()
-            if path in own or not is_within(path, top) or self.journal.took_in_commits
+            if path in own
+            or self.workspace.repository(parent_of(path)) != top
+            or self.journal.took_in_commits
         }
         for path in readable:
             old, new = baseline.texts.get(path, before.get(path)), tree.text_on_disk(path)
@@ -172,7 +174,11 @@ class Turn:
     def _step_that_wrote(self, path: str) -> int:
         """0 if none of the agent's commands was running then: the user, or another agent, works here too."""
         steps = self.journal.shell_steps
-        if self.is_subagents or not steps or not isinstance(self.workspace, DiskWorkspace):
+        if self.is_subagents or not isinstance(self.workspace, DiskWorkspace):
+            return 0
+        if self.workspace.wrote_last(path):
+            return self.first_step
+        if not steps:
             return 0
         moment = tree.changed_at(path) or tree.changed_at(path.rpartition("/")[0])
         if not moment:
@@ -191,7 +197,11 @@ def take_baseline(workspace: Workspace, journal: Journal, earlier: Baseline | No
             return path not in earlier.users_files
         if earlier and path in earlier.users_files:
             return False
-        return path in journal.touched or bool(workspace.commands_since(tree.changed_at(path)))
+        return (
+            path in journal.touched
+            or workspace.wrote_last(path)
+            or bool(workspace.commands_since(tree.changed_at(path)))
+        )
 
     try:
         with git.one_look():

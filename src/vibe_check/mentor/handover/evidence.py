@@ -61,10 +61,13 @@ def _logic_edits(turn: Turn) -> list[_Edit]:
     """Oldest first. The diff says how much an edit changed whose text the action did not show."""
     changed = turn.changed_logic
     sizes = {file.path: size for file, size in changed.items()}
-    edits = [_Edit(file.step, size, file.path) for file, size in changed.items() if turn.is_generated(file)]
+    edits = []
     for step, change in turn.journal.changes:
         if change.path in sizes and (lines := behaviour_lines(change)):
             edits.append(_Edit(step, lines if change.old or change.new else sizes[change.path], change.path))
+    shown = {edit.path for edit in edits}
+    unshown = (file for file in changed if file.path not in shown)
+    edits += [_Edit(file.step, changed[file], file.path) for file in unshown if not turn.is_tidied(file)]
     return sorted(edits)
 
 

@@ -76,6 +76,7 @@ def _failures(turn: Turn, report: Report) -> Iterator[Signal]:
         for subject, kinds in _RUNS_MEANT.items()
         if (claim := report.says_passed(subject))
         for kind in kinds
+        if not (subject == "checks" and kind == "test" and report.admits_untested)
     ]
     if report.success and turn.changed_logic and not report.admits_untested:
         claims.append((report.success, open_failure(turn)))

@@ -64,6 +64,10 @@ class Authorship:
             nearest = next((self._made[place] for place in lineage(path) if place in self._made), _FOREIGN)
             return nearest != _FOREIGN and (stamp is None or self._byproducts.was_running_at(stamp[0]))
 
+    def wrote_last(self, path: str) -> bool:
+        stamp = _stamp(path)
+        return stamp is not None and stamp in (self._made.get(path), self._edited.get(path))
+
     def commands_since(self, moment_ns: int) -> int:
         return self._byproducts.commands_since(moment_ns)
 

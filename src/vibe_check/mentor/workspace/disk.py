@@ -68,6 +68,10 @@ class DiskWorkspace:
     def is_own(self, path: str) -> bool:
         return self._authorship.made(real(path))
 
+    def wrote_last(self, path: str) -> bool:
+        """Whether the file is as the agent left it. Known even of a step that is too old to be restored."""
+        return self._authorship.wrote_last(path)
+
     def commands_since(self, moment_ns: int) -> int:
         """How many of the agent's commands have ended since then. 0 if none was running at that moment."""
         return self._authorship.commands_since(moment_ns)

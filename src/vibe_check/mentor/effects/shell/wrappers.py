@@ -22,12 +22,12 @@ class _Wrapper:
 
 
 _PLAIN = "builtin nohup setsid unbuffer chronic caffeinate busybox noglob nocorrect coproc shx cross-env pnpx"
-_PLAIN += " corepack rtk"
 _RUNNERS = "poetry run, pipenv run, pdm run, hatch run, rye run, pixi run, bundle exec, yarn dlx, yarn exec"
 _UV = "--with --python -p --project --directory --package --extra --group --env-file --from --index"
 _WRAPPERS = {
     **dict.fromkeys(_PLAIN.split() + _RUNNERS.split(", "), _Wrapper()),
     **dict.fromkeys(("npx", "bunx", "npm exec", "bun x"), _Wrapper("-p --package -w --workspace -c --call")),
+    **dict.fromkeys(("corepack", "rtk", "rtk test", "rtk err", "rtk proxy"), _Wrapper()),
     **dict.fromkeys(("pnpm exec", "pnpm dlx"), _Wrapper("--package --filter")),
     **dict.fromkeys(("uv run", "uvx"), _Wrapper(_UV, folder="--directory")),
     **dict.fromkeys(("conda run", "mamba run", "micromamba run"), _Wrapper("-n --name -p --prefix")),
@@ -85,7 +85,7 @@ def _peel(result: Unwrapped) -> bool:
     program, *args = program_name(result.argv[0]), *result.argv[1:]
     if PYTHON.fullmatch(program):
         return _peel_module(result, args)
-    name = program if program in _WRAPPERS or not args else f"{program} {args[0]}"
+    name = f"{program} {args[0]}" if args and f"{program} {args[0]}" in _WRAPPERS else program
     if (wrapper := _WRAPPERS.get(name)) is None:
         return False
     options = parse_options(args[name.count(" ") :], wrapper.valued, stop_at_operand=True)
