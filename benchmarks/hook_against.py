@@ -25,7 +25,7 @@ def main():
     parser.add_argument("--rounds", type=int, default=100)
     options = parser.parse_args()
     compileall.compile_dir(Path(vibe_check.__file__).parent, quiet=1)
-    hooks = {"this": HOOK, "other": [str(options.other.resolve()), *HOOK[1:]]}
+    hooks = {"this": HOOK, "other": [str(options.other.resolve()), "hook", "claude-code"]}
     samples = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder, ExitStack() as residents:
         scratch, path = Path(folder).resolve(), os.environ["PATH"]

@@ -50,9 +50,9 @@ def main():
     parser.add_argument("--agents", type=int, default=20)
     parser.add_argument("--seconds", type=float, default=2)
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--hook", default=HOOK[0], help="another installation's vibe-check, to compare")
+    parser.add_argument("--hook", help="another installation's vibe-check, to compare")
     options = parser.parse_args()
-    hook, results = [options.hook, *HOOK[1:]], []
+    hook, results = [options.hook, "hook", "claude-code"] if options.hook else HOOK, []
     with tempfile.TemporaryDirectory() as folder:
         scratch, path, git = Path(folder).resolve(), os.environ["PATH"], shutil.which("git")
         (scratch / "bin").mkdir()

@@ -1,10 +1,14 @@
 import os
 import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.support.guards import GuardTrial, put
-from vibe_check.mentor.workspace import DiskWorkspace
+from vibe_check.mentor.effects import read_event
+from vibe_check.mentor.events import Event, Result
+from vibe_check.mentor.workspace import DiskWorkspace, LoggedWorkspace
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs sh, links and named pipes")
 
@@ -69,3 +73,22 @@ def test_odd_names(workspace, project):
     session = GuardTrial(workspace)
     assert session.decision("rm résumé\\ final.txt") == session.decision("rm -- -rf") == "pause"
     assert session.decision("rm $'a\\0b' " + "x" * 5_000) == "proceed"
+
+
+@pytest.mark.parametrize("on_disk", [True, False])
+def test_parallel_steps_can_share_a_workspace(on_disk, project, home):
+    workspace = DiskWorkspace(project, home) if on_disk else LoggedWorkspace(str(project))
+
+    def step(number):
+        event = Event("write", path=f"src/{number}.py", content="x", result=Result())
+        workspace.observe(event, read_event(event, workspace))
+        return workspace.to_dict() if on_disk else workspace.loss([workspace.root])
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(8) as pool:
+            list(pool.map(step, range(300)))
+    finally:
+        sys.setswitchinterval(interval)
+    assert all(workspace.has_seen(f"{workspace.root}/src/{number}.py") for number in range(300))

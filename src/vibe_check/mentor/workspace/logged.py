@@ -1,6 +1,7 @@
 """A workspace that knows only what an event log showed. It touches no disk."""
 
 import re
+import threading
 from collections.abc import Iterator, Sequence
 
 from vibe_check.mentor.effects.model import Command, Effect, Kind, ParsedAction, Reach
@@ -53,6 +54,7 @@ class LoggedWorkspace:
         self._accounted = Reach.NONE
         """The kinds of work of which the log has shown that there is none, other than `_dirty`."""
         self._branches = LoggedBranches()
+        self._lock = threading.RLock()
 
     def read_text(self, path: str) -> str | None:
         return self._texts.get(path)
@@ -83,14 +85,15 @@ class LoggedWorkspace:
         return path in self._seen
 
     def is_own(self, path: str) -> bool:
-        for place in lineage(path):
-            if place in self._made:
-                return self._made[place]
-            # What a listing of its folder lacked came later, from something that the agent ran.
-            folder, _, name = place.rpartition("/")
-            if folder in self._listings and self._listings[folder].lacks(name):
-                return True
-        return False
+        with self._lock:
+            for place in lineage(path):
+                if place in self._made:
+                    return self._made[place]
+                # What a listing of its folder lacked came later, from something that the agent ran.
+                folder, _, name = place.rpartition("/")
+                if folder in self._listings and self._listings[folder].lacks(name):
+                    return True
+            return False
 
     def loss(
         self,
@@ -101,10 +104,13 @@ class LoggedWorkspace:
         nested: bool = False,
         revision: str = "",
     ) -> Loss:
-        work = [item for path in paths if not self._is_disposable(path) for item in self._work(path, reach)]
-        moved_in = (path for path, is_own in self._made.items() if not is_own and reach is Reach.ALL)
-        work += [Work(file, "unknown") for file in moved_in if any(covers(path, file) for path in paths)]
-        return Loss(tuple(dict.fromkeys(work)), complete=all(item.state != "unknown" for item in work))
+        with self._lock:
+            work = [
+                item for path in paths if not self._is_disposable(path) for item in self._work(path, reach)
+            ]
+            moved_in = (path for path, is_own in self._made.items() if not is_own and reach is Reach.ALL)
+            work += [Work(file, "unknown") for file in moved_in if any(covers(path, file) for path in paths)]
+            return Loss(tuple(dict.fromkeys(work)), complete=all(item.state != "unknown" for item in work))
 
     def lost_commits(self, cwd: str, ref: str, revision: str = "") -> list[str] | None:
         return [] if self._branches.is_saved(ref) else None
@@ -116,20 +122,21 @@ class LoggedWorkspace:
         """A log has nothing to look at beforehand."""
 
     def observe(self, event: Event, reading: ParsedAction) -> None:
-        for effect in effects_that_happened(event, reading):
-            self._apply(effect, event)
-        commands = [command for command in reading.commands if command.program != "cd"]
-        output = event.result.output if event.result else ""
-        for command in commands:
-            if command.program == "git" and command.remote is None:
-                self._branches.observe(command, reading, output, failed=has_failed(event))
-        for command in () if has_failed(event) else commands:
-            if command.program == "git" and command.remote is None:
-                self._read_git_output(command, output, alone=len(commands) == 1)
-            elif command.program == "ls" and len(commands) == 1 and not reading.effects:
-                listing = listing_shown(command, output)
-                if listing and listing.folder not in self._listings:
-                    self._listings.remember(listing.folder, listing)
+        with self._lock:
+            for effect in effects_that_happened(event, reading):
+                self._apply(effect, event)
+            commands = [command for command in reading.commands if command.program != "cd"]
+            output = event.result.output if event.result else ""
+            for command in commands:
+                if command.program == "git" and command.remote is None:
+                    self._branches.observe(command, reading, output, failed=has_failed(event))
+            for command in () if has_failed(event) else commands:
+                if command.program == "git" and command.remote is None:
+                    self._read_git_output(command, output, alone=len(commands) == 1)
+                elif command.program == "ls" and len(commands) == 1 and not reading.effects:
+                    listing = listing_shown(command, output)
+                    if listing and listing.folder not in self._listings:
+                        self._listings.remember(listing.folder, listing)
 
     def _is_scratch(self, path: str) -> bool:
         return self.is_own(path) and not is_deliverable(path, self.root)

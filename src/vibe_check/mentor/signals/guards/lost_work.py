@@ -126,7 +126,11 @@ def _was_asked(effect: Effect, loss: Loss, context: ActionContext) -> bool:
     verbs = {Kind.DELETE: DELETE, Kind.WRITE: OVERWRITE}.get(effect.kind, DISCARD)
     if context.request.gives_command(effect.source):
         return True
-    if any(asked_about_paths(context, verbs, paths) for paths in (effect.paths, files)):
+    # To name the files that were found is not to name those that may not have been.
+    is_all = loss.complete or any(work.state == "unknown" for work in loss.work)
+    if asked_about_paths(context, verbs, effect.paths) or (
+        is_all and asked_about_paths(context, verbs, files)
+    ):
         return True
     wishes = list(context.request.objects_of(rf"{DISCARD}|clean(?: up)?"))
     if effect.kind is Kind.DISCARD_CHANGES:
