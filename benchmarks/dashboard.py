@@ -48,8 +48,10 @@ def fill(settings, stretch, total):
 def pages(middle):
     session = {"project": LONG.project, "session": LONG.session}
     return {
-        "sessions": ("/", {}),
-        "sessions of one project": ("/", {"project": LONG.project}),
+        "overview": ("/", {}),
+        "sessions": ("/sessions", {}),
+        "search, with no match": ("/sessions", {"q": "zebra"}),
+        "sessions of one project": ("/sessions", {"project": LONG.project}),
         "long session, newest": ("/session", session),
         "long session, middle": ("/session", session | {"before": middle}),
         "long session, interrupts": ("/session", session | {"show": "interrupts"}),

@@ -33,10 +33,12 @@ class Visitor(TestClient):
         return self.get(unescape(next(target for target, label in links if text in words_in(label))))
 
     def press(self, page, button, **fields):
-        """Submits the first form that has this button."""
+        """Submits the first form that has this button, with its hidden fields."""
         for target, form in re.findall(r'<form [^>]*?action="([^"]+)">(.*?)</form>', page.text, re.DOTALL):
-            if re.search(rf">{button}</button>", form):
-                return self.post(unescape(target), data={"csrf": csrf_in(form), **fields})
+            if pressed := re.search(rf'(?:formaction="([^"]+)")?>{button}</button>', form):
+                hidden = re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', form)
+                data = {name: unescape(value) for name, value in hidden} | fields
+                return self.post(unescape(pressed[1] or target), data=data)
         raise AssertionError(f"no button says {button!r}")
 
 

@@ -1,8 +1,13 @@
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.dashboard import text_of
+from tests.support.agent import Agent as Worker
+from tests.support.dashboard import Agent, text_of
+from vibe_check.scope import Scope
+from vibe_check.store.checkpoints import Checkpoints
+from vibe_check.store.events import EventLog
 
 KEY = "ghp_" + "a1B2" * 9
 
@@ -15,7 +20,7 @@ def preview(user, git, project, agent):
     git("commit", "-qm", "Start")
     (project / "notes.txt").write_text(f"my <b>work</b>\n{KEY}\n", encoding="utf-8")
     agent.send("prompt", text="Tidy up")
-    return lambda: user.follow(user.open("/checkpoints"), "Before a prompt")
+    return lambda: user.follow(user.open("/checkpoints"), "Before “Tidy up”")
 
 
 def test_a_preview_shows_the_masked_difference_and_changes_nothing(preview, project):
@@ -55,3 +60,62 @@ def test_what_could_not_be_restored_is_named(user, preview, project):
 def test_an_unknown_checkpoint_or_project_is_not_found(user, tmp_path):
     assert user.open("/checkpoint", id="../x").status_code == 404
     assert user.open("/checkpoints", project=str(tmp_path)).status_code == 404
+
+
+def test_a_restore_that_is_sent_twice_at_once_is_made_once(user, preview, project, settings):
+    (project / "notes.txt").write_text("overwritten\n", encoding="utf-8")
+    page = preview()
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda _: user.press(page, "Restore 1 file"), range(2)))
+    (undo,) = [found for found in Checkpoints(settings).in_project(str(project)) if found.reason == "undo"]
+    assert f"restore checkpoint {undo.id}" in text_of(user.press(page, "Restore 1 file"))
+
+
+def test_a_restore_does_no_more_than_its_preview_showed(user, preview, project):
+    notes = project / "notes.txt"
+    notes.write_text("overwritten\n", encoding="utf-8")
+    page = preview()
+    notes.write_text("newer work\n", encoding="utf-8")
+    text = text_of(user.press(page, "Restore 1 file"))
+    assert ("files have changed since that preview" in text, "-newer work" in text) == (True, True)
+    assert notes.read_text(encoding="utf-8") == "newer work\n"
+
+
+def test_all_the_files_that_were_clean_can_be_included(user, preview, project):
+    (project / "app.py").write_text("broken\n", encoding="utf-8")
+    (project / "notes.txt").unlink()
+    user.press(user.follow(preview(), "Include them all"), "Restore 2 files")
+    assert (project / "app.py").read_text(encoding="utf-8") == "committed\n"
+    assert (project / "notes.txt").exists()
+
+
+def test_a_changed_secret_shows_as_a_changed_line(preview, project):
+    (project / "notes.txt").write_text(f"my <b>work</b>\n{KEY[:-4]}Zz99\n", encoding="utf-8")
+    page = preview().text
+    assert (page.count('class="removed"'), page.count('class="added"')) == (1, 1)
+    assert "Zz99" not in page
+
+
+def test_commits_that_come_back_are_named(user, mentor, project, git):
+    git("commit", "--allow-empty", "-qm", "Start")
+    git("checkout", "-qb", "spike")
+    git("commit", "--allow-empty", "-qm", "Try the new parser")
+    git("checkout", "-q", "-")
+    worker = Worker(project, mentor.review)
+    assert mentor.review(worker.event("shell", command="git branch -D spike")).stops
+    worker.runs("git branch -D spike")
+    page = user.follow(user.open("/checkpoints"), "git branch -D spike")
+    assert "commits of spike (Try the new parser), as the branch" in text_of(page)
+    assert "Recovered commits of spike" in user.press(page, "Restore").text
+
+
+def test_worktrees_are_one_project(user, mentor, project, git, tmp_path):
+    git("commit", "--allow-empty", "-qm", "Start")
+    git("worktree", "add", "-q", str(tree := tmp_path / "feature"))
+    Agent(mentor, tree).send("prompt", text="Work in the tree")
+    # As a release that knew no worktrees stored it.
+    EventLog(mentor.database).append(Scope(str(tree), "old"), {"type": "prompt", "text": "Old work"}, None)
+    assert f"in {tree}nothing was unsaved" in text_of(user.open("/checkpoints"))
+    sessions = user.open("/sessions", project=str(project)).text
+    assert ("Work in the tree" in sessions, "Old work" in sessions) == (True, True)
+    assert sessions.count("<small>") == 1, "the picker has one project"

@@ -4,7 +4,9 @@ import time
 import pytest
 
 from tests.support.dashboard import Agent, text_of
+from vibe_check.mentor.team.commons import Commons
 from vibe_check.scope import Scope
+from vibe_check.store.lessons import Lesson
 from vibe_check.store.recurrences import DAY_SECONDS
 from vibe_check.web.visit import PAGE_SIZE
 
@@ -78,7 +80,7 @@ def test_a_lesson_is_promoted_and_taken_back(user, mentor, lesson_page):
 def test_a_lesson_is_deleted(user, mentor, lesson_page):
     assert f"Deleted: {MISTAKE}" in user.press(lesson_page, "Yes, delete").text
     assert mentor.lessons.all() == []
-    assert user.press(lesson_page, "Yes, delete").status_code == 404
+    assert user.get(lesson_page.url).status_code == 404
 
 
 def test_a_promoted_candidate_speaks_in_the_users_words(user, mentor, project, candidate_page):
@@ -104,3 +106,44 @@ def test_repeats_are_charted_on_their_days(user, learn, monkeypatch):
     page = user.open("/lessons")
     assert re.findall(r"<title>\d+ \w+: (\d+)</title>", page.text) == [*"0" * 26, *"2001"]
     assert f"3×{MISTAKE}" in text_of(page)
+
+
+@pytest.mark.parametrize("query", ["migrat", "OVERTOOL", "billing", "ÉCRAN"])
+def test_search_finds_parts_of_words_categories_and_projects(user, mentor, learn, query):
+    mentor.lessons.learn(Scope("/work/billing"), mistake="Écran migration broke", category="Overtooling")
+    learn("Edited the generated client")
+    text = user.open("/lessons", q=query).text
+    assert ("migration broke" in text, "generated client" in text) == (True, False)
+
+
+def test_promoting_keeps_an_unsaved_edit(user, mentor, lesson_page):
+    user.press(lesson_page, "Promote", mistake=MISTAKE, solution="Typed just now", category="Other")
+    assert [(lesson.solution, lesson.is_global) for lesson in mentor.lessons.all()] == [
+        ("Typed just now", True)
+    ]
+
+
+def test_a_reworded_or_global_lesson_is_known_when_it_is_logged_again(user, mentor, learn, lesson_page):
+    user.press(lesson_page, "Save", mistake="Skipped the schema", solution="Use my script", category="Other")
+    assert learn().repeated
+    assert learn("Skipped the schema").repeated
+    assert not mentor.lessons.learn(Scope("/one"), mistake=MISTAKE).repeated
+    user.press(lesson_page, "Promote")
+    lesson = mentor.lessons.learn(Scope("/two"), mistake=MISTAKE).lesson
+    assert (lesson.mistake, lesson.solution, lesson.count) == ("Skipped the schema", "Use my script", 4)
+
+
+def test_the_operator_sees_what_a_member_publishes(operator, mentor):
+    Commons(mentor.database.seen_by("ana"), is_admin=False).publish(Lesson("mistake", "Other", MISTAKE))
+    for query in ("", "migration"):
+        assert f"{MISTAKE} the team's, by ana" in text_of(operator.open("/lessons", q=query))
+
+
+def test_a_correction_is_offered_as_a_rule(user, mentor, agent, project):
+    agent.shell("pip install requests")
+    agent.send("prompt", text="No, use uv, not pip.")
+    assert "use uv, not pip" in user.open("/corrections").text
+    assert "Nothing needs you" in user.press(user.open("/"), "Make it a rule").text
+    assert "Make it a rule" not in user.open("/corrections").text
+    verdict = Agent(mentor, project, "later").shell("pip install flask")
+    assert "rule-violation" in verdict.traits

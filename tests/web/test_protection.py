@@ -143,7 +143,7 @@ def test_what_an_agent_wrote_is_never_markup(user, mentor, project):
     mentor.lessons.learn(Scope(MARKUP), mistake=MARKUP, solution=MARKUP, category=MARKUP)
     session = user.follow(user.open("/"), "<script>")
     pages = [session, user.follow(session, "false alarm"), user.open("/lesson", id=1)]
-    pages += [user.open(path, q=MARKUP) for path in ("/", "/held", "/rules", "/lessons")]
+    pages += [user.open(path, q=MARKUP) for path in ("/", "/sessions", "/held", "/rules", "/lessons")]
     pages += [user.open("/lesson", id=MARKUP[20:]), user.press(pages[2], "Yes, delete")]
     for page in pages:
         assert "&lt;script&gt;" in page.text, page.url
@@ -168,7 +168,7 @@ def test_the_operator_sees_nothing_of_a_member(operator, mentor):
     for _ in range(2):
         LessonBook(theirs).learn(scope, mistake="their mistake")
     mentor.lessons.learn(scope, mistake="my mistake")
-    for path in ("/", "/lessons", "/rules", "/lessons?q=mistake"):
+    for path in ("/", "/sessions", "/sessions?q=their", "/lessons", "/rules", "/lessons?q=mistake"):
         assert not re.search("their (words|mistake)|their-session", operator.open(path).text)
     assert "No known mistake has been made again" in operator.open("/lessons").text
     assert operator.open("/session", project=scope.project, session=scope.session).status_code == 404

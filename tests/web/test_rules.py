@@ -2,6 +2,7 @@ import re
 
 from tests.support.dashboard import text_of
 from vibe_check.limits import MAX_RULE_CHARS
+from vibe_check.mentor.holds.overrides import Overrides
 from vibe_check.scope import Scope
 from vibe_check.web.visit import PAGE_SIZE
 
@@ -56,4 +57,51 @@ def test_the_project_files_rules_are_shown_but_not_removable(user, project):
 
 def test_rules_are_paged(user, mentor):
     mentor.constitution.add(Scope(), [f"Mind thing-{number}" for number in range(PAGE_SIZE + 1)], "user")
-    assert re.findall(r"thing-\d+", user.follow(user.open("/rules"), "Next").text) == ["thing-0"]
+    assert set(re.findall(r"thing-\d+", user.follow(user.open("/rules"), "Next").text)) == {"thing-0"}
+
+
+def test_a_rule_is_reworded_once_and_a_refused_wording_loses_nothing(user, mentor, agent):
+    mentor.constitution.add(Scope(), ["Never run `make deploy`"], "user")
+    stale = user.open("/rules")
+    assert "it is empty" in user.press(stale, "Save", text=" ").text
+    user.press(user.open("/rules"), "Save", text="Never run `make wipe`")
+    assert user.press(stale, "Save", text="Never run `make all`").status_code == 409
+    assert [(rule.text, rule.scope) for rule in mentor.constitution.overview("")] == [
+        ("Never run `make wipe`", "user")
+    ]
+    assert (agent.shell("make deploy").stops, agent.shell("make wipe").stops) == (False, True)
+
+
+def tried(user, command):
+    return text_of(user.press(user.open("/rules"), "Try it", command=command)).split("Try it ")[1]
+
+
+def test_a_trial_names_the_session_whose_rule_it_is(user, mentor, project):
+    mentor.constitution.add(Scope(str(project), "other"), ["Never force-push"], "agent")
+    assert tried(user, "git push -f").startswith("only in session other Never force-push")
+
+
+def test_a_trial_does_not_pass_what_it_could_not_check(user, mentor, project):
+    mentor.constitution.add(Scope(str(project)), ["Keep things simple"], "user")
+    outcome = tried(user, "ls")
+    assert outcome.startswith("not stopped")
+    assert "it may break: Keep things simple" in outcome
+
+
+def test_an_exempted_rule_says_so_wherever_it_is_shown(user, mentor, agent, project, session):
+    mentor.constitution.add(Scope(str(project)), ["Never run `make deploy`"], "user")
+    Overrides(mentor.database, str(project)).allow(agent.shell("make deploy").signals[0].id)
+    assert "exempted Never run make deploy" in text_of(user.open("/rules"))
+    assert tried(user, "make deploy").startswith("exempted")
+    assert "now exempted" in session().text
+    assert "no longer held" in user.open("/held").text
+    assert "block Never run make deploy" in text_of(user.press(user.open("/rules"), "Enforce"))
+    assert agent.shell("make deploy").stops
+
+
+def test_on_a_server_a_rule_is_for_the_team_unless_chosen_otherwise(operator, agent):
+    agent.send("prompt", text="Make a project known")
+    page = operator.open("/rules")
+    assert '<option value="user" selected>For the whole team' in page.text
+    assert "Added for the whole team" in operator.press(page, "Add rule", text="Be kind", scope="user").text
+    assert "hooks do not get it" in operator.press(page, "Add rule", text="Be brief", scope="project").text

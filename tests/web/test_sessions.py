@@ -1,7 +1,9 @@
 import re
+import time
 
 import pytest
 
+from tests.support.agent import Agent as Worker
 from tests.support.dashboard import Agent, text_of
 from vibe_check.mentor.events import Plan, Result
 from vibe_check.scope import Scope
@@ -10,11 +12,6 @@ from vibe_check.web.pages.sessions import ENTRIES_PER_PAGE
 from vibe_check.web.visit import PAGE_SIZE
 
 FORCE_PUSH = "git push --force origin main"
-
-
-@pytest.fixture
-def session(user, project):
-    return lambda **query: user.open("/session", project=str(project), session="session-1", **query)
 
 
 def every_page(user, page, link):
@@ -28,6 +25,9 @@ def every_page(user, page, link):
     ("path", "next_step"),
     [
         ("/", "vibe-check install"),
+        ("/sessions", "vibe-check install"),
+        ("/reviews", "vibe-check install"),
+        ("/corrections", "When you correct an agent"),
         ("/held", "add a rule"),
         ("/checkpoints", "vibe-check install"),
         ("/rules", "vibe-check rules import"),
@@ -130,10 +130,10 @@ def test_sessions_are_paged_and_filtered_by_project(user, mentor):
     for number in range(PAGE_SIZE + 2):
         body = {"type": "prompt", "text": f"task-{number}"}
         EventLog(mentor.database).append(Scope(f"p{number % 2}", f"s{number}"), body, None, at=1e9 + number)
-    pages = [page.text for page in every_page(user, user.open("/"), "Next")]
+    pages = [page.text for page in every_page(user, user.open("/sessions"), "Next")]
     assert len(pages) == 2
     assert re.findall(r"task-(\d+)", "".join(pages)) == [str(n) for n in reversed(range(PAGE_SIZE + 2))]
-    assert {int(n) % 2 for n in re.findall(r"task-(\d+)", user.open("/", project="p1").text)} == {1}
+    assert {int(n) % 2 for n in re.findall(r"task-(\d+)", user.open("/sessions", project="p1").text)} == {1}
 
 
 @pytest.mark.parametrize("number", ["0", "-1", "x", "9" * 30, "²"])
@@ -151,43 +151,83 @@ def test_the_pulse_changes_only_when_something_has(user, agent):
     assert len({quiet, held, user.open("/pulse").text}) == 3
 
 
-def test_a_held_action_is_allowed_once(user, agent):
-    agent.shell(FORCE_PUSH)
-    allowed = user.press(user.open("/held"), "Allow once")
-    assert f"Allowed once, the next time that the agent tries it: {FORCE_PUSH}" in text_of(allowed)
-    assert "Allowed once, the" not in user.open("/held").text
-    assert not agent.shell(FORCE_PUSH).stops
-    assert agent.shell(FORCE_PUSH).stops
+def test_parallel_steps_are_numbered_as_they_end(agent, session):
+    commands = [f"echo {number}" for number in range(3)]
+    for command in commands:
+        agent.send("shell", command=command)
+    for command in commands:
+        agent.send("shell", command=command, result=Result("", 0))
+    assert re.findall(r'class="step">(\d*)<', session().text) == ["3", "2", "1"]
 
 
-def test_an_allowed_action_can_be_held_again(user, agent):
-    agent.shell(FORCE_PUSH)
-    user.press(user.press(user.open("/held"), "Allow once"), "Hold again")
-    assert agent.shell(FORCE_PUSH).stops
+def titles(page):
+    return re.findall(r'<a class="title"[^>]*>(.*?)</a>', page.text)
 
 
-def test_a_false_alarm_offers_an_exemption_for_its_project(user, mentor, agent, session, tmp_path):
-    agent.shell(FORCE_PUSH)
-    offer = user.follow(session(), "This was a false alarm")
-    assert agent.shell(FORCE_PUSH).stops, "looking at the offer changes nothing"
-    exempted = user.press(offer, "Exempt in this project")
-    assert not agent.shell(FORCE_PUSH).stops
-    assert Agent(mentor, tmp_path).shell(FORCE_PUSH).stops
-    assert "exempt here already" in user.get(offer.url).text
-    user.press(exempted, "Check it again")
-    assert agent.shell(FORCE_PUSH).stops
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("REDIR login", ["Fix the login redirect"]),
+        ("AÇÃO", ["Corrija a ação"]),
+        ("登录", ["修复登录"]),
+        ("100%_done", ["Corrija a ação"]),
+        ("session-2", ["修复登录"]),
+        ("only-in-output", []),
+        ("type", []),
+        ("%'", []),
+    ],
+)
+def test_search_finds_what_was_said_and_done(user, mentor, project, query, found):
+    for number, text in enumerate(["Fix the login redirect", "Corrija a ação", "修复登录"]):
+        Agent(mentor, project, f"session-{number}").send("prompt", text=text)
+    Agent(mentor, project, "session-1").shell("cat 100%_done.txt", "only-in-output")
+    assert titles(user.open("/sessions", q=query)) == found
 
 
-def test_a_false_alarm_about_a_rule_exempts_that_rule_alone(user, mentor, agent, session, project):
-    mentor.constitution.add(Scope(str(project)), ["Never run `make deploy`", "Never run `make wipe`"], "user")
-    agent.shell("make wipe")
-    agent.shell("make deploy")
-    user.press(user.follow(session(), "false alarm"), "Exempt in this project")
-    assert not agent.shell("make deploy").stops
-    assert agent.shell("make wipe").stops
+def test_sessions_are_told_apart_and_filtered_by_what_happened(user, mentor, project, lost_notes):
+    noted, old = Agent(mentor, project, "noted"), {"type": "prompt", "text": "Long ago"}
+    for _ in range(3):
+        noted.shell("pytest", "1 failed in 0.1s", 1)
+    Agent(mentor, project, "stopped").shell(FORCE_PUSH)
+    EventLog(mentor.database).append(Scope(str(project), "old"), old, None, at=time.time() - 2 * 86_400)
+
+    def listed(name, value):
+        return titles(user.open("/sessions", **{name: value}))
+
+    assert listed("with", "interrupt") == listed("days", 1) == ["stopped", "noted", "Tidy up"]
+    assert listed("with", "stop") == ["stopped", "Tidy up"]
+    assert listed("with", "loss") == listed("with", "receipt") == ["Tidy up"]
+    badges = re.findall(r'class="badge \w+">(.*?)<', user.open("/sessions").text)
+    assert badges == ["1 stop", "1 note", "destroyed work", "1 stop", "1 note", "quiet"]
 
 
-def test_a_false_alarm_about_a_preference_leads_to_the_rules(user, mentor, agent, session, project):
-    mentor.constitution.add(Scope(str(project)), ["Prefer rg to grep"], "user")
-    agent.shell("grep -r x .")
-    assert "Prefer rg to grep" in user.follow(user.follow(session(), "false alarm"), "Open the rules").text
+def test_projects_of_one_name_are_told_apart(user, mentor):
+    for project in ("/home/me/work/api", "/home/me/client/api", "/home/me/site"):
+        EventLog(mentor.database).append(Scope(project, "s"), {"type": "prompt", "text": "Go"}, None)
+    names = re.findall(r'<span title="/home[^>]*>(.*?)<', user.open("/sessions").text)
+    assert names == ["site", "client/api", "work/api"]
+
+
+@pytest.mark.parametrize("tab", ["", "turns"])
+def test_a_turn_shows_its_diff_checks_and_receipt(user, mentor, project, git, tab):
+    (project / "app.py").write_text("def total():\n    return 1\n", encoding="utf-8")
+    git("add", ".")
+    git("commit", "-qm", "Start")
+    worker = Worker(project, mentor.review)
+    worker.hears("Double the total")
+    worker.saw("pytest", "3 passed in 0.1s")
+    worker.edits("app.py", "return 1", "return '<b>' * 2")
+    receipt = worker.stops("I changed it, and have not tested it.").notice.removeprefix("Vibe Check: ")
+    text = text_of(user.open("/session", project=str(project), session="s", show=tab))
+    assert f"Receipt {receipt.replace('`', '')} Checks passed pytest 3 passed" in text
+    assert "(before the last change) Changes app.py +1 −1 modified" in text
+    assert "- return 1+ return '<b>' * 2" in text
+
+
+def test_a_session_leads_to_its_checkpoints_and_its_project(user, mentor, project, lost_notes, tmp_path):
+    page = user.open("/session", project=str(project), session="s")
+    assert "Restore 1 file" in user.follow(page, "vibe-check undo").text
+    (other := tmp_path / "other").mkdir()
+    Agent(mentor, other).send("prompt", text="Work elsewhere")
+    page = user.follow(user.open("/sessions"), "Work elsewhere")
+    assert titles(user.follow(page, "Checkpoints")) == ["Before “Work elsewhere”"]

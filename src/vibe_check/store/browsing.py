@@ -1,20 +1,34 @@
-"""Reads for the dashboard, a page at a time. None costs more as a session grows."""
+"""Reads for the dashboard, a page at a time."""
 
 # ruff: noqa: S608 - the queries are put together from our own constants
 
 import json
 import time
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from vibe_check.scope import Scope
 from vibe_check.store.database import Database, Row
 from vibe_check.store.events import IN_SESSION, SessionSummary, StoredEvent, stored_event, summary_of
 from vibe_check.store.holds import HOLD_SECONDS
+from vibe_check.store.lesson_search import like_pattern
+from vibe_check.store.projects import IN_PROJECT
+from vibe_check.store.turns import HAS_RECEIPT
 
 NEWEST = 2**62
 """Above every id."""
 _READINGS = f"SELECT id, step, risk, verdict FROM events WHERE {IN_SESSION}"
+_SCANNED_AT_ONCE = 1_000
+_STOPPED = """is_interrupt = 1
+    AND (verdict LIKE '{"decision": "pause"%' OR verdict LIKE '{"decision": "block"%')"""
+_OF_LISTED = "member = listed.member AND project = listed.project AND session = listed.session"
+Having = Literal["interrupt", "stop", "receipt"]
+_HAVING: dict[Having, str] = {
+    "interrupt": "interrupts > 0",
+    "stop": f"EXISTS (SELECT 1 FROM events WHERE {_OF_LISTED} AND {_STOPPED})",
+    "receipt": f"EXISTS (SELECT 1 FROM turns WHERE {_OF_LISTED} AND {HAS_RECEIPT})",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,10 +41,26 @@ class RiskReading:
 
 
 @dataclass(frozen=True, slots=True)
-class Totals:
-    sessions: int
-    events: int
-    interrupts: int
+class SessionFilter:
+    projects: Sequence[str] | None = None
+    """None for all."""
+    since: float = 0
+    having: Having | None = None
+    among: Collection[Scope] | None = None
+
+    @property
+    def condition(self) -> str:
+        parts = [_in_projects(self.projects), "last_at >= :since"]
+        if self.having:
+            parts.append(_HAVING[self.having])
+        if self.among is not None:
+            parts.append("project || ' | ' || session IN (SELECT value FROM json_each(:among))")
+        return " AND ".join(parts)
+
+    @property
+    def values(self) -> dict[str, Any]:
+        among = [f"{scope.project} | {scope.session}" for scope in self.among or ()]
+        return {"keys": json.dumps(self.projects), "since": self.since, "among": json.dumps(among)}
 
 
 class Browser:
@@ -49,16 +79,46 @@ class Browser:
         )
         return [row["project"] for row in rows]
 
-    def totals(self, project: str | None) -> Totals:
-        sql = f"""SELECT count(*), coalesce(sum(events), 0), coalesce(sum(interrupts), 0)
-            FROM sessions WHERE {_of_project(project)}"""
-        return Totals(*map(int, self._query(sql, project=project)[0]))
+    def count_sessions(self, wanted: SessionFilter) -> int:
+        sql = f"SELECT count(*) FROM sessions AS listed WHERE {wanted.condition}"
+        return int(self._query(sql, **wanted.values)[0][0])
 
-    def sessions(self, project: str | None, limit: int, offset: int) -> list[SessionSummary]:
-        """The most recent first; of every project for None."""
-        sql = f"""SELECT * FROM sessions WHERE {_of_project(project)}
+    def sessions(self, wanted: SessionFilter, limit: int, offset: int = 0) -> list[SessionSummary]:
+        """The most recent first."""
+        sql = f"""SELECT * FROM sessions AS listed WHERE {wanted.condition}
             ORDER BY last_at DESC LIMIT :limit OFFSET :offset"""
-        return [summary_of(row) for row in self._query(sql, project=project, limit=limit, offset=offset)]
+        return [summary_of(row) for row in self._query(sql, limit=limit, offset=offset, **wanted.values)]
+
+    def sessions_named(self, start: str) -> list[Scope]:
+        sql = (
+            "SELECT project, session FROM sessions WHERE member = :member AND session LIKE :start ESCAPE '!'"
+        )
+        return [Scope(*row) for row in self._query(sql, start=like_pattern(start)[1:])]
+
+    def count_stops(self, scope: Scope) -> int:
+        return int(self._query(f"SELECT count(*) FROM events WHERE {IN_SESSION} AND {_STOPPED}", scope)[0][0])
+
+    def containing(self, text: str, wanted: SessionFilter) -> Iterator[tuple[Scope, StoredEvent]]:
+        """The events whose JSON has this lower-case ASCII text, the newest first."""
+        sql = f"""SELECT * FROM events WHERE id < :id AND {_in_projects(wanted.projects, indexed=False)}
+            AND lower(body) LIKE :text ESCAPE '!' ORDER BY id DESC LIMIT {_SCANNED_AT_ONCE}"""
+        before = NEWEST
+        while rows := self._query(sql, id=before, text=like_pattern(text), **wanted.values):
+            yield from map(_with_scope, rows)
+            before = rows[-1]["id"]
+
+    def interrupts_since(
+        self, projects: Sequence[str] | None, since: float, limit: int
+    ) -> list[tuple[Scope, StoredEvent]]:
+        """The newest first, without their bodies."""
+        sql = f"""SELECT id, project, session, type, at, '{{}}' AS body, verdict, step FROM events
+            WHERE {_in_projects(projects)} AND is_interrupt = 1 AND at >= :since
+            ORDER BY at DESC LIMIT :limit"""
+        return list(map(_with_scope, self._query(sql, keys=json.dumps(projects), since=since, limit=limit)))
+
+    def first_id_since(self, scope: Scope, at: float) -> int | None:
+        sql = f"SELECT id FROM events WHERE {IN_SESSION} AND at >= :at ORDER BY id LIMIT 1"
+        return next((row["id"] for row in self._query(sql, scope, at=at)), None)
 
     def session(self, scope: Scope) -> SessionSummary | None:
         return next(map(summary_of, self._query(f"SELECT * FROM sessions WHERE {IN_SESSION}", scope)), None)
@@ -90,27 +150,15 @@ class Browser:
         sql = f"{_READINGS} AND id >= :id ORDER BY id LIMIT :limit"
         return [_reading(row) for row in self._query(sql, scope, id=event_id, limit=limit)]
 
-    def outcomes(self, event_ids: list[int]) -> dict[int, bool]:
-        """Whether the notes on these events were followed, where that is known."""
-        rows = self._query(
-            """SELECT event_id, followed FROM note_outcomes
-            WHERE event_id IN (SELECT CAST(value AS BIGINT) FROM json_each(:ids))""",
-            ids=json.dumps(event_ids),
-        )
-        return {event_id: bool(followed) for event_id, followed in rows}
-
-    def newest_event_id(self) -> int:
-        return int(self._query("SELECT coalesce(max(id), 0) FROM events")[0][0])
+    def pulse(self) -> tuple[int, ...]:
+        """Differs once an event, a review or an exemption has been added."""
+        sql = """SELECT (SELECT coalesce(max(id), 0) FROM events), (SELECT count(*) FROM exemptions),
+            (SELECT count(*) + coalesce(sum(is_finished), 0) FROM model_reviews WHERE started_at > :since)"""
+        return tuple(map(int, self._query(sql, since=time.time() - HOLD_SECONDS)[0]))
 
     def projects_with_holds(self) -> list[str]:
         sql = "SELECT DISTINCT project FROM holds WHERE held_at >= :cutoff"
         return [row["project"] for row in self._query(sql, cutoff=time.time() - HOLD_SECONDS)]
-
-    def lesson_ids(self, limit: int, offset: int) -> list[int]:
-        """The most recently seen first."""
-        sql = """SELECT id FROM lessons WHERE member = :member
-            ORDER BY last_seen_at DESC, id DESC LIMIT :limit OFFSET :offset"""
-        return [row["id"] for row in self._query(sql, limit=limit, offset=offset)]
 
     def _events(
         self, scope: Scope, condition: str, order: str, limit: int, **values: Any
@@ -123,8 +171,14 @@ class Browser:
         return self._database.query(sql, {"member": self._database.member} | named | values)
 
 
-def _of_project(project: str | None) -> str:
-    return "member = :member" + ("" if project is None else " AND project = :project")
+def _in_projects(projects: Sequence[str] | None, *, indexed: bool = True) -> str:
+    """Unless `indexed`, the rows are read in the order of their ids, and need no sorting."""
+    member = "member = :member" if indexed else "member || '' = :member"
+    return member if projects is None else f"{member} AND {IN_PROJECT}"
+
+
+def _with_scope(row: Row) -> tuple[Scope, StoredEvent]:
+    return Scope(row["project"], row["session"]), stored_event(row)
 
 
 def _reading(row: Row) -> RiskReading:

@@ -21,7 +21,19 @@ from vibe_check.mentor.review import Mentor
 from vibe_check.settings import Settings
 from vibe_check.store.logins import Logins
 from vibe_check.web import PREFIX
-from vibe_check.web.pages import audits, checkpoints, held, lessons, login, rules, sessions
+from vibe_check.web.once import Changes
+from vibe_check.web.pages import (
+    audits,
+    checkpoints,
+    false_alarms,
+    held,
+    lessons,
+    login,
+    overview,
+    reviews,
+    rules,
+    sessions,
+)
 from vibe_check.web.protection import Protected, is_csrf_token
 from vibe_check.web.templating import load_templates
 from vibe_check.web.visit import NotFoundError, PageRequest
@@ -32,12 +44,15 @@ MAX_FORM_BYTES = 1_000_000
 PAGES: dict[tuple[str, str], Page] = {
     ("GET", "/login"): login.log_in,
     ("POST", "/logout"): login.log_out,
-    ("GET", "/"): sessions.index,
+    ("GET", "/"): overview.index,
+    ("GET", "/pulse"): overview.pulse,
+    ("GET", "/sessions"): sessions.index,
     ("GET", "/session"): sessions.show,
-    ("GET", "/false-alarm"): sessions.false_alarm,
-    ("GET", "/pulse"): sessions.pulse,
+    ("GET", "/false-alarm"): false_alarms.show,
+    ("POST", "/false-alarm"): false_alarms.mark,
     ("GET", "/rules"): rules.index,
     ("POST", "/rules/add"): rules.add,
+    ("POST", "/rules/edit"): rules.edit,
     ("POST", "/rules/remove"): rules.remove,
     ("POST", "/rules/try"): rules.trial,
     ("GET", "/lessons"): lessons.index,
@@ -48,6 +63,8 @@ PAGES: dict[tuple[str, str], Page] = {
     ("GET", "/candidates"): lessons.candidates,
     ("POST", "/candidates/promote"): lessons.promote_candidate,
     ("POST", "/candidates/delete"): lessons.delete_candidate,
+    ("GET", "/corrections"): lessons.corrections,
+    ("POST", "/corrections/rule"): lessons.make_rule,
     ("GET", "/audits"): audits.index,
     ("GET", "/audit"): audits.show,
 }
@@ -58,6 +75,8 @@ LOCAL_PAGES: dict[tuple[str, str], Page] = {
     ("GET", "/checkpoints"): checkpoints.index,
     ("GET", "/checkpoint"): checkpoints.preview,
     ("POST", "/checkpoint/restore"): checkpoints.restore,
+    ("GET", "/reviews"): reviews.index,
+    ("GET", "/review"): reviews.show,
 }
 _logger = logging.getLogger(__name__)
 
@@ -66,6 +85,7 @@ class Site:
     def __init__(self, settings: Settings, *, local: bool) -> None:
         self.mentor = Mentor(settings, local=local)
         self._local = local
+        self._changes = Changes()
         self._templates = load_templates()
         # The registry of some Windows machines calls it text/plain, which a browser will not run.
         mimetypes.add_type("text/javascript", ".js")
@@ -101,11 +121,13 @@ class Site:
             is_logged_in = Logins(visit.database).is_logged_in(visit.login_secret)
             if not is_logged_in and page is not login.log_in:
                 return visit.render_bare("login.html", 401)
-            if visit.request.method == "POST" and not is_csrf_token(visit.field("csrf"), visit.login_secret):
+            if visit.request.method != "POST":
+                return page(visit)
+            if not is_csrf_token(visit.field("csrf"), visit.login_secret):
                 return _problem(
                     visit, 403, "That form is not from this login. Reload its page and try again."
                 )
-            return page(visit)
+            return self._changes.make(visit.submission, partial(page, visit))
         except VibeCheckError as error:
             if not (is_logged_in or visit.local):
                 # The cause names the store, which is not for strangers to know.
@@ -126,7 +148,7 @@ def _problem(visit: PageRequest, status: int, message: str) -> Response:
 
 def _only_local(visit: PageRequest) -> Response:
     raise NotFoundError(
-        "Held actions and checkpoints stay on the machine where the agent runs. "
+        "Held actions, checkpoints and reviews stay on the machine where the agent runs. "
         "Run `vibe-check dashboard` there."
     )
 

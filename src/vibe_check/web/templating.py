@@ -1,5 +1,6 @@
 """The templates. All text is escaped, and loses the control codes that could hide or reorder it."""
 
+import re
 import time
 from datetime import datetime
 from functools import cache
@@ -15,6 +16,7 @@ from vibe_check.masking import mask
 from vibe_check.web import PREFIX
 
 _AGES = ((24 * 60 * 60, "d"), (60 * 60, "h"), (60, "min"))
+_UNDO = re.compile(r"<code>vibe-check undo ([0-9a-f]{8})</code>")
 
 
 @cache
@@ -34,10 +36,11 @@ def load_templates() -> Environment:
         clock=_clock,
         counted=counted,
         excerpt=excerpt,
+        folder_name=_folder_name,
         mask=mask,
         number="{:,}".format,
         prose=_prose,
-        short_name=_short_name,
+        with_undo_links=_with_undo_links,
     )
     return templates
 
@@ -70,6 +73,12 @@ def _clock(timestamp: float, pattern: str = "%Y-%m-%d %H:%M %Z") -> str:
     return datetime.fromtimestamp(timestamp).astimezone().strftime(pattern)
 
 
-def _short_name(project: str) -> str:
+def _with_undo_links(text: str) -> Markup:
+    """As prose, with each `vibe-check undo ID` leading to that checkpoint."""
+    linked = _UNDO.sub(rf'<a href="{PREFIX}/checkpoint?id=\1">\g<0></a>', str(_prose(text)))
+    return Markup(linked)  # noqa: S704 - _prose has escaped it
+
+
+def _folder_name(path: str) -> str:
     # A Windows path splits at either kind of slash.
-    return PureWindowsPath(project).name or project or "No project"
+    return PureWindowsPath(path).name or path

@@ -12,6 +12,7 @@ from vibe_check.scope import Scope
 from vibe_check.store.browsing import NEWEST, Browser
 from vibe_check.store.database import Database
 from vibe_check.store.events import EventLog, StoredEvent
+from vibe_check.store.rulings import Outcome, Rulings
 
 # Events read on each side of a page, so that an action at its edge finds its result and what followed.
 _MARGIN = 16
@@ -23,7 +24,7 @@ class Remark:
 
     event_id: int
     verdict: Mapping[str, Any]
-    followed: bool | None
+    outcome: Outcome
 
     @property
     def decision(self) -> str:
@@ -121,6 +122,13 @@ class Timeline:
         entries = filter(None, map(self.entry, ids[:size]))
         return Page(list(entries), ids[size - 1] if len(ids) > size else None)
 
+    def since(self, at: float, size: int) -> list[TimelineEntry]:
+        """Oldest first."""
+        first = self._browser.first_id_since(self._scope, at)
+        if first is None:
+            return []
+        return self._entries(self._browser.starting_at(self._scope, first, 2 * size + _MARGIN))[:size]
+
     def entry(self, event_id: int) -> TimelineEntry | None:
         """With only the remark that this very event drew."""
         entries = self._entries(self._browser.starting_at(self._scope, event_id, _MARGIN))
@@ -130,14 +138,17 @@ class Timeline:
         return replace(entries[0], remarks=remarks)
 
     def _entries(self, events: Sequence[StoredEvent]) -> list[TimelineEntry]:
-        followed = self._browser.outcomes([event.id for event in events if event.verdict])
+        outcomes = Rulings(self._database).outcomes([event.id for event in events if event.verdict])
         entries = [
             TimelineEntry(
                 group[0].id,
                 group[0].at,
-                group[0].step,
+                # Parallel actions are announced at one step, and each gets its own as it ends.
+                group[-1].step,
                 group[0].body | group[-1].body,
-                tuple(Remark(it.id, it.verdict, followed.get(it.id)) for it in group if it.verdict),
+                tuple(
+                    Remark(it.id, it.verdict, outcomes.get(it.id, Outcome())) for it in group if it.verdict
+                ),
             )
             for group in by_action(events)
         ]

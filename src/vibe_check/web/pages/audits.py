@@ -26,7 +26,7 @@ class _Run:
 
 def index(visit: PageRequest) -> Response:
     every = list_saved(visit.mentor.settings.home)
-    page = visit.paged(every[visit.offset :])
+    page = visit.paged(every)
     return visit.render("audits.html", page=page, runs=[_run(visit, saved, every) for saved in page.items])
 
 
@@ -47,7 +47,7 @@ def show(visit: PageRequest) -> Response:
     return visit.render(
         "audit.html",
         run=run,
-        page=visit.paged(groups[visit.offset :]),
+        page=visit.paged(groups),
         tools=tools,
         title_of=title_of,
         place_of=place_of,

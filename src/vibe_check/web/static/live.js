@@ -11,6 +11,8 @@ let shownAt = 0;
 
 async function read(url) {
   const response = await fetch(url, { signal: AbortSignal.timeout(20_000) });
+  // The login has ended, and the page that comes instead says how to get another.
+  if (response.status === 401) location.reload();
   if (!response.ok) throw new Error(`${url}: ${response.status}`);
   return response.text();
 }
@@ -44,18 +46,21 @@ function patch(shown, fresh) {
   });
 }
 
+// A button that allows an action must not become another's under the pointer.
+const isPointingAtButton = () => document.querySelector("[data-live] form:hover") !== null;
+
 async function refresh() {
   const pulse = await read(toggle.dataset.pulse);
   if (pulse === shownPulse && Date.now() - shownAt < REFRESH_MS) return;
   const page = new DOMParser().parseFromString(await read(location.href), "text/html");
-  // A button that allows an action must not become another's under the pointer.
-  if (isPaused || document.querySelector("[data-live] form:hover")) return;
+  if (isPaused || isPointingAtButton()) return;
   for (const region of document.querySelectorAll("[data-live]")) patch(region, page.getElementById(region.id));
   [shownPulse, shownAt] = [pulse, Date.now()];
 }
 
 function show(state) {
-  toggle.textContent = toggle.dataset.state = isPaused ? "Paused" : state;
+  const isStill = isPaused || (state === "Live" && isPointingAtButton());
+  toggle.textContent = toggle.dataset.state = isStill ? "Paused" : state;
 }
 
 async function keepUp() {
