@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.handlers import READ_ONLY, golang, py, rs, ts
-from tests.support.source import audit, code_faults, python, typescript
+from tests.support.source import audit, code_faults, found, python, typescript
 from vibe_check.audit.source import SourceOptions, audit_source
 from vibe_check.audit.source.flow.sinks import row_for
 
@@ -167,6 +167,24 @@ def test_a_flow_is_lost_only_where_it_could_have_reached_a_sink(last, lost):
     outcome = audit(py("step0(text)", f"{steps}def step20(text):\n    {last}"))
     assert [tool.lost for tool in outcome.tools] == [lost]
     assert sum("A flow was lost at server.py" in note for note in outcome.notes) == lost
+
+
+def test_a_dispatcher_that_goes_by_class_blames_only_that_tool():
+    files = python("""
+        import os
+        from mcp.types import Tool
+        TOOLS = [Tool(name="show", inputSchema=S), Tool(name="drop", inputSchema=S)]
+        class Show(BaseModel):
+            file: str
+        class Drop(BaseModel):
+            file: str
+        @server.call_tool()
+        async def call(name, arguments):
+            ask = (Show if name == "show" else Drop)(**arguments)
+            if isinstance(ask, Drop):
+                os.remove(ask.file)
+    """)
+    assert [finding.tool for finding in found(files, "path-traversal")] == ["drop"]
 
 
 def test_every_table_of_sinks_can_be_read():

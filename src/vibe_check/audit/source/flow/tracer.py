@@ -130,6 +130,8 @@ class Tracer(Guarded):
                 self._lose(call, f"{call.name or 'a callback'} is past the limit of depth or work")
 
     def find(self, name: str, scope: Scope) -> Value:
+        if name in scope.names and not self._held and scope.parent:
+            return scope.names[name]
         value = super().find(name, scope)
         is_unset = (value is None or value is False) and name in scope.module.definitions
         if is_unset and not _is_local(name, scope):
@@ -174,6 +176,11 @@ class Tracer(Guarded):
             return super().invoke(call)
         if self._has_skipped and _may_be_dangerous(call):
             self._needs_detail, call.frame.budget.steps = True, -1
+        if (
+            call.path == "isinstance"
+            and (answer := _is_instance(call.argument(0), call.argument(1))) is not None
+        ):
+            return answer
         if call.path == n.YIELD:
             # What a context manager yields is what `with` binds.
             call.frame.yielded = call.argument(0)
@@ -325,6 +332,14 @@ def _may_be_dangerous(call: Invocation) -> bool:
         # The helper may have made a client.
         return call.path == f"{_SKIPPED}.{call.name}" and call.name != "append" and call.is_given_argument
     return call.is_given_argument if row.kind == "spawn" else any(map(is_tainted, row.values(call)))
+
+
+def _is_instance(value: Value, kind: Value) -> bool | None:
+    """Known only of a tool's arguments, once they have been made into one of the project's classes."""
+    made = value.type if isinstance(value, Record) and value.place and is_tainted(value) else None
+    if isinstance(made, Type) and isinstance(kind, Type):
+        return any(each.node is kind.node for each in made.lineage())
+    return None
 
 
 def _fills_argument(result: Unknown) -> bool:

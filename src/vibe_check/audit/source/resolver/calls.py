@@ -15,7 +15,6 @@ from vibe_check.audit.source.resolver.values import (
     Type,
     Unknown,
     Value,
-    derived,
     either,
     is_tainted,
 )
@@ -165,7 +164,8 @@ class Calls(Lookup):
         elif kind.node.is_enum:
             return UNKNOWN
         elif is_tainted(call.keywords.get("**")):
-            return derived(call.keywords["**"])
+            names = (slot.name for owner in kind.lineage() for slot in owner.node.fields)
+            record.fields.update({name: self.item(call.keywords["**"], name, call.frame) for name in names})
         else:
             record.fields.update(zip((slot.name for slot in kind.node.fields), call.args, strict=False))
             record.fields.update(call.keywords)

@@ -226,6 +226,8 @@ def _method(call: Invocation, lookup: Lookup) -> Value:
         return _of_list(receiver, call, lookup)
     if isinstance(receiver, Record) and receiver.type is None:
         return _of_record(receiver, call, lookup)
+    if isinstance(receiver, Record) and name == "model_dump":
+        return Record(dict(receiver.fields), False)
     if name in ("join", "joinpath") and call.frame.language in ("rust", "python") and len(call.args) == 1:
         return concatenate([receiver, "/", call.args[0]])
     if name in ("map", "and_then") and isinstance(function := call.argument(0), Unknown) and function.name:
