@@ -106,6 +106,7 @@ FAULTS = {
         ),
     ],
     "path-traversal": [
+        py('open(os.path.join(text, "package.json"), "w")'),
         golang("var args Args\nrequest.BindArguments(&args)\nos.ReadFile(args.Text)"),
         py('api.get(f"/cards/{text}")', CLIENT),
         py('shutil.copy("template", text)', "import shutil"),
@@ -126,6 +127,7 @@ FAULTS = {
     ],
 }
 HEALTHY = [
+    py('open(os.path.join(text, "package.json"))'),
     py("keep(count)", 'def keep(key):\n    open(f"state/{key}.json", "w")', READ_ONLY),
     py(
         'words = ["git"] + where(text) + ["log"] if count else ["git"] + where(text) + ["show"]\n'

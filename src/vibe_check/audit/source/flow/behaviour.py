@@ -29,6 +29,8 @@ class Reach:
     remark: str = ""
     is_first_word_checked: bool = False
     """Of a whole query: how it starts was checked, and no more."""
+    is_folder: bool = False
+    """Of a path that is only read: the argument gives the folder, and the server names the file in it."""
 
 
 @dataclass(frozen=True, slots=True)

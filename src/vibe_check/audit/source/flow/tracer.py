@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from vibe_check.audit.source.flow.behaviour import Act, Behaviour, Reach, writes_to_stdout
 from vibe_check.audit.source.flow.checks.model import EVERY, Check, clears_query
-from vibe_check.audit.source.flow.guards import Guarded, InForce
+from vibe_check.audit.source.flow.guards import InForce
 from vibe_check.audit.source.flow.helpers import Helpers
+from vibe_check.audit.source.flow.idioms import Idioms
 from vibe_check.audit.source.flow.results import either_result
 from vibe_check.audit.source.flow.sinks import Sink, commands, row_for, sinks_of
 from vibe_check.audit.source.flow.swallowing import attempts_in, swallowed
@@ -22,7 +23,6 @@ from vibe_check.audit.source.resolver.values import (
     Origin,
     Place,
     Record,
-    Scope,
     Text,
     Type,
     Unknown,
@@ -35,13 +35,8 @@ from vibe_check.audit.source.resolver.values import (
 )
 from vibe_check.audit.source.syntax import nodes as n
 
-_FILLS_ARGUMENT = frozenset({"BindArguments", "Unmarshal", "Decode"})
 _RUNS_ELSEWHERE = frozenset({"to_thread", "run_in_executor", "run_sync", "submit"})
 _SKIPPED = "<skipped>"
-_COMMAND = "Command.new()"
-_COMMAND_SETTINGS = frozenset(
-    {"arg", "args", "stdin", "stdout", "stderr", "env", "current_dir", "kill_on_drop"}
-)
 _TEMPORARY = re.compile(rb"(?i:tmp)|[tT]emp(?![a-z])|temp(?:file|dir|orary)")
 _SHORT_FUNCTION_BYTES = 500
 _STEPS_PER_TOOL = 1_500
@@ -56,15 +51,15 @@ class _Result(NamedTuple):
     told: list[Check]
 
 
-class Tracer(Guarded):
+class Tracer(Idioms):
     """One for each tool. It is also the mark on that tool's arguments."""
 
     max_depth = 14
 
     def __init__(self, helpers: Helpers, home: Place, fields: Mapping[str, bool]) -> None:
         """`home` is where the tool is defined. `fields` is what `nested_fields` gives."""
-        super().__init__(helpers.loader)
-        self._helpers, self._home, self._fields = helpers, home, fields
+        super().__init__(helpers)
+        self._home, self._fields = home, fields
         self.behaviour = Behaviour()
         self._variables: dict[int, tuple[Value, str, Place]] = {}
         self._results: dict[Hashable, _Result] = {}
@@ -119,30 +114,12 @@ class Tracer(Guarded):
             self.in_force, self.evaluated[start:] = result.in_force, result.told
         return result.value
 
-    def either_result(self, first: Value, second: Value) -> Value:
-        return either_result(first, second)
-
     def on_limit(self, call: Invocation) -> None:
         callee = call.callee
         if call.is_given_argument and isinstance(callee, Closure):
             self.trust(call)
             if self._helpers.may_reach_sink(callee):
                 self._lose(call, f"{call.name or 'a callback'} is past the limit of depth or work")
-
-    def find(self, name: str, scope: Scope) -> Value:
-        if name in scope.names and not self._held and scope.parent:
-            return scope.names[name]
-        value = super().find(name, scope)
-        is_unset = (value is None or value is False) and name in scope.module.definitions
-        if is_unset and not _is_local(name, scope):
-            return self._helpers.set_later(name, None if value is None else False, scope.module)
-        return value
-
-    def member(self, base: Value, name: str, frame: Frame, *, is_called: bool = False) -> Value:
-        value = super().member(base, name, frame, is_called=is_called)
-        if (value is None or value is False) and isinstance(base, Record) and isinstance(base.type, Type):
-            return self._helpers.set_later(name, None if value is None else False, base.type.scope.module)
-        return value
 
     def narrowed(self, origin: Origin, name: str) -> Origin | None:
         path = f"{origin.parameter}.{name}"
@@ -176,32 +153,12 @@ class Tracer(Guarded):
             return super().invoke(call)
         if self._has_skipped and _may_be_dangerous(call):
             self._needs_detail, call.frame.budget.steps = True, -1
-        if (
-            call.path == "isinstance"
-            and (answer := _is_instance(call.argument(0), call.argument(1))) is not None
-        ):
-            return answer
-        if call.path == n.YIELD:
-            # What a context manager yields is what `with` binds.
-            call.frame.yielded = call.argument(0)
         if methods := self._namesakes(call):
             return reduce(either_result, [self.invoke(replace(call, callee=each)) for each in methods])
         self._watch(call)
         result = super().invoke(call)
         if isinstance(result, Unknown) and result.args is call.args:
             self._run_callbacks(call)
-        return result
-
-    def call(self, node: n.Call, frame: Frame, is_statement: bool = False) -> Value:
-        if is_statement and self._helpers.only_raises(node.callee, frame):
-            # As with `raise`, how the message is put together does not matter.
-            return self.abandon(n.Raise(), frame)
-        result = super().call(node, frame, is_statement)
-        if isinstance(result, Unknown) and result.args and node.args and _fills_argument(result):
-            source = derived(result, result.args[0])
-            self.bind(node.args[-1], source, frame)
-        elif frame.language == "rust" and isinstance(result, Unknown) and _COMMAND in result.path:
-            return self._built(node, result, frame, is_statement)
         return result
 
     def _can_skip(self, helper: Closure, call: Invocation) -> bool:
@@ -215,17 +172,6 @@ class Tracer(Guarded):
             and not any(isinstance(value, Closure | List) for value in call.args)
             and not self._helpers.may_reach_sink(helper)
         )
-
-    def _built(self, node: n.Node, command: Unknown, frame: Frame, is_statement: bool) -> Unknown:
-        """Rust's commands are changed in place, and each method returns the command."""
-        if command.name not in _COMMAND_SETTINGS:
-            return command
-        command = replace(command, path=command.path.partition(_COMMAND)[0] + _COMMAND)
-        while isinstance(node, n.Call) and isinstance(node.callee, n.Member):
-            node = node.callee.base
-        if is_statement and isinstance(node, n.Name) and node.name in frame.scope.names:
-            self.bind(node, command, frame)
-        return command
 
     def _namesakes(self, call: Invocation) -> list[Closure]:
         """The methods that an argument may be handed to, where the object's type is not known."""
@@ -300,8 +246,9 @@ class Tracer(Guarded):
             return
         flaws = sorted(check.flaw for check in checks if check.flaw and sink.kind == "path")
         remark, route = flaws[0] if flaws else sink.remark, self._route(call, sink)
+        is_folder = sink.kind == "path" and not sink.changes and _is_folder_of(part, sink.value)
         self.behaviour.reaches.append(
-            Reach(sink.kind, parameter, route, is_whole, remark, "first-word" in fits)
+            Reach(sink.kind, parameter, route, is_whole, remark, "first-word" in fits, is_folder)
         )
 
     def _route(self, call: Invocation, sink: Sink) -> tuple[tuple[str, Place], ...]:
@@ -334,20 +281,8 @@ def _may_be_dangerous(call: Invocation) -> bool:
     return call.is_given_argument if row.kind == "spawn" else any(map(is_tainted, row.values(call)))
 
 
-def _is_instance(value: Value, kind: Value) -> bool | None:
-    """Known only of a tool's arguments, once they have been made into one of the project's classes."""
-    made = value.type if isinstance(value, Record) and value.place and is_tainted(value) else None
-    if isinstance(made, Type) and isinstance(kind, Type):
-        return any(each.node is kind.node for each in made.lineage())
-    return None
-
-
-def _fills_argument(result: Unknown) -> bool:
-    return result.name in _FILLS_ARGUMENT or (result.name == "Parse" and "/zog." in result.path)
-
-
-def _is_local(name: str, scope: Scope) -> bool:
-    return scope.parent is not None and (name in scope.names or _is_local(name, scope.parent))
+def _is_folder_of(part: Unknown, path: Value) -> bool:
+    return isinstance(path, Text) and path.parts[0] is part and outline(path).startswith("…/")
 
 
 def _last_line(kind: Type) -> int:

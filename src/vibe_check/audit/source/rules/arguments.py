@@ -51,6 +51,8 @@ def faults(tool: ToolRecord, reaches: Sequence[Reach]) -> Iterator[Fault]:
         rule, place = _RULE_BY_SINK[reach.kind], reach.route[-1][1]
         if reach.kind == "sql" and reach.is_whole:
             yield from _of_whole_query(tool, reach, place)
+        elif reach.is_folder:
+            yield Fault(rule, f"{_route(reach)}; it chooses only the folder", place, {"severity": "info"})
         elif reach.kind == "route":
             yield Fault(rule, _route(reach), place, {"repair": _ROUTE_REPAIR})
         elif reach.kind != "option" or not _MEANT_AS_OPTIONS.search(reach.parameter or ""):
@@ -92,8 +94,8 @@ def _letters(name: str) -> str:
     return re.sub("[-_]", "", name).lower()
 
 
-def _plainest_first(reach: Reach) -> tuple[bool, bool, int]:
-    return reach.kind == "route", reach.is_whole, len(reach.route)
+def _plainest_first(reach: Reach) -> tuple[int, ...]:
+    return reach.is_folder, reach.kind == "route", reach.is_whole, len(reach.route)
 
 
 def _route(reach: Reach) -> str:
