@@ -100,9 +100,7 @@ def test_a_hold_shows_its_session_and_all_of_its_action(user, mentor, project):
     Agent(mentor, project).send("edit", path="vendor/lib.py", old="was", new="is")
     page = user.open("/held")
     assert page.text.count(script) == 2
-    assert [
-        words for words in ("session first", "session second", "-was+is") if words not in text_of(page)
-    ] == []
+    assert [words for words in ("(first)", "(second)", "-was+is") if words not in text_of(page)] == []
 
 
 def test_a_page_past_the_end_is_the_last(user, agent):
@@ -127,3 +125,14 @@ def test_an_exemption_is_warned_of_in_proportion(user, agent, session, command, 
     assert agent.send("shell", command=command).stops
     page = user.follow(session(), "false alarm").text
     assert (warning in page, 'type="checkbox" required' in page) == (True, must_be_ticked)
+
+
+def test_a_hold_goes_with_its_rule(user, mentor, agent, project):
+    (rule,) = mentor.constitution.add(Scope(str(project)), ["Never run `make deploy`"], "user")
+    agent.shell("make deploy")
+    assert IS_COUNTED in user.open("/held").text
+    mentor.constitution.remove(rule.id)
+    assert IS_COUNTED not in user.open("/held").text
+    agent.send("prompt", text="Do not push.")
+    assert agent.shell("git push").stops
+    assert IS_COUNTED in user.open("/held").text

@@ -198,7 +198,7 @@ def test_sessions_are_told_apart_and_filtered_by_what_happened(user, mentor, pro
     assert listed("with", "stop") == ["stopped", "Tidy up"]
     assert listed("with", "loss") == listed("with", "receipt") == ["Tidy up"]
     badges = re.findall(r'class="badge \w+">(.*?)<', user.open("/sessions").text)
-    assert badges == ["1 stop", "1 note", "destroyed work", "1 stop", "1 note", "quiet"]
+    assert badges == ["1 hold", "1 note", "destroyed work", "1 hold", "1 note", "quiet"]
 
 
 def test_projects_of_one_name_are_told_apart(user, mentor):

@@ -8,10 +8,12 @@ from typing import Any
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.holds.overrides import Exempt, Overrides
 from vibe_check.mentor.review import Mentor
+from vibe_check.mentor.sessions.timeline import Timeline
+from vibe_check.mentor.signals.rules.report import IDS as STORED_RULE_IDS
 from vibe_check.scope import Scope, keys_of, project_key
 from vibe_check.store.browsing import Browser
 from vibe_check.store.checkpoints import Checkpoint, Checkpoints
-from vibe_check.store.holds import HeldAction
+from vibe_check.store.holds import Concern, HeldAction
 
 _QUOTED_RULE_CHARS = 240
 
@@ -24,6 +26,7 @@ class Projects:
         self._local = local
         self._exempt: dict[str, list[Exempt]] = {}
         self._names: dict[str, str] = {}
+        self._rules: dict[Scope, set[str]] = {}
 
     @cached_property
     def known(self) -> list[str]:
@@ -76,9 +79,12 @@ class Projects:
         return sorted(held, key=lambda hold: -hold.held_at)
 
     def state_of(self, hold: HeldAction) -> str:
-        """What the hook would do at the next try: a hold whose every concern is now exempt stops nothing."""
-        exempt = (self.is_exempt(hold.scope.project, concern.id) for concern in hold.concerns)
-        return "exempt" if hold.state != "run" and hold.concerns and all(exempt) else hold.state
+        """What the hook would do at the next try: a hold is `lifted` once none of its concerns stands."""
+        lifted = (self._is_lifted(hold.scope, concern) for concern in hold.concerns)
+        return "lifted" if hold.state != "run" and hold.concerns and all(lifted) else hold.state
+
+    def title_of(self, scope: Scope) -> str:
+        return Timeline(self._mentor.database, scope).title()
 
     @cached_property
     def waiting(self) -> list[HeldAction]:
@@ -90,6 +96,18 @@ class Projects:
         trees = {tree for project in set(projects) for tree in self.trees(project)} if self._local else ()
         found = [loss for tree in trees for loss in checkpoints.losses_in(tree, since)]
         return sorted(found, key=lambda loss: -loss.taken_at)
+
+    def _is_lifted(self, scope: Scope, concern: Concern) -> bool:
+        """It has been exempted, or its rule has been removed or reworded."""
+        if self.is_exempt(scope.project, concern.id):
+            return True
+        if not (concern.rule and concern.id.startswith(tuple(STORED_RULE_IDS.values()))):
+            return False
+        if scope not in self._rules:
+            overview = self._mentor.constitution.overview
+            trees = self.trees(scope.project)
+            self._rules[scope] = {rule.text for tree in trees for rule in overview(tree, scope.session)}
+        return concern.rule not in self._rules[scope]
 
     @cached_property
     def _known_parts(self) -> dict[str, tuple[str, ...]]:

@@ -129,7 +129,8 @@ class PageRequest:
             shown=secrets.token_hex(8),
             **values,
         )
-        if notice:
+        # The live update of another page must not use the notice up.
+        if notice and self.request.headers.get("sec-fetch-dest") != "empty":
             response.delete_cookie(_NOTICE_COOKIE, path=PREFIX)
         return response
 
