@@ -13,6 +13,7 @@ from vibe_check.audit.source.flow.helpers import Helpers
 from vibe_check.audit.source.flow.idioms import Idioms
 from vibe_check.audit.source.flow.results import either_result
 from vibe_check.audit.source.flow.sinks import Sink, commands, row_for, sinks_of
+from vibe_check.audit.source.flow.skimming import Skimming
 from vibe_check.audit.source.flow.swallowing import attempts_in, swallowed
 from vibe_check.audit.source.resolver.frames import Budget, Exit, Frame, Invocation
 from vibe_check.audit.source.resolver.values import (
@@ -27,7 +28,6 @@ from vibe_check.audit.source.resolver.values import (
     Type,
     Unknown,
     Value,
-    derived,
     is_tainted,
     marked_parts,
     origins,
@@ -36,7 +36,6 @@ from vibe_check.audit.source.resolver.values import (
 from vibe_check.audit.source.syntax import nodes as n
 
 _RUNS_ELSEWHERE = frozenset({"to_thread", "run_in_executor", "run_sync", "submit"})
-_SKIPPED = "<skipped>"
 _TEMPORARY = re.compile(rb"(?i:tmp)|[tT]emp(?![a-z])|temp(?:file|dir|orary)")
 _SHORT_FUNCTION_BYTES = 500
 _STEPS_PER_TOOL = 1_500
@@ -66,23 +65,20 @@ class Tracer(Idioms):
         self._incidental: set[int] = set()
         self._own_depth = 1
         self._catching = 0
-        self._is_skimming = self._has_skipped = self._needs_detail = False
+        self._skimming = Skimming()
 
     def trace(
         self, handler: Closure, args: list[Value], keywords: dict[str, Value], own_depth: int = 1
     ) -> None:
         """Functions down to `own_depth` count as the tool's own body."""
         self._own_depth, earlier = own_depth, self.behaviour
-        # Most arguments reach no sink, so what helpers make of them is worked out only if one does.
-        for is_skimming in (True, False):
-            self._is_skimming = is_skimming
+        self._skimming = Skimming()
+        while self._skimming.is_stale:
+            self._skimming.start()
             self.behaviour, self.in_force, self._results = earlier.copy(), InForce(), {}
-            self._has_skipped = self._needs_detail = False
             frame = Frame(handler.scope, Budget(_STEPS_PER_TOOL))
             self.enter(handler, Invocation(handler, args, keywords, frame))
             self.behaviour.exits += frame.callee_exits
-            if not self._needs_detail:
-                return
 
     def should_enter(self, closure: Closure, call: Invocation) -> bool:
         if call.frame.depth < self._own_depth + _MAX_UNMARKED_DEPTH - 1 or closure.scope.parent:
@@ -147,12 +143,12 @@ class Tracer(Idioms):
 
     def invoke(self, call: Invocation) -> Value:
         if isinstance(call.callee, Closure) and self._can_skip(call.callee, call):
-            self._has_skipped = True
-            return Unknown(_SKIPPED, origin=derived(*call.args, *call.keywords.values()).origin)
+            return self._skimming.skip(call)
         if not isinstance(call.callee, Unknown):
             return super().invoke(call)
-        if self._has_skipped and _may_be_dangerous(call):
-            self._needs_detail, call.frame.budget.steps = True, -1
+        self._skimming.see(call)
+        if self._skimming.is_stale:
+            call.frame.budget.steps = -1
         if methods := self._namesakes(call):
             return reduce(either_result, [self.invoke(replace(call, callee=each)) for each in methods])
         self._watch(call)
@@ -164,11 +160,10 @@ class Tracer(Idioms):
     def _can_skip(self, helper: Closure, call: Invocation) -> bool:
         """True for a helper that can only check an argument, or make something of it."""
         return (
-            self._is_skimming
-            and call.frame.depth > self._own_depth
+            call.frame.depth > self._own_depth
             and not _is_short(helper)
             and helper.scope.parent is None
-            and call.is_given_argument
+            and self._skimming.may_skip(call)
             and not any(isinstance(value, Closure | List) for value in call.args)
             and not self._helpers.may_reach_sink(helper)
         )
@@ -271,14 +266,6 @@ class Tracer(Idioms):
 def _label(call: Invocation) -> str:
     is_plain = "(" not in call.path and not call.path.startswith("?")
     return f"{call.path if is_plain else call.name}()"
-
-
-def _may_be_dangerous(call: Invocation) -> bool:
-    row = row_for(call.frame.language, call.path)
-    if row is None:
-        # The helper may have made a client.
-        return call.path == f"{_SKIPPED}.{call.name}" and call.name != "append" and call.is_given_argument
-    return call.is_given_argument if row.kind == "spawn" else any(map(is_tainted, row.values(call)))
 
 
 def _is_folder_of(part: Unknown, path: Value) -> bool:
