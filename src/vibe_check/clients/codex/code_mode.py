@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-import tree_sitter_javascript
 from tree_sitter import Language, Node
 
 from vibe_check.mentor.effects.parsing import parse_tree
@@ -22,6 +21,8 @@ _CODE_POINT = re.compile(r"\\[ux]\{?([0-9a-fA-F]+)\}?")
 
 def script_calls(script: str) -> list[tuple[str, Any]]:
     """Each `tools.NAME(ARGUMENT)`, in the order written."""
+    import tree_sitter_javascript
+
     root = parse_tree(Language(tree_sitter_javascript.language()), script.encode("utf-8", "replace"))
     return list(_calls(root, {})) if root else [("exec", COMPUTED)]
 

@@ -12,7 +12,6 @@ from typing import Any, Literal, TypeVar
 
 from vibe_check.atomic_files import PRIVATE_FILE, write_atomically
 from vibe_check.clients.config.json_document import JsonDocument, KeyPath
-from vibe_check.clients.config.toml_document import TomlDocument
 from vibe_check.errors import InputError, VibeCheckError
 from vibe_check.masking import mask
 
@@ -22,6 +21,9 @@ Container = TypeVar("Container", dict[str, Any], list[Any])
 
 class ConfigFile:
     def __init__(self, path: Path, syntax: Syntax = "JSON") -> None:
+        # Slow to import, and a hook with no resident loads this module.
+        from vibe_check.clients.config.toml_document import TomlDocument
+
         self.path = path
         self._syntax = syntax
         self._original = self._read()

@@ -7,10 +7,8 @@ import signal
 import subprocess
 import tempfile
 import threading
-import urllib.request
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from http.client import HTTPException
 from typing import IO, Any
 
 from vibe_check import __version__
@@ -77,6 +75,10 @@ def ask_server(command: Sequence[str], requests: Sequence[tuple[str, Fields]], s
 
 
 def try_http_server(url: str, headers: Mapping[str, str], seconds: float) -> str | None:
+    # Slow to import, and a hook with no resident loads this module.
+    import urllib.request
+    from http.client import HTTPException
+
     headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream", **headers}
     request = urllib.request.Request(url, _message(**_LIST_TOOLS), headers)  # noqa: S310 - always loopback
     try:
