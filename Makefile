@@ -6,7 +6,7 @@ POWERSHELL_VERSION := 7.6.6
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: setup demo lint test test-all test-real downloads constraints
+.PHONY: setup demo docs lint test test-all test-real downloads constraints
 
 setup: $(INSTALLED)
 
@@ -18,6 +18,9 @@ $(INSTALLED): pyproject.toml constraints.txt
 
 demo: setup
 	@$(BIN)/python examples/demo.py
+
+docs: setup
+	$(BIN)/python -m docs.generate
 
 lint: setup
 	$(BIN)/ruff check .

@@ -39,7 +39,7 @@ def run() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        _build(sys.argv[1] if len(sys.argv) > 1 else "")()
+        build_app(sys.argv[1] if len(sys.argv) > 1 else "")()
     except VibeCheckError as error:
         _fail(error)
     except UnicodeEncodeError as error:
@@ -55,7 +55,7 @@ def _fail(error: VibeCheckError) -> NoReturn:
     sys.exit(2 if isinstance(error, InputError) else 1)
 
 
-def _build(requested: str) -> typer.Typer:
+def build_app(requested: str) -> typer.Typer:
     app = typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,

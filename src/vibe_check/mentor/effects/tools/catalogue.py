@@ -34,7 +34,7 @@ class Danger:
 
 @dataclass(frozen=True, slots=True)
 class Tool:
-    """One section of a table. docs/tool-knowledge.md explains each key."""
+    """One section of a table. CONTRIBUTING.md explains each key."""
 
     programs: tuple[str, ...]
     valued: frozenset[str]

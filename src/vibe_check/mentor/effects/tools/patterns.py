@@ -1,4 +1,4 @@
-"""The patterns that the tables are written in. docs/tool-knowledge.md has the notation."""
+"""The patterns that the tables are written in. CONTRIBUTING.md has the notation."""
 
 import re
 from collections.abc import Sequence
