@@ -135,7 +135,7 @@ def _audit_rules(_: str) -> str:
         sections.append(f"## {heading}")
         for severity in SEVERITIES:
             items = [
-                f"- `{rule.id}`{' (security)' * (rule.category == 'security')}: {rule.title}"
+                f"- `{rule.id}`{' (security)' * (rule.category == 'security')}: {rule.title}. {rule.repair}"
                 for rule in sorted(section, key=lambda rule: rule.id)
                 if rule.severity == severity
             ]
