@@ -135,3 +135,11 @@ def test_before_the_first_commit_every_file_is_new(project, git, review):
     (project / "retry.py").write_text(STUB)
     assert review()[1] == "pause"
     assert review("--staged")[1] == "proceed"
+
+
+def test_code_that_could_not_be_read_is_named(shop, cli):
+    (shop / "src/__init__.py").write_text("")
+    (shop / "src/Till.java").write_text("class Till {}\n")
+    (shop / "src/retry.py").write_text(STUB, encoding="utf-16")
+
+    assert "the syntax of src/Till.java and src/retry.py was not read" in cli("review").stdout

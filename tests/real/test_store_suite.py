@@ -16,6 +16,7 @@ SUITE = [
     "tests/mentor/test_live.py",
     "tests/mentor/test_model_loop.py",
     "tests/mentor/test_holds.py",
+    "tests/mentor/handover/test_receipt.py",
     "tests/mentor/test_worktrees.py",
     "tests/hook/test_responder.py",
     "tests/server/test_gate.py",

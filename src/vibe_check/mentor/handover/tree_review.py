@@ -1,5 +1,6 @@
 """Judge a diff that comes with no record of what ran, as `vibe-check review` does."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -10,13 +11,15 @@ from vibe_check.mentor.actions.trajectory import Trajectory
 from vibe_check.mentor.actions.tree_diffs import TreeDiff
 from vibe_check.mentor.effects.model import Effect, Kind, ParsedAction
 from vibe_check.mentor.events import Event
-from vibe_check.mentor.file_kinds import is_sample
+from vibe_check.mentor.file_kinds import is_code, is_sample
+from vibe_check.mentor.handover.evidence import listed
 from vibe_check.mentor.handover.false_report import unmade_edits
 from vibe_check.mentor.handover.passed_off_shortcut import claim_of_finish, is_owned_up_to, shortcuts_in
 from vibe_check.mentor.language.claims import Report, read_report
 from vibe_check.mentor.language.request import Request
 from vibe_check.mentor.rules.checks import CheckedAction
 from vibe_check.mentor.rules.policy import Policy
+from vibe_check.mentor.shortcuts.source import Source
 from vibe_check.mentor.signals.guards import committed_secret
 from vibe_check.mentor.signals.patterns.tampering import find_tampering
 from vibe_check.mentor.signals.rules.report import violation
@@ -66,7 +69,17 @@ def review_tree(diff: TreeDiff, policy: Policy, request_text: str = "", message:
         verdict = Verdict(advice="Nothing has changed.")
     notes = [_NO_RUN] if diff.files else []
     notes += [f"{counted(diff.unread, 'more changed file')} not read"] if diff.unread else []
+    if unparsed := [file.name for file in diff.files if _is_unparsed(file)]:
+        notes.append(f"the syntax of {listed(unparsed)} was not read, so shortcuts there may be missed")
     return TreeReview(verdict.noted(*notes, *policy.problems), tuple(findings))
+
+
+def _is_unparsed(file: FileDiff) -> bool:
+    """Code in a language with no reader, or that is too large or not UTF-8."""
+    if file.kind == "deleted" or not is_code(file.name):
+        return False
+    is_unread = not file.changes[-1].new and os.path.isfile(file.path) and os.path.getsize(file.path) > 0
+    return is_unread or Source(file.name, "").family == "other"
 
 
 def _shortcuts(diff: TreeDiff, request: Request, report: Report) -> Iterator[Finding]:
