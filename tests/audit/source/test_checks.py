@@ -33,6 +33,7 @@ def go_read(check, helpers=""):
 
 WRONG = {
     "shell-injection": [
+        shell('db.execute("SELECT 1 FROM hosts WHERE name = ?", [text])\nassert not db.fetchone()'),
         shell('kind = "word" if text.isalnum() else "other"'),
         shell("is_plain(text)", "def is_plain(text):\n    return text.isalnum()"),
         shell("validate(text)", "def validate(text):\n    if not text: raise ValueError"),
@@ -82,6 +83,7 @@ WRONG = {
     ],
 }
 RIGHT = [
+    shell('db.execute("SELECT 1 FROM hosts WHERE name = ?", [text])\nassert db.fetchone()'),
     read("if text:\n    text = os.path.basename(text)"),
     shell(f"if not text.isalnum(){REFUSE}"),
     shell("assert text.isalnum()"),

@@ -127,6 +127,10 @@ FAULTS = {
     ],
 }
 HEALTHY = [
+    ts(
+        "go();",
+        'const docs = { apiKey: "' + "7f3a9c1e5b08d264" + "e1a7c3950bd8f426" + '", indexName: "docs" };',
+    ),
     py('open(os.path.join(text, "package.json"))'),
     py("keep(count)", 'def keep(key):\n    open(f"state/{key}.json", "w")', READ_ONLY),
     py(

@@ -135,6 +135,16 @@ class Guarded(Interpreter):
         self.bind(node.target, value, frame, node.line)
         return value
 
+    def call(self, node: n.Call, frame: Frame, is_statement: bool = False) -> Value:
+        start = len(self.evaluated)
+        result = super().call(node, frame, is_statement)
+        if is_statement and len(self.evaluated) > start and isinstance(node.callee, n.Member):
+            # The object keeps the outcome, as a cursor does its rows.
+            self._hold(
+                node.callee.base, self.evaluated[start:] if node.callee.name == "execute" else (), frame
+            )
+        return result
+
     def choose(self, node: n.If, frame: Frame) -> Value:
         start = len(self.evaluated)
         settled = self.settle(node, frame)

@@ -26,6 +26,8 @@ _FIXTURE_NAME = re.compile(
     r"|example:(?:\\n|[\s`])*bearer $",
     re.IGNORECASE,
 )
+# Algolia's key for searching one index is published in the site that it serves.
+_SEARCH_INDEX = re.compile(r"\bindexName\b")
 _DIGIT_BY_LETTER = re.compile(r"[0-9](?:[A-Za-z]|(?<=[A-Za-z][0-9])).*")
 _PUBLIC = re.compile(r"phc_|pk[._]|pub[-_]|0x[0-9a-fA-F]{40}$|https?:|[\^v]?\d+\.\d+\.\d")
 _LOCAL_HOST = re.compile(r"@(?:localhost|127\.|host\b|[\w.-]*example\b|[\w-]+[:/\s\"']|[{$<])")
@@ -53,7 +55,9 @@ def check(path: str, text: str, source: SourceFile | None = None) -> Iterator[Fi
         )
         confidence = "high" if secret.certain else "medium"
         evidence = f"{what}, {size} characters long"
-        is_fixture = _FIXTURE_NAME.search(text, max(0, secret.start - 60), secret.start)
+        is_fixture = _FIXTURE_NAME.search(text, max(0, secret.start - 60), secret.start) or (
+            not secret.certain and _SEARCH_INDEX.search(text, max(0, secret.start - 200), secret.end + 200)
+        )
         yield catalogue.HARD_CODED_SECRET.finding(
             evidence, file=path, line=line, confidence=confidence, severity="info" if is_fixture else "error"
         )

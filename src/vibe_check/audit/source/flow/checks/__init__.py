@@ -44,6 +44,7 @@ _RESOLVES = re.compile(
     r"resolve|realpath(?:Sync)?|abspath|normpath|normalize|canonicalize|Abs|Clean|EvalSymlinks|GetFullPath"
     r"|toRealPath|getCanonical\w+"
 )
+_FINDS_ROW = re.compile(r"(?is)(?!.*\b(?:like|count)\b)\s*select\b.*=\s*(?:\?|%s|\$1|:\w)")
 _PARSES_SQL = ("sqlglot", "sqlparse", "pglast", "node-sql-parser", "sqlparser")
 _NAMED = re.compile(
     r"valid(?:ate|_|[A-Z]|$)|[sS]aniti[sz]e|Valid|^(?:check|ensure|assert|verify|guard|confine)(?:_|[A-Z])"
@@ -97,6 +98,9 @@ def _of_form(call: Invocation, given: List) -> Iterator[Check]:
         yield from checks_of(given, EVERY, True)
     elif name in _CONVERTS and not isinstance(call.argument(0), Text):
         yield from checks_of(call.argument(0), EVERY, raises=name != "ip_address")
+    elif isinstance(query := call.argument(0), str) and _FINDS_ROW.match(query):
+        # A value for which a row was found is one that the database already had.
+        yield from checks_of(call.argument(1), EVERY, True)
     elif call.path.startswith(_PARSES_SQL) or call.path == "ast.parse":
         # Code that is parsed first is taken to be inspected.
         yield from checks_of(given, frozenset({"statement", "eval"}), raises=True)
