@@ -83,6 +83,7 @@ WRONG = {
     ],
 }
 RIGHT = [
+    ts('new URL(text); execFile("curl", [text]);'),
     shell('db.execute("SELECT 1 FROM hosts WHERE name = ?", [text])\nassert db.fetchone()'),
     read("if text:\n    text = os.path.basename(text)"),
     shell(f"if not text.isalnum(){REFUSE}"),

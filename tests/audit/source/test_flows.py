@@ -127,6 +127,7 @@ FAULTS = {
     ],
 }
 HEALTHY = [
+    py("pass") | {"compose.yml": "environment:\n  - SA_PASSWORD=${DB_PASSWORD:-StrongPassword123!}\n"},
     ts(
         "go();",
         'const docs = { apiKey: "' + "7f3a9c1e5b08d264" + "e1a7c3950bd8f426" + '", indexName: "docs" };',

@@ -28,6 +28,7 @@ _FIXTURE_NAME = re.compile(
 )
 # Algolia's key for searching one index is published in the site that it serves.
 _SEARCH_INDEX = re.compile(r"\bindexName\b")
+_SHELL_DEFAULT = re.compile(r"\w:-")
 _DIGIT_BY_LETTER = re.compile(r"[0-9](?:[A-Za-z]|(?<=[A-Za-z][0-9])).*")
 _PUBLIC = re.compile(r"phc_|pk[._]|pub[-_]|0x[0-9a-fA-F]{40}$|https?:|[\^v]?\d+\.\d+\.\d")
 _LOCAL_HOST = re.compile(r"@(?:localhost|127\.|host\b|[\w.-]*example\b|[\w-]+[:/\s\"']|[{$<])")
@@ -89,6 +90,9 @@ def _looks_real(secret: Secret, text: str) -> bool:
     if _PUBLIC.match(value) or _LOCAL_HOST.match(text, secret.end) or not value.isascii():
         return False
     before = text[max(0, secret.start - 40) : secret.start].lower()
+    if _SHELL_DEFAULT.search(text, max(0, secret.start - 3), secret.start + 1):
+        # In `${PASSWORD:-fallback}`, the real value comes from the environment.
+        return False
     is_password = is_in_url or "pass" in before
     is_mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
     return is_mixed and len(value) >= (10 if is_password else 16) and len(_WORDS.sub("", value)) > 2

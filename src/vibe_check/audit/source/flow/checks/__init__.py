@@ -101,6 +101,9 @@ def _of_form(call: Invocation, given: List) -> Iterator[Check]:
     elif isinstance(query := call.argument(0), str) and _FINDS_ROW.match(query):
         # A value for which a row was found is one that the database already had.
         yield from checks_of(call.argument(1), EVERY, True)
+    elif call.path in ("URL", "url.URL") and not call.args[1:]:
+        # It throws unless the text starts with a scheme.
+        yield from checks_of(call.argument(0), frozenset({"option"}), raises=True)
     elif call.path.startswith(_PARSES_SQL) or call.path == "ast.parse":
         # Code that is parsed first is taken to be inspected.
         yield from checks_of(given, frozenset({"statement", "eval"}), raises=True)
