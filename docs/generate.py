@@ -22,6 +22,7 @@ from vibe_check.cli.app import COMMANDS, build_app
 from vibe_check.mentor import handover
 from vibe_check.mentor.plans.signals import table as plans
 from vibe_check.mentor.signals import guards, patterns, rules
+from vibe_check.mentor.signals.patterns import shortcuts, tampering
 from vibe_check.mentor.signals.retired import RETIRED_IDS
 from vibe_check.models.catalogue import PROVIDERS
 
@@ -178,7 +179,11 @@ def _listed(names: Iterable[str]) -> str:
 _WRITERS: dict[str, Callable[[str], str]] = {
     "guards": partial(_signals, guards.SIGNAL_IDS),
     "rule-signals": partial(_signals, rules.SIGNAL_IDS),
-    "patterns": partial(_signals, patterns.SIGNAL_IDS | {patterns.REVIEW_REQUESTED}),
+    "patterns": partial(
+        _signals, {*patterns.SIGNAL_IDS, patterns.REVIEW_REQUESTED} - {*tampering.IDS, *shortcuts.IDS}
+    ),
+    "tampering": partial(_signals, tampering.IDS),
+    "shortcuts": partial(_signals, shortcuts.IDS),
     "stop-signals": partial(_signals, handover.SIGNAL_IDS - patterns.SIGNAL_IDS - {handover.RECEIPT}),
     "plan-signals": partial(_signals, plans.SIGNAL_IDS),
     "retired-signals": lambda _: _listed(sorted(RETIRED_IDS)),
