@@ -126,7 +126,10 @@ def _summary(command: Any) -> str:
 def _flags(command: Any) -> Iterator[str]:
     for each in command.params:
         if each.param_type_name == "option" and not each.hidden and not {*each.opts} & {*_COMMON_FLAGS}:
-            value = "" if each.is_flag else f" {each.metavar or each.opts[0].lstrip('-').upper()}"
+            usage, _ = each.get_help_record(typer.Context(command))
+            choices = re.search(r"<(\w+(?:\|\w+)+)>", usage)
+            placeholder = choices[1] if choices else each.metavar or each.opts[0].lstrip("-").upper()
+            value = "" if each.is_flag else f" {placeholder}"
             yield f"- `{', '.join([*each.opts, *each.secondary_opts])}{value}`: {each.help}"
 
 
