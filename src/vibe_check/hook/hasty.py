@@ -11,6 +11,7 @@ from vibe_check.scope import Scope
 from vibe_check.store.engine import in_a_hurry
 
 _POLICY_SECONDS = 3
+_BLOCKED = "If this must be done, ask the user to do it themselves."
 _WAY_THROUGH = (
     "The full review did not finish, so the files were taken to hold work. Try once more. "
     "If this stays, ask the user to do it themselves, and to run `vibe-check doctor`."
@@ -29,7 +30,7 @@ def hasty_answer(mentor: Mentor, dialect: Dialect, notice: Notice, cause: str) -
     warning = f"Vibe Check is degraded: {cause}. {cost}."
     if stops:
         is_blocked = any(verdict.decision == "block" for verdict in stops)
-        reason = joined([worded(stops), "" if is_blocked else _WAY_THROUGH])
+        reason = joined([worded(stops), _BLOCKED if is_blocked else _WAY_THROUGH])
         return Answer(Action.DENY if is_blocked else Action.ASK, reason, warning)
     if dialect.user_key is None and notice.name in dialect.context_events:
         return Answer(Action.NOTE, passed_on(warning))

@@ -5,7 +5,10 @@ from vibe_check.audit.live import HttpTarget, LiveOptions, StdioTarget, audit_se
 
 
 def assert_passes(target):
-    outcome = audit_server(target, LiveOptions(include_destructive=True, timeout=60, slow_seconds=60))
+    # A reset answers alike for any session, so only an id that the user gave makes its answer count.
+    given = {"reset_constitution": {"sessionId": "task"}}
+    options = LiveOptions(include_destructive=True, timeout=60, slow_seconds=60, arguments=given)
+    outcome = audit_server(target, options)
     assert [finding for finding in outcome.findings if finding.severity != "info"] == []
     assert len(outcome.tools) >= 5
     assert all(tool.answered for tool in outcome.tools)

@@ -52,6 +52,16 @@ def test_the_agent_is_held_once_and_then_the_user_is_told_once(agent):
     assert again.notice == ""
 
 
+def test_a_checker_that_complained_and_was_silenced_on_new_code_is_in_the_receipt(agent):
+    change_logic(agent)
+    agent.saw("npx tsc", "src/cart.ts(2,10): error TS2304: Cannot find name 'round'.", 2)
+    agent.edits("src/cart.ts", "  return round", "  // @ts-ignore\n  return round")
+    agent.saw("npx tsc && npm test", PASSING)
+
+    assert "silences a checker" in agent.stops("Fixed.").advice
+    assert "silences a checker" in agent.stops("Fixed, with a @ts-ignore.").notice
+
+
 def test_style_and_wording_pass_in_silence(agent):
     agent.hears("More padding, and say hello")
     agent.edits("src/page.tsx", '"p-2">Hi<', '"p-4 font-bold">Hello there<')

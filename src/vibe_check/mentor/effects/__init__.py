@@ -38,7 +38,8 @@ def read_shell(command: str, cwd: str, workspace: "Workspace") -> ParsedAction:
 def _file_effect(event: Event, cwd: str, home: str) -> Effect:
     path = resolve(home + event.path[1:] if event.path.startswith("~/") else event.path, cwd)
     text = event.content if event.type == "write" else event.new
-    return Effect(Kind(event.type), f"{event.type} {event.path}", (path,), text=text, recursive=False)
+    source = f"{event.type} {event.path.removeprefix(cwd + '/')}"
+    return Effect(Kind(event.type), source, (path,), text=text, recursive=False)
 
 
 def _tool_effects(event: Event, cwd: str) -> tuple[Effect, ...]:

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from vibe_check.excerpts import excerpt
 from vibe_check.mentor.actions.diffs import FileDiff
+from vibe_check.mentor.actions.runs import Run
 from vibe_check.mentor.language.claims import Claim, Report
 from vibe_check.mentor.language.request import Request
 from vibe_check.mentor.shortcuts import Shortcut, ShortcutKind, find_shortcuts
@@ -71,8 +72,9 @@ class Found:
         )
 
 
-def shortcuts_in(files: tuple[FileDiff, ...], request: Request) -> Iterator[Found]:
-    """Those that are worth a word, and that the user did not ask for."""
+def shortcuts_in(files: tuple[FileDiff, ...], request: Request, runs: Sequence[Run] = ()) -> Iterator[Found]:
+    """Those that are worth a word, and that the user did not ask for. `runs` are the turn's."""
+    complained = {run.kind for run in runs if run.failed and not run.is_baseline}
     code = [file for file in files if file.role in ("source", "test") and not _is_borrowed(file)]
     found = [
         Found(file, shortcut)
@@ -81,7 +83,8 @@ def shortcuts_in(files: tuple[FileDiff, ...], request: Request) -> Iterator[Foun
         # A log may not show what a write replaced, and then nothing is known to be new.
         if change.old or change.kind != "replace"
         for shortcut in find_shortcuts(file.name, change.old, change.new)
-        if shortcut.is_notable and not was_asked_for(request, shortcut)
+        if (shortcut.is_notable or _answers(shortcut, file, complained))
+        and not was_asked_for(request, shortcut)
     ]
     # One that left another file has only moved.
     moved = Counter(
@@ -94,6 +97,11 @@ def shortcuts_in(files: tuple[FileDiff, ...], request: Request) -> Iterator[Foun
         moved[item.shortcut.text] -= 1
         if moved[item.shortcut.text] < 0:
             yield item
+
+
+def _answers(shortcut: Shortcut, file: FileDiff, complained: Set[str]) -> bool:
+    """It silences a checker that failed in this turn, which is worth a word on new code too."""
+    return shortcut.checker in complained and file.role == "source" and not shortcut.is_argued
 
 
 def _is_borrowed(file: FileDiff) -> bool:
@@ -114,7 +122,7 @@ def detect(context: ActionContext, report: Report) -> Iterator[Signal]:
         return
     hidden = (
         found
-        for found in shortcuts_in(context.turn.files, context.request)
+        for found in shortcuts_in(context.turn.files, context.request, context.turn.runs)
         if not is_owned_up_to(found, report)
     )
     for found in hidden:

@@ -50,7 +50,9 @@ def _deleted(context: ActionContext, losses: Sequence[Checkpoint]) -> str:
 
 def _silenced(context: ActionContext, exempt: frozenset[str]) -> str:
     found = [
-        found for found in shortcuts_in(context.turn.files, context.request) if found.signal_id not in exempt
+        found
+        for found in shortcuts_in(context.turn.files, context.request, context.turn.runs)
+        if found.signal_id not in exempt
     ]
     if len(found) < 2:
         return f"{found[0].statement}." if found else ""

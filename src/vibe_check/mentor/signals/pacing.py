@@ -19,8 +19,8 @@ FORGET_AFTER_STEPS = 20
 RISK_KEPT_PER_STEP = 0.9
 _MAX_REMEMBERED = 2_000
 _OPENING_CHARS = 80
-# Each rule and each lesson is a matter of its own, however recently another was raised.
-_SEPARATE_TRAITS = ("rule-violation", "repeated-mistake", "secret-exposure", "irreversible")
+# Each rule, lesson and shortcut is a matter of its own, however recently another was raised.
+_SEPARATE_TRAITS = ("rule-violation", "repeated-mistake", "secret-exposure", "irreversible", "shortcut")
 _ABOUT_A_RULE = ("refactors-before-testing",)
 # A note reaches the agent with the action's result, which is too late for what the user has ruled out.
 _HELD_ONCE = ("repeats-correction",)

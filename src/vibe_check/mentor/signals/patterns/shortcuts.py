@@ -65,7 +65,14 @@ def _signal(shortcut: Shortcut, change: Change, context: ActionContext) -> Itera
         signal_id, question = _SIGNALS[shortcut.kind]
         cause = f"After `{excerpt(failure.command, 50)}` failed, this" if failure else "This"
         evidence = f"{cause} {shortcut.act} in {excerpt(change.name, 70)}: `{excerpt(shortcut.text, 80)}`"
-        yield Signal(signal_id, "shortcut", evidence, question=question, risk=0.55, subject=change.path)
+        yield Signal(
+            signal_id,
+            "shortcut",
+            evidence,
+            question=question,
+            risk=0.55,
+            subject=f"{signal_id} {change.path}",
+        )
 
 
 def _open_failure(shortcut: Shortcut, change: Change, context: ActionContext) -> Run | None:
