@@ -78,13 +78,14 @@ def test_the_chart_rises_at_an_interrupt_and_then_decays(user, agent, session):
 
 
 def test_plan_checks_alone_make_a_session(user, agent):
-    agent.send("plan", plan=Plan("Tidy the history", f"Run `{FORCE_PUSH}`."))
+    assert agent.send("plan", plan=Plan("Tidy the history", f"Run `{FORCE_PUSH}`.")).stops
     agent.send("plan", plan=Plan("Tidy the history", "Open a pull request."))
     page = user.follow(user.open("/"), "Tidy the history")
     assert "Risk by plan check" in page.text
     assert "Next Plan Open a pull request." in text_of(page)
     assert user.follow(page, "Interrupts").text.count('class="remark ') == 1
-    assert "it has no exemption" in user.follow(page, "false alarm").text
+    user.press(user.follow(page, "false alarm"), "Exempt in this project")
+    assert not agent.send("plan", plan=Plan("Tidy the history", f"Run `{FORCE_PUSH}`.")).stops
 
 
 def test_every_kind_of_event_is_shown(agent, session):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, get_args
 
+from vibe_check.mentor.events import ACTION_TYPES
 from vibe_check.mentor.signals.patterns import REVIEW_REQUESTED
 from vibe_check.store.browsing import Browser
 from vibe_check.store.database import Database
@@ -50,9 +51,12 @@ def signal_records(database: Database, projects: Sequence[str] | None, since: fl
     outcomes = Rulings(database).outcomes([event.id for _, event in interrupts])
     matters: dict[tuple[object, ...], str] = {}
     fates: dict[tuple[str, str, str], Fate] = {}
-    never_offered = set()
+    never_offered, holds = set(), set()
     for scope, event in interrupts:
         outcome, verdict = outcomes.get(event.id, Outcome()), event.verdict or {}
+        if event.type in ACTION_TYPES and verdict["decision"] != "reflect" and verdict.get("signals"):
+            # An earlier release stored no hold's id with its event.
+            holds.add(outcome.hold_id or str(event.id))
         for signal in verdict.get("signals", ()):
             if signal["id"] == REVIEW_REQUESTED:
                 continue
@@ -77,7 +81,7 @@ def signal_records(database: Database, projects: Sequence[str] | None, since: fl
             for (project, signal_id), record in by_project.items()
             if record.is_kept_overruled and signal_id not in never_offered
         ],
-        len({outcome.hold_id for outcome in outcomes.values()} - {""}),
+        len(holds),
         len(interrupts) == MAX_INTERRUPTS,
     )
 

@@ -20,7 +20,7 @@ def show(visit: PageRequest) -> Response:
         project=scope.project,
         entry=entry,
         offers=[
-            (signal, _exemption(visit, scope, entry, signal["id"], signal["evidence"]))
+            (signal, _exemption(visit, scope, signal["id"], signal["evidence"]))
             for signal in entry.remarks[0].verdict.get("signals", ())
         ],
         guard_ids=guards.SIGNAL_IDS,
@@ -35,7 +35,7 @@ def mark(visit: PageRequest) -> Response:
         raise InputError("that event did not raise this signal")
     here = {"project": scope.project, "session": scope.session, "event": entry.id}
     exemption = visit.parameter("exempt")
-    offered = (_exemption(visit, scope, entry, signal_id, signal["evidence"]) for signal in signals)
+    offered = (_exemption(visit, scope, signal_id, signal["evidence"]) for signal in signals)
     if exemption and exemption not in offered:
         return visit.refused("that exemption is no longer on offer.", "/false-alarm", **here)
     Rulings(visit.database).set_false_alarm(entry.id, signal_id, is_false=is_false)
@@ -53,8 +53,8 @@ def _interrupt(visit: PageRequest) -> tuple[Scope, TimelineEntry]:
     return scope, entry
 
 
-def _exemption(visit: PageRequest, scope: Scope, entry: TimelineEntry, signal_id: str, evidence: str) -> str:
+def _exemption(visit: PageRequest, scope: Scope, signal_id: str, evidence: str) -> str:
     """The id that would exempt the signal. Exemptions are made on the machine where actions are judged."""
-    if not visit.local or entry.type == "plan":
+    if not visit.local:
         return ""
     return Overrides(visit.database, scope.project).exemption_for(signal_id, evidence) or ""
