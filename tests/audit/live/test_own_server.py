@@ -5,13 +5,13 @@ from vibe_check.audit.live import HttpTarget, LiveOptions, StdioTarget, audit_se
 
 
 def assert_passes(target):
-    # A reset answers alike for any session, so only an id that the user gave makes its answer count.
-    given = {"reset_constitution": {"sessionId": "task"}}
+    # The rule tools answer alike for any session, which counts only if the id is not a guess.
+    given = {"*": {"sessionId": "task"}}
     options = LiveOptions(include_destructive=True, timeout=60, slow_seconds=60, arguments=given)
     outcome = audit_server(target, options)
     assert [finding for finding in outcome.findings if finding.severity != "info"] == []
     assert len(outcome.tools) >= 5
-    assert all(tool.answered for tool in outcome.tools)
+    assert {tool.name: tool.skipped for tool in outcome.tools if not tool.answered} == {}
     assert outcome.inconclusive is None
 
 
