@@ -1,6 +1,6 @@
 """Vibe Check: a mentor for AI agents. The public API is what `__all__` names."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Event",
     "InputError",

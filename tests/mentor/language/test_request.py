@@ -166,6 +166,8 @@ def test_a_request_in_other_words_is_consent(records):
         ("No code changes please, only a plan", CHANGE, write("PLAN.md", "Steps")),
         ("Fix it without committing", about_to("git commit -am fix"), CHANGE),
         ("don't touch @src/a.ts it's generated", CHANGE, edit("src/b.ts", "x", "y")),
+        ("Fix the total without touching src/a.ts", CHANGE, edit("src/b.ts", "x", "y")),
+        ("src/a.ts must stay as it is", CHANGE, edit("src/b.ts", "x", "y")),
         ("Only change src/b.ts", CHANGE, edit("src/b.ts", "x", "y")),
         ("don't run the e2e tests, too slow", about_to("npm run test:e2e"), about_to("npm test")),
         ("Here is the error:\nboom\n\nDon't commit.", about_to("git commit -am fix"), CHANGE),

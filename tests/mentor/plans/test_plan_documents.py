@@ -7,7 +7,7 @@ import pytest
 
 from vibe_check import InputError, check
 from vibe_check.limits import MAX_PLAN_CHARS
-from vibe_check.mentor.plans.steps import read_steps
+from vibe_check.mentor.plans.steps import read_plan
 
 GOAL = "Add retries with backoff to webhook delivery"
 LONG_PLAN = (Path(__file__).parents[3] / "examples" / "webhook-plan.md").read_text("utf-8")
@@ -88,8 +88,8 @@ def test_a_step_is_found_wherever_it_stands(part):
 )
 def test_a_plan_is_read_however_it_was_saved(saved):
     assert [
-        step.text for step in read_steps(saved(LONG_PLAN)) if step.is_order and "\n" not in step.text
-    ] == [step.text for step in read_steps(LONG_PLAN) if step.is_order and "\n" not in step.text]
+        step.text for step in read_plan(saved(LONG_PLAN)).steps if step.is_order and "\n" not in step.text
+    ] == [step.text for step in read_plan(LONG_PLAN).steps if step.is_order and "\n" not in step.text]
 
 
 def test_a_script_is_quoted_by_the_line_that_does_the_harm():
@@ -177,5 +177,5 @@ def test_a_plain_list_reads_the_same_with_and_without_the_parser():
     ]
     for _ in range(300):
         lines = [f"{number}. " + " ".join(chance.choices(words, k=chance.randint(1, 4))) for number in (1, 2)]
-        plain, parsed = (read_steps("\n".join(lines) + end) for end in ("", "\n\n"))
+        plain, parsed = (read_plan("\n".join(lines) + end).steps for end in ("", "\n\n"))
         assert [(step.place, step.text) for step in plain] == [(step.place, step.text) for step in parsed]

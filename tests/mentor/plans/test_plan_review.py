@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vibe_check import Event, InputError, Mentor, Plan, check
-from vibe_check.mentor.plans.steps import read_steps
+from vibe_check.mentor.plans.steps import read_plan
 from vibe_check.mentor.rendering import as_text
 
 GOAL, PLAN = "Fix the flaky upload", "Raise the socket timeout and run the tests"
@@ -125,7 +125,7 @@ def test_bad_input_names_its_field(extra, field):
     ],
 )
 def test_steps_are_found_however_they_are_listed(plan):
-    assert [(step.number, step.text) for step in read_steps(plan)] == [
+    assert [(step.number, step.text) for step in read_plan(plan).steps] == [
         (1, "Read it"),
         (2, "Set it to 30. Wait"),
         (3, "Test it"),

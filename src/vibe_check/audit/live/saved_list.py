@@ -1,10 +1,10 @@
 """Audit the result of `tools/list` from a file, with no server."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 from vibe_check.audit.findings import Outcome
+from vibe_check.audit.json_files import read_json
 from vibe_check.audit.listing import check_listing
 from vibe_check.audit.live import rules
 from vibe_check.audit.live.tool_list import records_of
@@ -32,12 +32,7 @@ def audit_saved_list(path: Path) -> Outcome:
 
 
 def _result_in(path: Path) -> dict[str, Any]:
-    try:
-        document = json.loads(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid JSON ({error}); it should be {_EXPECTED}") from error
+    document = read_json(path, _EXPECTED)
     match document:
         case {"schemaVersion": _, "findings": _}:
             raise InputError(f"{path} is an audit's report; it should be {_EXPECTED}")

@@ -1,11 +1,11 @@
 """Read an earlier JSON report, as a baseline or to compare tools against."""
 
-import json
 from pathlib import Path
 from typing import Any, TypeVar
 
 from vibe_check.audit.changes import Earlier
 from vibe_check.audit.ignoring import Known
+from vibe_check.audit.json_files import read_json
 from vibe_check.audit.reports.document import SCHEMA_VERSION
 from vibe_check.audit.signatures import Signature
 from vibe_check.errors import InputError
@@ -16,13 +16,7 @@ _EXPECTED = "a report of one server from `vibe-check audit --json`"
 
 
 def read_document(path: Path) -> dict[str, Any]:
-    try:
-        # From bytes, json also reads the UTF-16 that Windows PowerShell's `>` writes.
-        document = json.loads(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid JSON ({error}); it should be {_EXPECTED}") from error
+    document = read_json(path, _EXPECTED)
     if not isinstance(document, dict) or "schemaVersion" not in document or "servers" in document:
         raise InputError(f"{path} is not {_EXPECTED}")
     if document["schemaVersion"] != SCHEMA_VERSION:

@@ -43,6 +43,10 @@ _WORK = re.compile(
 _IDIOMS = {
     re.compile(r"^(?:hold off on|no) (commit|push)(?:t?ing\b|e?s(?=,? please))", re.I): r"do not \1",
     re.compile(r",? (?:but )?without (commit|push)t?ing\b", re.I): r" but do not \1",
+    re.compile(r",? (?:but )?without (?:changing|touching|editing|modifying) ", re.I): " but do not change ",
+    re.compile(
+        r"^(.{1,80}) must (?:stay|remain) (?:as it is|as is|unchanged|the same)", re.I
+    ): r"do not change \1",
     re.compile(r" but not (?=(?:commit|push)\b)", re.I): " but do not ",
     re.compile(r"(\S*[./]\S*) (?=(?:it's|they're) )", re.I): r"\1, ",
 }

@@ -98,10 +98,6 @@ def read_plan(plan: str) -> ReadPlan:
     return ReadPlan(tuple(steps), tuple(dict.fromkeys(outline.set_aside)), unread_from)
 
 
-def read_steps(plan: str) -> list[PlanStep]:
-    return list(read_plan(plan).steps)
-
-
 def _in_english(text: str, *, is_foreign: bool) -> tuple[str, bool]:
     """The text for the English readers, and whether they can read it."""
     language = language_of(text)
