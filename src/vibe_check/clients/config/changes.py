@@ -82,7 +82,8 @@ def plan_install(client: Client, options: Options) -> Changes:
     _plan_server(client, server, replace(options, launcher=launcher), changes)
     if options.hooks is not False:
         _plan_hooks(files, launcher, changes, asked_for=bool(options.hooks))
-    _plan_reviewer(client, changes, is_wanted=options.reviewer)
+    if file := _reviewer_file(client, is_wanted=options.reviewer):
+        changes.add(file, "reviewer" if options.reviewer else "the reviewer's removal")
     if client.has_plugin():
         changes.warnings.append(f"{client.title} also has our plugin, which you can now remove.")
     changes.warnings += filter(None, map(files.ignored_by_client, changes.parts))
@@ -99,7 +100,8 @@ def plan_uninstall(client: Client) -> Changes:
     if (hooks := files.hooks()) and hooks.lines():
         hooks.remove()
         changes.add(hooks.file, "hooks")
-    _plan_reviewer(client, changes, is_wanted=False)
+    if file := _reviewer_file(client, is_wanted=False):
+        changes.add(file, "reviewer")
     if client.has_plugin():
         changes.warnings.append(
             f"{client.title} still has our plugin; remove it with its own `plugin` command."
@@ -144,12 +146,14 @@ def _plan_hooks(files: ClientFiles, launcher: Launcher, changes: Changes, *, ask
             changes.warnings.append(idle)
 
 
-def _plan_reviewer(client: Client, changes: Changes, *, is_wanted: bool) -> None:
+def _reviewer_file(client: Client, *, is_wanted: bool) -> ConfigFile | None:
+    """The subagent's file, written or emptied. None if there is nothing to do."""
     path, template = client.reviewer_file(), client.reviewer_template
-    if path and template and (is_wanted or path.exists()):
-        file = ConfigFile(path, "text")
-        file.replace_text(template.read_text(encoding="utf-8") if is_wanted else "")
-        changes.add(file, "reviewer")
+    if not (path and template and (is_wanted or path.exists())):
+        return None
+    file = ConfigFile(path, "text")
+    file.replace_text(template.read_text(encoding="utf-8") if is_wanted else "")
+    return file
 
 
 def _left_alone(server: ServerEntry) -> list[str]:
