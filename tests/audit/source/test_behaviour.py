@@ -192,3 +192,12 @@ def test_a_go_struct_field_is_followed_under_its_json_name():
     """
     (finding,) = found(go(code, GO_SDK), "path-traversal")
     assert finding.evidence.startswith("parameter file_path →")
+
+
+@pytest.mark.parametrize(
+    ("query", "severity"),
+    [("EXPLAIN (FORMAT JSON) {text}", "warning"), ("EXPLAIN SELECT a FROM {text}", "error")],
+)
+def test_a_statement_that_is_explained_is_taken_whole(query, severity):
+    (finding,) = found(py(f'sqlite3.connect("a").execute(f"{query}")'), "sql-injection")
+    assert finding.severity == severity

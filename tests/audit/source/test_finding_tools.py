@@ -326,3 +326,33 @@ def test_a_prefix_is_at_its_default_unless_a_caller_gives_one(caller, name):
             def add(): ...
         {caller}""")
     assert names(files) == [name]
+
+
+def test_one_named_tool_of_a_loop_does_not_hide_those_with_a_default_name():
+    files = python("""
+        @dataclass
+        class Entry:
+            function: object = None
+            name: str = None
+        def add(): ...
+        def other(): ...
+        for entry in [Entry(add), Entry(other, "list_notes")]:
+            mcp.tool(name=entry.name or entry.function.__name__)(entry.function)
+    """)
+    assert names(files) == ["add", "list_notes"]
+
+
+def test_tools_of_one_loop_are_shown_where_they_are_named():
+    files = typescript("""
+        const make = (title) => () => ({ title, run: () => {} });
+        const add = make("add");
+        const list = make("list_notes");
+        [add(), list()].forEach((each) => server.registerTool(each.title, {}, each.run));
+    """)
+    assert [(tool.name, tool.line) for tool in audit(files).tools] == [("add", 6), ("list_notes", 7)]
+
+
+@pytest.mark.parametrize(("library", "count"), [("vitest", 0), ("express", 1)])
+def test_a_mock_that_does_not_parse_is_no_gap(library, count):
+    other = {"client.ts": f'import {{ vi }} from "{library}";\nconst broken = (;\n'}
+    assert len(audit(typescript('server.tool("add", "Add.", () => {});') | other).notes) == count

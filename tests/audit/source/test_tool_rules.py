@@ -36,6 +36,7 @@ DOCUMENTED = {
         func f(t Translate) { mcp.NewTool("find", mcp.WithDescription(t("FIND_TEXT", "Find")),
             mcp.WithString("query", mcp.Description(fmt.Sprintf("%d words", 3)))) }
     """),
+    "a doc comment from a file": rust('#[doc = include_str!("find.md")]\n#[tool]\nfn find() {}'),
     "filled in later": go('func f() { t := &mcp.Tool{Name: "find"}\nt.Description = "Find" }', GO_SDK),
 }
 
@@ -170,3 +171,19 @@ def test_a_print_behind_a_loggers_condition_is_spared(log, count):
         def add(): log("adding")
     """)
     assert len(found(files, "writes-to-stdout")) == count
+
+
+def test_a_hidden_rust_function_has_no_description_for_that():
+    assert len(found(rust("#[doc(hidden)]\n#[tool]\nfn find() {}"), "missing-description")) == 1
+
+
+def test_a_filtered_list_may_hold_a_name_twice():
+    files = python("""
+        def local(): "Upload a file."
+        def remote(): "Upload some text."
+        TOOLS = [("upload", local, False), ("upload", remote, True)]
+        for name, function, _ in [each for each in TOOLS if each[2] == is_remote()]:
+            mcp.tool(name=name)(function)
+    """)
+    assert [tool.name for tool in audit(files).tools] == ["upload"]
+    assert found(files, "duplicate-tool-name") == []

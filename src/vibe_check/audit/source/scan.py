@@ -30,7 +30,7 @@ from vibe_check.audit.source.tools.frameworks import as_served
 from vibe_check.audit.source.tools.hints import Hints
 from vibe_check.audit.source.tools.inventory import Tool, take_inventory
 from vibe_check.audit.source.tools.model import Definition
-from vibe_check.audit.source.tools.origins import at_origins
+from vibe_check.audit.source.tools.origins import at_origins, show_where_named
 from vibe_check.audit.source.tools.switches import handler_named, switches_on
 from vibe_check.excerpts import excerpt
 
@@ -39,6 +39,8 @@ _GENERATED = re.compile(
     rb"|(?:this file (?:is|was) )?auto-?generated.*do not (?:edit|modify))",
     re.IGNORECASE | re.MULTILINE,
 )
+# A mock that is kept beside the code is no part of the server, so nothing is lost by skipping it.
+_IMPORTS_TEST_RUNNER = re.compile(rb"from [\"'](?:vitest|@jest/globals)[\"']")
 _SPEAKS_MCP = re.compile(rb"mcp|MCP|Mcp|modelcontextprotocol|tools/list")
 _BYTES_KEPT_PARSED = 8_000_000
 _MINIFIED_LINE_BYTES = 2_000
@@ -86,6 +88,7 @@ class Scan:
                 for place in inventory.unnamed
                 if place not in named_sites
             ]
+            show_where_named(inventory.tools, sources)
             self.tools += inventory.tools
             if inventory.tools:
                 self.findings += self._check_project(project, inventory.tools, own)
@@ -125,6 +128,8 @@ class Scan:
             self.tree.skip(path, "it is minified")
             return None
         if line := source.first_error_line():
+            if _IMPORTS_TEST_RUNNER.search(data):
+                return None
             self.tree.skip(path, f"it could not be parsed at line {line}", in_part=True)
             self._errors[source] = [node.byte_range for node in source.errors()]
         text = data.decode()
@@ -167,7 +172,7 @@ class Scan:
             for each in self.discovery.wiring.dispatchers
             if self.projects.of(each.place.file.path) is project
         }
-        beside = [each for each in dispatchers.values() if each.place.file.path == tool.record.file]
+        beside = [each for each in dispatchers.values() if each.place.file is tool.definition.place.file]
         try:
             tool.handler = tool.handler or handler_named(tool.record.name, modules, self.discovery)
             seen = trace_tool(tool, beside or list(dispatchers.values()), self._helpers)

@@ -37,6 +37,9 @@ from vibe_check.audit.source.syntax import nodes as n
 
 _RUNS_ELSEWHERE = frozenset({"to_thread", "run_in_executor", "run_sync", "submit"})
 _TEMPORARY = re.compile(rb"(?i:tmp)|[tT]emp(?![a-z])|temp(?:file|dir|orary)")
+_BEFORE_A_STATEMENT = re.compile(
+    r"(?:EXPLAIN(?:\s(?:ANALYZE|VERBOSE|QUERY PLAN|\([^()]*\)|FORMAT=\w+))*|…)\s", re.IGNORECASE
+)
 _SHORT_FUNCTION_BYTES = 500
 _STEPS_PER_TOOL = 1_500
 _MAX_UNMARKED_DEPTH = 2
@@ -234,7 +237,7 @@ class Tracer(Idioms):
 
     def _reach(self, call: Invocation, sink: Sink, part: Unknown, parameter: str | None) -> None:
         checks = self.checks_on(parameter)
-        is_whole = isinstance(sink.value, Unknown) or outline(sink.value).upper() == "EXPLAIN …"
+        is_whole = isinstance(sink.value, Unknown) or _is_whole_statement(part, sink.value)
         fits = {fit for check in checks for fit in (EVERY if check.piece is part else check.fits)}
         is_query = sink.kind == "sql" and is_whole
         if clears_query(fits, sink) if is_query else sink.kind in fits:
@@ -266,6 +269,11 @@ class Tracer(Idioms):
 def _label(call: Invocation) -> str:
     is_plain = "(" not in call.path and not call.path.startswith("?")
     return f"{call.path if is_plain else call.name}()"
+
+
+def _is_whole_statement(part: Unknown, query: Value) -> bool:
+    is_last = isinstance(query, Text) and query.parts[-1] is part
+    return is_last and _BEFORE_A_STATEMENT.fullmatch(outline(query)[:-1]) is not None
 
 
 def _is_folder_of(part: Unknown, path: Value) -> bool:

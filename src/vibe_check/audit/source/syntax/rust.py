@@ -277,6 +277,8 @@ class RustLowering(Lowering):
             if name.endswith("tool") or name in ("serde", "doc"):
                 tokens = attribute.child_by_field_name("arguments")
                 settings = named_arguments(self.arguments(tokens.children[1:-1]) if tokens else [])
+                if value := self.optional(attribute, "value"):
+                    settings.append(("value", value))
                 found.append(n.Call(n.Name(f"#{name}"), (), settings, self.line(attribute)))
         return found
 

@@ -206,6 +206,7 @@ class Discovery(Search):
             return
         stack, definition.site = list(frame.stack()), frame.place(line)
         definition.branches, definition.root = frame.branches, stack[-1].closure or stack[-1].scope
+        definition.calls = tuple(each.called_at for each in stack)
         makers = (each.closure.owner for each in stack if each.closure and each.closure.owner)
         definition.maker = definition.maker or next(
             filter(shapes.is_tool_class, reversed(list(makers))), None

@@ -55,10 +55,13 @@ def take_inventory(
 ) -> Inventory:
     """The arguments are those of one project."""
     resolved = {found.site for found in definitions if isinstance(found.name, str)}
+    loops = {found.route for found in definitions if isinstance(found.name, str)}
+    # A default name counts unless it is a wrapper's, whose callers were seen to give their own.
     named = [
         found
         for found in definitions
-        if isinstance(found.name, str) or (found.site not in resolved and known_text(found.name))
+        if isinstance(found.name, str)
+        or (known_text(found.name) and (found.site not in resolved or found.route in loops))
     ]
     resolved |= {found.site for found in named}
     unnamed = [
@@ -166,7 +169,9 @@ def _duplicate(kept: Definition, group: Sequence[Definition]) -> Place | None:
             and first.server == second.server
             and first.place.file is second.place.file
         )
-        if is_same_server and not first.branches and not second.branches and first.root is second.root:
+        # A list that is looped over has often been filtered, by a setting that picks one of the two.
+        is_conditional = first.branches or second.branches or first.route == second.route
+        if is_same_server and not is_conditional and first.root is second.root:
             return second.place if first.place == kept.place else first.place
     return None
 

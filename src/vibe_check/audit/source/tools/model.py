@@ -34,12 +34,19 @@ class Definition:
     """The top-level name that holds it."""
     site: Place | None = None
     """Where the SDK is called, which for a wrapper is the same for many tools."""
+    calls: tuple[int, ...] = ()
+    """The lines of the calls that led to the site."""
     maker: Type | None = None
     """The class in which it is defined, whose own method handles it if nothing else is seen to."""
     may_be_local: bool = False
     """Spring AI's `@Tool` is served over MCP only by a project that has its server starter."""
     name_as_written: str | None = None
     """The name under an early C# SDK, which did not yet put a method's name in snake case."""
+
+    @property
+    def route(self) -> tuple[object, ...]:
+        """How its registration was reached, which is the same for all the tools of one loop."""
+        return id(self.root), self.site, self.calls
 
 
 def closure_in(value: Value) -> Closure | None:

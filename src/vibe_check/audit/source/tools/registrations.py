@@ -167,12 +167,18 @@ def _from_attribute(target: Value, options: Mapping[str, Value], call: Invocatio
     return Definition(
         options.get("name", node.name),
         call.frame.place(node.line),
-        options.get("description", node.doc),
+        options.get("description", node.doc or (UNKNOWN if _has_doc_attribute(node) else "")),
         target if isinstance(target, Type) else options.get("input_schema"),
         options.get("annotations", Record(hints)),
         target if isinstance(target, Closure) else None,
         server=node.owner if isinstance(node, n.Function) else None,
     )
+
+
+def _has_doc_attribute(node: n.Function | n.Class) -> bool:
+    """`#[doc = include_str!("search.md")]` is a doc comment that is kept elsewhere."""
+    calls = (each for each in node.decorators if isinstance(each, n.Call))
+    return any(each.callee == n.Name("#doc") and "value" in dict(each.keywords) for each in calls)
 
 
 _READERS = {"python": _python, "javascript": _javascript, "go": _go, "rust": _rust}
