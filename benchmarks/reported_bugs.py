@@ -8,6 +8,7 @@ They are read, never run.
 
 import argparse
 import io
+import re
 import subprocess
 import tarfile
 import tempfile
@@ -29,14 +30,15 @@ def unpack(clone, commit, folder, target):
 
 def reports(bug, outcome):
     """The findings that name this bug's rule, and its tool and parameter where the report does."""
-    parameter = f"parameter {bug['parameter']} " if "parameter" in bug else ""
+    name = bug.get("parameter")
+    parameter = re.compile(rf"parameter {name} |also unchecked: .*\b{name}\b" if name else "")
     return [
         finding
         for finding in outcome.findings
         if finding.id == bug["rule"]
         and finding.severity != "info"
         and fnmatchcase(finding.tool or "", bug.get("tool", "*"))
-        and parameter in finding.evidence
+        and parameter.search(finding.evidence)
     ]
 
 

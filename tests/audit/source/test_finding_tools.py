@@ -30,6 +30,17 @@ SERVERS = {
         mcp.add_tool(Tool.from_function(add))
         mcp.tool(list_notes)
     """),
+    "a decorator that allows for a missing SDK": python("""
+        server = FastMCP("a") if INSTALLED else None
+        def optional(**options):
+            if server is not None:
+                return server.tool(**options)
+            return lambda function: function
+        @optional()
+        def add(): ...
+        @optional(name="list_notes")
+        def other(): ...
+    """),
     "python loop": python("""
         def first(): ...
         def second(): ...

@@ -51,6 +51,7 @@ def test_a_small_server_gets_its_findings_and_no_others(name):
 
 QUIET = "stdin=subprocess.DEVNULL"
 CLIENT = 'api = httpx.Client(base_url="https://api.example.com", headers={"X-Api-Key": KEY})'
+LOGS_TO = "import logging\nlogging.basicConfig(handlers=[logging.StreamHandler(sys.{})])\nmcp.run()"
 FAULTS = {
     "read-only-tool-writes": [
         py("drop(count)", 'def drop(key):\n    db.execute(f"DELETE FROM t WHERE a = {key}")', READ_ONLY),
@@ -58,11 +59,15 @@ FAULTS = {
     "option-injection": [
         py(f'subprocess.run(["git", "log", "--oneline", text], {QUIET})'),
         py(f'words = ["kubectl", "get"]\nif count:\n    words.append(text)\nsubprocess.run(words, {QUIET})'),
+        py(f'subprocess.run(["curl", "-sL", text], {QUIET})'),
         py('git.Repo(".").git.diff(text)', "import git"),
         golang('exec.Command("/usr/bin/git", "checkout", text).Run()'),
         rs('let mut git = Command::new("git"); git.arg("show"); git.arg(text); git.output()'),
     ],
     "sql-injection": [
+        py('requests.post(URL, json={"sql": f"SELECT a FROM {text}"})'),
+        ts("await fetch(URL, { body: JSON.stringify({ q: `DESCRIBE ${text}` }) });"),
+        golang('queryStore(ctx, Ask{Query: "SELECT a FROM " + text})', "func queryStore(c C, a Ask) {}"),
         py(
             "with connected() as db:\n    db.execute(text)",
             '@contextmanager\ndef connected():\n    yield sqlite3.connect("a")',
@@ -78,6 +83,8 @@ FAULTS = {
         py('subprocess.run([sys.executable, "-c", text], input="")'),
     ],
     "shell-injection": [
+        py(f'subprocess.run(["ssh", "box", f"ls {{text}}"], {QUIET})'),
+        ts('execFile("adb", ["-s", "phone", "shell", "input", "text", text]);'),
         ts(
             "start(text);",
             f"function start(t) {{ ask(t); }} function ask(t) {{ /* {'Long. ' * 90} */ send<Reply>(t); }}"
@@ -106,6 +113,7 @@ FAULTS = {
         ),
     ],
     "path-traversal": [
+        ts("await page.screenshot({ path: text });"),
         py('open(os.path.join(text, "package.json"), "w")'),
         golang("var args Args\nrequest.BindArguments(&args)\nos.ReadFile(args.Text)"),
         py('api.get(f"/cards/{text}")', CLIENT),
@@ -123,10 +131,20 @@ FAULTS = {
             server.tool("a", "A.", f);
             function greet() { console.log("Ready"); }
             server.connect(new StdioServerTransport()).then(() => greet());
-        """)
+        """),
+        py("pass", LOGS_TO.format("stdout")),
     ],
 }
 HEALTHY = [
+    py("pass", LOGS_TO.format("stderr")),
+    py('requests.post(URL, json={"prompt": f"Select a title from {text}"})'),
+    py('requests.post(URL, json={"sql": "SELECT a FROM t WHERE b = ?", "values": [text]})'),
+    py('return format_query(f"SELECT a FROM {text}")'),
+    py('run_query(f"SELECT a FROM {clean(text)}")', "def clean(name):\n    return re.sub(r'\\W', '', name)"),
+    py(f'subprocess.run(["ssh", "box", f"ls {{shlex.quote(text)}}"], {QUIET})'),
+    py(f'subprocess.run(["curl", "-sd", text, URL], {QUIET})'),
+    ts('execFile("adb", ["-s", text, "shell", "date"]);'),
+    ts("await page.screenshot({ type: text });"),
     py("pass") | {"compose.yml": "environment:\n  - SA_PASSWORD=${DB_PASSWORD:-StrongPassword123!}\n"},
     ts(
         "go();",
@@ -199,3 +217,11 @@ def test_every_table_of_sinks_can_be_read():
     languages = {name.removesuffix(".toml") for name in tables if name.endswith(".toml")} - {"programs"}
     assert len(languages) == 6
     assert [row_for(language, "nothing") for language in languages] == [None] * 6
+
+
+@pytest.mark.parametrize(("name", "others"), [("name", "name"), ("int(name)", "")])
+def test_a_finding_names_the_other_parameters_that_break_its_rule(name, others):
+    files = python(f'@mcp.tool\ndef save(folder: str, name: str):\n    open(f"{{folder}}/{{{name}}}", "w")\n')
+    (finding,) = found(files, "path-traversal")
+    assert finding.evidence.startswith("parameter folder ")
+    assert finding.evidence.partition("; also unchecked: ")[2] == others

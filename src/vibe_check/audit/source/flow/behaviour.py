@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from vibe_check.audit.source.flow.sinks import Kind
 from vibe_check.audit.source.flow.swallowing import Swallow
 from vibe_check.audit.source.resolver.frames import Exit, Invocation
-from vibe_check.audit.source.resolver.values import Place, Unknown
+from vibe_check.audit.source.resolver.values import Place, Unknown, Value
 from vibe_check.audit.source.syntax import nodes as n
 
 _STDOUT = re.compile(
@@ -14,6 +14,7 @@ _STDOUT = re.compile(
     r"|process\.stdout\.write|fmt\.Print(?:f|ln)?|os\.Stdout\.Write\w*|println?!|print!"
     r"|System\.out\.print(?:f|ln)?|Console\.(?:Out\.)?Write(?:Line)?(?:Async)?"
 )
+_SETS_UP_LOGGING = frozenset({"logging.basicConfig", "logging.StreamHandler", "loguru.logger.add"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +58,13 @@ class Behaviour:
 
 
 def writes_to_stdout(call: Invocation) -> bool:
+    if call.path in _SETS_UP_LOGGING:
+        return _is_stdout(call.argument(0, "stream", "sink"))
     if not _STDOUT.fullmatch(call.path):
         return False
     stream = call.keywords.get("file")
-    return stream is None or (isinstance(stream, Unknown) and stream.path == "sys.stdout")
+    return stream is None or _is_stdout(stream)
+
+
+def _is_stdout(stream: Value) -> bool:
+    return isinstance(stream, Unknown) and stream.path == "sys.stdout"

@@ -35,7 +35,12 @@ class Skimming:
 
     def see(self, call: Invocation) -> None:
         """A call into a library."""
-        arriving = _parameters(_dangerous(call)) if self._skipped else None
+        if self._skipped:
+            self.see_arrive(_dangerous(call))
+
+    def see_arrive(self, values: Iterable[Value]) -> None:
+        """These have reached a sink."""
+        arriving = _parameters(values)
         if arriving and (needed := self._skipped & (arriving | {_ALL})):
             self._in_detail |= needed
             self.is_stale = True

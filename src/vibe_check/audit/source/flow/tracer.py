@@ -12,7 +12,7 @@ from vibe_check.audit.source.flow.guards import InForce
 from vibe_check.audit.source.flow.helpers import Helpers
 from vibe_check.audit.source.flow.idioms import Idioms
 from vibe_check.audit.source.flow.results import either_result
-from vibe_check.audit.source.flow.sinks import Sink, commands, row_for, sinks_of
+from vibe_check.audit.source.flow.sinks import Sink, commands, queries, row_for, sinks_of
 from vibe_check.audit.source.flow.skimming import Skimming
 from vibe_check.audit.source.flow.swallowing import attempts_in, swallowed
 from vibe_check.audit.source.resolver.frames import Budget, Exit, Frame, Invocation
@@ -145,6 +145,15 @@ class Tracer(Idioms):
         return super().attempt(node, frame)
 
     def invoke(self, call: Invocation) -> Value:
+        sent, known = queries.spliced_and_sent(call), len(self.behaviour.reaches)
+        result = self._follow(call)
+        if sent and not any(reach.kind == "sql" for reach in self.behaviour.reaches[known:]):
+            self._skimming.see_arrive(sink.value for sink in sent)
+            for sink in sent:
+                self._arrive(call, sink)
+        return result
+
+    def _follow(self, call: Invocation) -> Value:
         if isinstance(call.callee, Closure) and self._can_skip(call.callee, call):
             return self._skimming.skip(call)
         if not isinstance(call.callee, Unknown):
@@ -224,9 +233,12 @@ class Tracer(Idioms):
         for sink in sinks_of(call, row):
             if sink.changes and not (sink.kind == "path" and _tidies_up(frame)):
                 self._change(Act(sink.changes, call.place), sink, frame)
-            for part in marked_parts(sink.value):
-                if part.origin and part.origin.tool is self and sink.kind not in part.origin.harmless:
-                    self._reach(call, sink, part, part.origin.parameter)
+            self._arrive(call, sink)
+
+    def _arrive(self, call: Invocation, sink: Sink) -> None:
+        for part in marked_parts(sink.value):
+            if part.origin and part.origin.tool is self and sink.kind not in part.origin.harmless:
+                self._reach(call, sink, part, part.origin.parameter)
 
     def _change(self, act: Act, sink: Sink, frame: Frame) -> None:
         """Deeper down, a write whose target no argument gives is likely a cache, a log or a new token."""
@@ -267,7 +279,7 @@ class Tracer(Idioms):
 
 
 def _label(call: Invocation) -> str:
-    is_plain = "(" not in call.path and not call.path.startswith("?")
+    is_plain = call.path and "(" not in call.path and not call.path.startswith("?")
     return f"{call.path if is_plain else call.name}()"
 
 

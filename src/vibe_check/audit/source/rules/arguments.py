@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -44,19 +45,34 @@ class Fault(NamedTuple):
 
 
 def faults(tool: ToolRecord, reaches: Sequence[Reach]) -> Iterator[Fault]:
-    for reach in sorted(reaches, key=_plainest_first):
-        schema = _schema_of(reach.parameter, tool)
-        if schema is None or not takes_free_text(schema):
-            continue
-        rule, place = _RULE_BY_SINK[reach.kind], reach.route[-1][1]
-        if reach.kind == "sql" and reach.is_whole:
-            yield from _of_whole_query(tool, reach, place)
-        elif reach.is_folder:
-            yield Fault(rule, f"{_route(reach)}; it chooses only the folder", place, {"severity": "info"})
-        elif reach.kind == "route":
-            yield Fault(rule, _route(reach), place, {"repair": _ROUTE_REPAIR})
-        elif reach.kind != "option" or not _MEANT_AS_OPTIONS.search(reach.parameter or ""):
-            yield Fault(rule, _route(reach), place)
+    """A report shows one fault of each rule, so each names the other parameters that break it too."""
+    found = [
+        (reach.parameter, fault)
+        for reach in sorted(reaches, key=_plainest_first)
+        for fault in _faults_of(tool, reach)
+    ]
+    breaking: dict[str, dict[str, None]] = defaultdict(dict)
+    for parameter, fault in found:
+        if parameter and fault.overrides.get("severity") != "info":
+            breaking[fault.rule.id][parameter] = None
+    for parameter, fault in found:
+        others = ", ".join(name for name in breaking[fault.rule.id] if name != parameter)
+        yield fault._replace(evidence=f"{fault.evidence}; also unchecked: {others}") if others else fault
+
+
+def _faults_of(tool: ToolRecord, reach: Reach) -> Iterator[Fault]:
+    schema = _schema_of(reach.parameter, tool)
+    if schema is None or not takes_free_text(schema):
+        return
+    rule, place = _RULE_BY_SINK[reach.kind], reach.route[-1][1]
+    if reach.kind == "sql" and reach.is_whole:
+        yield from _of_whole_query(tool, reach, place)
+    elif reach.is_folder:
+        yield Fault(rule, f"{_route(reach)}; it chooses only the folder", place, {"severity": "info"})
+    elif reach.kind == "route":
+        yield Fault(rule, _route(reach), place, {"repair": _ROUTE_REPAIR})
+    elif reach.kind != "option" or not _MEANT_AS_OPTIONS.search(reach.parameter or ""):
+        yield Fault(rule, _route(reach), place)
 
 
 def _of_whole_query(tool: ToolRecord, reach: Reach, place: Place) -> Iterator[Fault]:

@@ -18,7 +18,7 @@ def check(tool: Tool, behaviour: Behaviour, *, is_stdio: bool, shares_stdin: boo
     def found(rule: Rule, evidence: str, place: Place, **fields: Any) -> Finding:
         file, line = place.file.path, place.line
         fields.setdefault("cause", f"{file}:{line}")
-        return rule.finding(excerpt(evidence, 400), tool=tool.record.name, file=file, line=line, **fields)
+        return rule.finding(excerpt(evidence, 500), tool=tool.record.name, file=file, line=line, **fields)
 
     faults = list(arguments.faults(tool.record, behaviour.reaches))
     for fault in faults:

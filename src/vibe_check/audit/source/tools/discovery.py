@@ -149,6 +149,10 @@ class Discovery(Search):
         found.description, found.annotations = found.description or UNKNOWN, UNKNOWN
         self.decorated.append(found)
 
+    def either_result(self, first: Value, second: Value) -> Value:
+        """A wrapper may hand back the SDK's decorator, or a stand-in for when the SDK is missing."""
+        return next(filter(_is_sdk_decorator, (first, second)), None) or super().either_result(first, second)
+
     def fields(self, node: n.Fields, frame: Frame) -> Value:
         record = super().fields(node, frame)
         if isinstance(record, Record):
@@ -171,8 +175,11 @@ class Discovery(Search):
 
     def leave(self, node: n.Return, frame: Frame) -> Value:
         super().leave(node, frame)
-        if frame.language == "go" and frame.exits and isinstance(pair := frame.exits[-1].value, List):
-            self._pair(pair.items)
+        value = frame.exits[-1].value if frame.exits else None
+        if frame.language == "go" and isinstance(value, List):
+            self._pair(value.items)
+        elif frame.language == "python" and frame.caller is None and _is_sdk_decorator(value):
+            self._note_wrappers(frame)
         return UNKNOWN
 
     def invoke(self, call: Invocation) -> Value:
@@ -257,6 +264,10 @@ class Discovery(Search):
                     self.definitions.append(
                         replace(found, server=server, is_certain=True, branches=(), root=lister)
                     )
+
+
+def _is_sdk_decorator(value: Value) -> bool:
+    return isinstance(value, Unknown) and value.name == "tool" and not shapes.is_foreign(value)
 
 
 def _is_text(node: n.Node | None) -> TypeGuard[n.Constant]:

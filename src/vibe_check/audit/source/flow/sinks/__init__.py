@@ -8,7 +8,7 @@ from vibe_check.audit.source.flow.sinks.table import Kind, Row, Sink, row_for
 from vibe_check.audit.source.resolver.frames import Invocation
 from vibe_check.audit.source.resolver.values import Text, Unknown, Value
 
-__all__ = ["Kind", "Sink", "commands", "row_for", "sinks_of"]
+__all__ = ["Kind", "Sink", "commands", "queries", "row_for", "sinks_of"]
 
 
 def sinks_of(call: Invocation, row: Row) -> Iterator[Sink]:

@@ -1,12 +1,13 @@
 """Programs that are started with a list of words."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from vibe_check.audit.source.flow.sinks import command_lines
-from vibe_check.audit.source.flow.sinks.table import Kind, Row, Sink, read_table
+from vibe_check.audit.source.flow.sinks.table import Kind, Row, Sink, options_of, read_table
 from vibe_check.audit.source.resolver.frames import Invocation
+from vibe_check.audit.source.resolver.library import joined
 from vibe_check.audit.source.resolver.values import (
     Closure,
     List,
@@ -23,12 +24,13 @@ from vibe_check.audit.source.resolver.values import (
 _SCRIPT_FLAGS = frozenset({"-c", "-lc", "-ic", "/c", "-command", "-e"})
 _SHELL_FLAGS = frozenset({"-lc", "-ic", "/c", "-command"})
 _OWN_INTERPRETERS = {"sys.executable": "python", "process.execPath": "node"}
+_COMMAND_WORD = re.compile(r"[a-z/][\w./-]* ")
 _SHELL_VARIABLE = re.compile(r"shell|comspec", re.IGNORECASE)
 
 
 def sinks_of(call: Invocation, row: Row) -> Iterator[Sink]:
     words = command_lines.words_of(call, _SCRIPT_FLAGS) if row.one_line else _words(call, row)
-    shell = _options(call).get("shell")
+    shell = options_of(call).get("shell")
     if shell is True or isinstance(shell, Text) or known_text(shell) or _names_shell(shell):
         # Python hands the shell only the first word of a list.
         yield Sink("shell", List(words[:1] if call.frame.language == "python" else words))
@@ -37,7 +39,7 @@ def sinks_of(call: Invocation, row: Row) -> Iterator[Sink]:
 
 
 def inherits_stdin(call: Invocation, row: Row) -> bool:
-    options = _options(call)
+    options = options_of(call)
     streams = options.get("stdio")
     if (streams.items[0] if isinstance(streams, List) and streams.items else streams) == "inherit":
         return True
@@ -45,11 +47,6 @@ def inherits_stdin(call: Invocation, row: Row) -> bool:
         options.get(name) is not None for name in ("stdin", "input", "**")
     )
     return row.inherits_stdin and not is_redirected
-
-
-def _options(call: Invocation) -> Mapping[str, Value]:
-    records = (value.fields for value in call.args if isinstance(value, Record))
-    return next(records, call.keywords)
 
 
 def _words(call: Invocation, row: Row) -> list[Value]:
@@ -82,19 +79,32 @@ def _by_program(words: Sequence[Value]) -> Iterator[Sink]:
             if position == 1 or names[0] in programs["interpreters"] or names[0] in ("sudo", "env"):
                 yield Sink(kind, words[position + 1])
             return
+    yield from _for_remote_shell(names, words)
     if option := programs["options"].get(names[0]):
-        for word in _operands(words):
+        for word in _operands(words, programs["letters"].get(names[0], "")):
             yield Sink("option", word, remark=f"{names[0]} would take a value such as {option} for an option")
 
 
-def _operands(words: Sequence[Value]) -> Iterator[Value]:
-    """The arguments that start a word where an option may stand."""
+def _for_remote_shell(names: Sequence[str], words: Sequence[Value]) -> Iterator[Sink]:
+    """A whole command is what a remote tool is for, so only one with an argument spliced in counts."""
+    remark = f"{names[0]} hands it to a shell on the other side"
+    if names[0] == "adb" and "shell" in names:
+        line = joined(List(list(words[names.index("shell") + 1 :])), " ")
+    else:
+        line = words[-1] if names[0] == "ssh" else None
+    if isinstance(line, Text) and _COMMAND_WORD.match(outline(line)):
+        yield Sink("shell", line, remark=remark)
+
+
+def _operands(words: Sequence[Value], letters: str) -> Iterator[Value]:
+    """The arguments that start a word where an option may stand. `letters` are switches of this program."""
     switches = read_table("programs")["switches"]
     for before, word in pairwise(words):
         previous = outline(before)
         if previous in ("--", "--end-of-options"):
             return
-        is_value = previous.startswith("-") and "=" not in previous and previous not in switches
+        is_switch = previous in switches or (previous[1:] and set(previous[1:]) <= set(letters))
+        is_value = previous.startswith("-") and "=" not in previous and not is_switch
         if not is_value and _leads(word):
             yield word.parts[0] if isinstance(word, Text) else word
 

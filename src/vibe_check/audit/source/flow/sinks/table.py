@@ -13,7 +13,7 @@ from importlib.resources import files
 from typing import Any, Literal, NamedTuple
 
 from vibe_check.audit.source.resolver.frames import Invocation
-from vibe_check.audit.source.resolver.values import Value
+from vibe_check.audit.source.resolver.values import Record, Value
 
 Kind = Literal["shell", "eval", "sql", "path", "url", "deserialise", "option", "program", "route"]
 """What a value becomes. `url` is the host of a request, and `route` is its path."""
@@ -39,7 +39,7 @@ class Row:
     on: str = ""
     """Globs for what stands before the name, such as `os` or `httpx.*Client()`. Empty for a built-in."""
     takes: Sequence[int | str] = (0,)
-    """The dangerous arguments: positions (-1 is the last), keywords, or `receiver`."""
+    """The dangerous arguments: positions (-1 is the last), names of options, or `receiver`."""
     changes: str | None = None
     mode: int | None = None
     """Where a file's mode, or a request's method, is given."""
@@ -60,10 +60,18 @@ class Row:
             if place == "receiver":
                 found.append(call.receiver)
             elif isinstance(place, str):
-                found += [call.keywords[place]] if place in call.keywords else []
+                named = options_of(call)
+                found += [named[place]] if place in named else []
             elif -len(call.args) <= place < len(call.args):
                 found.append(call.args[place])
         return found
+
+
+def options_of(call: Invocation) -> Mapping[str, Value]:
+    """What a call is given by name: Python's keywords, or elsewhere an object."""
+    if call.frame.language == "python":
+        return call.keywords
+    return next((value.fields for value in call.args if isinstance(value, Record)), call.keywords)
 
 
 @cache
