@@ -356,3 +356,17 @@ def test_a_checkpoint_in_the_first_releases_format_is_restored(agent, project, s
     put(project / "app.db-wal", b"app.db-wal").chmod(0o644)
     agent.undo()
     assert {path: Path(path).read_bytes() for path in files} == files
+
+
+def test_a_discard_that_git_is_too_slow_for_still_keeps_the_newest_files(agent, run, project, monkeypatch):
+    put(project / "app.py", "edited\n")
+    agent.told("Run git reset --hard")
+    with monkeypatch.context() as slowed:
+        slow = put(project.parent / "slow" / "git", "#!/bin/sh\nexec sleep 20\n")
+        slow.chmod(0o755)
+        slowed.setenv("PATH", f"{slow.parent}{os.pathsep}{os.environ['PATH']}")
+        assert not agent.tries("git reset --hard").stops
+    run("git reset --hard")
+    agent.reports("git reset --hard")
+    assert [change.path for change in agent.undo().changes] == [str(project / "app.py")]
+    assert (project / "app.py").read_text() == "edited\n"

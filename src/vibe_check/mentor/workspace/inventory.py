@@ -2,10 +2,13 @@
 
 import os
 import re
+import stat
 import time
 from collections import deque
 from collections.abc import Container, Iterator
+from contextlib import suppress
 from fnmatch import translate
+from heapq import nlargest
 from itertools import islice
 
 from vibe_check.git import GitError
@@ -22,6 +25,7 @@ from vibe_check.store.checkpoints.rebuildable import is_rebuildable
 
 _WALK_SECONDS = 1.0
 _MAX_SEARCHED_FOR_DATABASES = 10_000
+_NEWEST_COPIED = 300
 _DATABASE_SUFFIXES = (".db", ".sqlite", ".sqlite3", ".db3")
 
 
@@ -71,6 +75,7 @@ class _Inventory:
                 if top:
                     self._add_from_git(Repository(top), inside, effect)
             except GitError as error:
+                self._add_newest(inside)
                 self._found.unseen[top or ""] = f"could not be looked at ({error})"
 
     def add_overwritten(self, effect: Effect) -> None:
@@ -126,6 +131,18 @@ class _Inventory:
             for top in filter(is_taken, repository.untracked_folders(bases)):
                 if not is_rebuildable(top):
                     found.folders += [top, *filter(_is_folder, self._walk(top, skip=".git"))]
+
+    def _add_newest(self, patterns: list[str]) -> None:
+        """Without git to say which files hold work, those that were changed last are the likeliest."""
+        changed_at = {}
+        for pattern in patterns:
+            base = pattern if os.path.lexists(pattern) else fixed_part(pattern)
+            for path in self._walk(base, skip=".git") if _is_folder(base) else [base]:
+                with suppress(OSError):
+                    info = os.lstat(path)
+                    if stat.S_ISREG(info.st_mode) and covers(pattern, path):
+                        changed_at[path] = info.st_mtime
+        self._found.paths += nlargest(_NEWEST_COPIED, changed_at, key=changed_at.__getitem__)
 
     def _is_an_edit(self, path: str, effect: Effect) -> bool:
         """An agent edits by writing anew a file that it has read, and writes its own log over and over."""
