@@ -1,4 +1,4 @@
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import islice
 
 import pytest
@@ -12,6 +12,8 @@ from vibe_check.audit.live.client.messages import messages_in
 from vibe_check.audit.live.client.transport import Received
 from vibe_check.audit.live.inputs.invalid import invalid_cases
 from vibe_check.audit.live.inputs.known import KnownValues
+from vibe_check.audit.live.inputs.own import OwnThings
+from vibe_check.audit.live.inputs.scratch import Scratch
 from vibe_check.audit.live.inputs.valid import ArgumentBuilder, NoValueError
 
 LEAVES = [
@@ -138,3 +140,23 @@ def test_a_remote_reference_is_reported_and_never_fetched(monkeypatch):
         one.id for one in check_listing([ToolRecord("get", "", root)], "protocol")
     }
     assert attempts == []
+
+
+@pytest.mark.parametrize(("message", "second"), [("Must be 90, 180, or 270 degrees.", 90), ("Bad angle.", 2)])
+def test_a_number_that_a_refusal_offers_is_tried(message, second):
+    builder = builder_for(root_of({"type": "integer"}))
+    builder.learn_refusal(builder.build(), message)
+    assert builder.build() == {"value": second}
+
+
+@pytest.mark.parametrize(("message", "is_bare"), [("Invalid fileName", True), ("Unknown project", False)])
+def test_a_file_is_named_without_its_folder_once_paths_are_refused(message, is_bare):
+    properties = {"project": {"type": "string"}, "fileName": {"type": "string"}}
+    tool = ToolRecord("update_page", "", {"properties": properties, "required": list(properties)})
+    with closing(Scratch()) as scratch:
+        builder = ArgumentBuilder(tool, KnownValues(is_local=True), {}, writes=True, own=OwnThings(scratch))
+        sent = []
+        for _ in range(4):
+            sent.append(builder.build())
+            builder.learn_refusal(sent[-1], message)
+    assert ("vibe_check_audit.txt" in [each["fileName"] for each in sent]) == is_bare

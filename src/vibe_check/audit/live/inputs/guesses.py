@@ -100,7 +100,7 @@ _EXAMPLE = re.compile(
 )
 _CUE = re.compile(r"\b(?:e\.g\.|for example|such as|like|use|try|expected|must be|should be)", re.IGNORECASE)
 _CHOICES = re.compile(
-    r"(?:one of(?! the\b)|the following(?: \w+)?:|(?:must|should) be(?= \w+,? or )"
+    r"(?:one of(?! the\b)|the following(?: \w+)?:|(?:must|should) be(?=(?: \w+,){0,9} \w+,? or )"
     r"|\b(?:valid|allowed|supported|available|accepted|known|possible)(?: \w+){0,2}(?: are|:)"
     r"|did you mean):?\s*\[?([^\n\])]{1,400})",
     re.IGNORECASE,

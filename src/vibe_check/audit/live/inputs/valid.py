@@ -1,5 +1,6 @@
 """Build valid arguments for a tool, and better ones after a refusal."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -10,6 +11,7 @@ from vibe_check.audit.findings import ToolRecord
 from vibe_check.audit.listing.annotations import deleting_word
 from vibe_check.audit.listing.names import words_of
 from vibe_check.audit.listing.schema_tree import Schema, list_at, properties_of, required_of, walk
+from vibe_check.audit.live import wording
 from vibe_check.audit.live.inputs import guesses, paths, patterns
 from vibe_check.audit.live.inputs.fields import Words, singular_words, subject_of
 from vibe_check.audit.live.inputs.hosts import names_a_real_host
@@ -112,7 +114,8 @@ class ArgumentBuilder:
 
     def learn_refusal(self, arguments: Mapping[str, Any], message: str) -> None:
         """Change next time what the message names, or else everything."""
-        message = message[:4000].replace(self.tool.name, "") if "_" in self.tool.name else message[:4000]
+        whole = message[:4000]
+        message = whole.replace(self.tool.name, "") if "_" in self.tool.name else whole
         self._learn_extensions(message)
         self._is_name_taken |= bool(_TAKEN.search(message))
         lacking = self._lacking(arguments, message)
@@ -120,6 +123,16 @@ class ArgumentBuilder:
         for place in self._blamed(message, is_explained=bool(lacking)):
             self._refused.setdefault(place, []).append(self._chosen[place])
             self._suggested.setdefault(place, []).extend(guesses.suggested_in(message))
+        with suppress(NoValueError):
+            if wording.rejects_input(message) and self.build() == arguments:
+                self._doubt_own_paths(whole)
+
+    def _doubt_own_paths(self, message: str) -> None:
+        """With nothing else left to change, a server may want a name where it was given a path."""
+        for place, value in self._chosen.items():
+            is_path = isinstance(value, str) and os.path.isabs(value)
+            if is_path and (value in message or _mentions(message, _name_at(place))):
+                self._refused.setdefault(place, []).append(value)
 
     def _learn_extensions(self, message: str) -> None:
         sent = {_name_at(place): str(value) for place, value in self._chosen.items()}
@@ -260,9 +273,15 @@ class ArgumentBuilder:
         elif kind == "string":
             yield from self._strings(shape, place, declared, [str(value) for value in real])
         elif kind in ("integer", "number"):
-            yield from self._numbers(shape, name, declared, real)
+            offered = (int(one) for one in self._offered_numbers(place))
+            yield from self._numbers(shape, name, [*offered, *declared], real)
         else:
             yield from (*declared, False, True) if kind == "boolean" else (None,)
+
+    def _offered_numbers(self, place: Place) -> Iterator[str]:
+        """As in "must be 90, 180 or 270 degrees"."""
+        for choice in self._suggested.get(place, ()):
+            yield from re.findall(r"^\d{1,9}\b", choice)
 
     def _real_values(self, name: str) -> list[Any]:
         words, tool = words_of(name), self.tool.name
