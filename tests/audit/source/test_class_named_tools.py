@@ -61,3 +61,13 @@ def test_typescript_spells_names_too():
           server.tool(name.toLowerCase(), () => each.run());
         }""")
     assert names(files) == ["list_all_notes"]
+
+
+@pytest.mark.parametrize(
+    ("made", "served"),
+    [("new AddTool(), new FindTool()", ["add", "find"]), ("...discover()", ["add", "drop", "find"])],
+)
+def test_a_class_that_is_never_made_is_no_tool_where_the_others_are_made_by_name(made, served):
+    body = 'class {0}Tool extends BaseTool {{ name = "{1}"; description = "{0}."; execute() {{}} }}\n'
+    classes = "".join(body.format(name.title(), name) for name in ("add", "find", "drop"))
+    assert names(typescript(f"{classes}serve([{made}]);")) == served

@@ -113,6 +113,7 @@ FAULTS = {
         ),
     ],
     "path-traversal": [
+        py('open(os.path.join("notes", text.split(",")[-1]), "w")'),
         ts("await page.screenshot({ path: text });"),
         py('open(os.path.join(text, "package.json"), "w")'),
         golang("var args Args\nrequest.BindArguments(&args)\nos.ReadFile(args.Text)"),
@@ -136,6 +137,13 @@ FAULTS = {
     ],
 }
 HEALTHY = [
+    py('open(os.path.join("notes", text.split("/")[-1]), "w")'),
+    py("try:\n    return ask_first(text)\nexcept Exception:\n    pass\nreturn ask_second(text)"),
+    rs(
+        "let path = root.join(text); "
+        "let real = loop { if path.exists() { break std::fs::canonicalize(&path)?; } };"
+        "if !real.starts_with(&root) { return Err(outside()); } std::fs::read_to_string(path)"
+    ),
     py("pass", LOGS_TO.format("stderr")),
     py('requests.post(URL, json={"prompt": f"Select a title from {text}"})'),
     py('requests.post(URL, json={"sql": "SELECT a FROM t WHERE b = ?", "values": [text]})'),

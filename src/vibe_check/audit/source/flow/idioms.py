@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from vibe_check.audit.source.flow.checks import harmless
 from vibe_check.audit.source.flow.guards import Guarded
 from vibe_check.audit.source.flow.helpers import Helpers
 from vibe_check.audit.source.flow.results import either_result
@@ -46,6 +47,12 @@ class Idioms(Guarded):
         if (value is None or value is False) and isinstance(base, Record) and isinstance(base.type, Type):
             return self._helpers.set_later(name, None if value is None else False, base.type.scope.module)
         return value
+
+    def item(self, base: Value, key: Value, frame: Frame) -> Value:
+        value = super().item(base, key, frame)
+        # A piece between two slashes is as good as a file's base name.
+        is_piece = isinstance(base, Unknown) and base.name == "split" and base.args == ["/"]
+        return harmless(value, frozenset({"path"})) if is_piece and isinstance(value, Unknown) else value
 
     def call(self, node: n.Call, frame: Frame, is_statement: bool = False) -> Value:
         if is_statement and self._helpers.only_raises(node.callee, frame):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile
 from typing import NamedTuple
 
 from vibe_check.audit.source.syntax import nodes as n
@@ -26,7 +27,7 @@ def swallowed(catch: n.Catch, attempt: n.Try, function: n.Function) -> Swallow |
     if holds_result and is_last and (last is n.EMPTY or _is_logging(last)):
         return Swallow("every exception is caught, and the tool returns nothing", False)
     match last:
-        case n.Block([]) if not _is_incidental(attempt):
+        case n.Block([]) if not _is_incidental(attempt) and not _has_fallback(attempt, function):
             return Swallow("every exception is caught and nothing is done", catch.has_comment)
         case n.Return(n.Constant(None | "") | n.Items([]) | n.Template([]) | n.Fields([]), line):
             return Swallow(
@@ -73,3 +74,12 @@ def _is_incidental(attempt: n.Try) -> bool:
         case [n.Call(callee) | n.Assign(_, n.Call(callee))] if isinstance(callee, n.Member | n.Name):
             return _MAY_FAIL.search(callee.name) is not None
     return False
+
+
+def _has_fallback(attempt: n.Try, function: n.Function) -> bool:
+    """One way to the result is tried, and then another whose failure is its own affair."""
+    statements = function.body.body if isinstance(function.body, n.Block) else ()
+    after = list(dropwhile(lambda node: node is not attempt, statements))[1:]
+    values = (node.value if isinstance(node, n.Assign | n.Return) else node for node in after)
+    tries_again = any(isinstance(node, n.Call | n.Try | n.Raise) for node in values)
+    return tries_again and any(isinstance(node, n.Return) for node in attempt.body.body)

@@ -24,6 +24,7 @@ from vibe_check.audit.source.syntax.rust_tokens import (
 )
 
 _SETTING = re.compile(r'(\w+)(?:\s*=\s*r?#*"((?:[^"\\]|\\.)*)")?', re.DOTALL)
+_LOOP_VALUE = n.Name("<loop>")
 
 
 class RustLowering(Lowering):
@@ -187,7 +188,13 @@ class RustLowering(Lowering):
     def _while_expression(self, node: Syntax) -> n.Node:
         return n.If(n.Operation("", [self.part(node, "condition")]), self.part(node, "body"), n.EMPTY)
 
-    _loop_expression = _while_expression
+    def _loop_expression(self, node: Syntax) -> n.Node:
+        body = n.If(n.UNREADABLE, self.part(node, "body"), n.EMPTY)
+        return n.Block([n.Assign(_LOOP_VALUE, n.UNREADABLE), body, _LOOP_VALUE])
+
+    def _break_expression(self, node: Syntax) -> n.Node:
+        values = [child for child in children(node) if child.type != "label"]
+        return n.Assign(_LOOP_VALUE, self.lower(values[0])) if values else n.UNREADABLE
 
     def _use_declaration(self, node: Syntax) -> n.Node:
         return n.Block(list(self.uses(node.child_by_field_name("argument") or node, [])))

@@ -1,6 +1,7 @@
 """Turn the definitions that were met into the list of tools that clients would see."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, combinations
@@ -71,7 +72,7 @@ def take_inventory(
         named += [found for found in decorated if isinstance(found.name, str)]
     _forget_shared_makers(named)
     by_name = defaultdict(list)
-    for found in _without_drafts(named, sources):
+    for found in _without_spare_classes(_without_drafts(named, sources), sources):
         by_name[_served_name(found, discovery)].append(_with_later_fields(found))
     tools = [tool for name, group in by_name.items() for tool in _tools_named(name, group, discovery)]
     tools.sort(key=lambda tool: (tool.record.file, tool.record.line, tool.record.name))
@@ -99,6 +100,21 @@ def _without_drafts(definitions: Sequence[Definition], sources: Sequence[SourceF
         or known_text(found.name) in names
         or (description_of(found.description) not in served and not (names and _is_unused(found, sources)))
     ]
+
+
+def _without_spare_classes(
+    definitions: Sequence[Definition], sources: Sequence[SourceFile]
+) -> list[Definition]:
+    """Where most tool classes are made with `new`, one that no code names is not served."""
+    classes = {found: found.written_as for found in definitions if found.written_as}
+    if not classes:
+        return list(definitions)
+    pattern = re.compile(rb"(new )?\b(%s)\b" % "|".join(map(re.escape, classes.values())).encode())
+    uses = [(bool(new), name.decode()) for source in sources for new, name in pattern.findall(source.data)]
+    if 2 * len({name for is_made, name in uses if is_made}) <= len(classes):
+        return list(definitions)
+    counts = Counter(name for _, name in uses)
+    return [found for found in definitions if found not in classes or counts[classes[found]] > 1]
 
 
 def _is_unused(found: Definition, sources: Sequence[SourceFile]) -> bool:
