@@ -113,6 +113,7 @@ FAULTS = {
         ),
     ],
     "path-traversal": [
+        py('open("notes/" + "/".join(text.split("/")[1:]), "w")'),
         py('open(os.path.join("notes", text.split(",")[-1]), "w")'),
         ts("await page.screenshot({ path: text });"),
         py('open(os.path.join(text, "package.json"), "w")'),

@@ -51,7 +51,8 @@ class Idioms(Guarded):
     def item(self, base: Value, key: Value, frame: Frame) -> Value:
         value = super().item(base, key, frame)
         # A piece between two slashes is as good as a file's base name.
-        is_piece = isinstance(base, Unknown) and base.name == "split" and base.args == ["/"]
+        is_split = isinstance(base, Unknown) and base.name == "split" and base.args == ["/"]
+        is_piece = is_split and isinstance(key, int)
         return harmless(value, frozenset({"path"})) if is_piece and isinstance(value, Unknown) else value
 
     def call(self, node: n.Call, frame: Frame, is_statement: bool = False) -> Value:
