@@ -112,7 +112,7 @@ class _Inventory:
             is_spared = any(covers(glob, path) for glob in effect.spared)
             return not is_spared and any(covers(pattern, path) for pattern in patterns)
 
-        found, bases = self._found, [path if os.path.lexists(path) else fixed_part(path) for path in patterns]
+        found, bases = self._found, [_base_of(pattern) for pattern in patterns]
         for entry in repository.status(bases, effect.reach):
             is_tracked = bool(entry.committed_blob)
             if not (entry.reach or (Reach.TRACKED if is_tracked else Reach.NONE)) & effect.reach:
@@ -136,7 +136,7 @@ class _Inventory:
         """Without git to say which files hold work, those that were changed last are the likeliest."""
         changed_at = {}
         for pattern in patterns:
-            base = pattern if os.path.lexists(pattern) else fixed_part(pattern)
+            base = _base_of(pattern)
             for path in self._walk(base, skip=".git") if _is_folder(base) else [base]:
                 with suppress(OSError):
                     info = os.lstat(path)
@@ -193,6 +193,10 @@ class _Inventory:
                 yield path
                 if is_folder and path not in pruned and (depth is None or path.count("/") < depth):
                     folders.append(path)
+
+
+def _base_of(pattern: str) -> str:
+    return pattern if os.path.lexists(pattern) else fixed_part(pattern)
 
 
 def _listing(folder: str) -> list[os.DirEntry[str]]:

@@ -27,7 +27,9 @@ def swallowed(catch: n.Catch, attempt: n.Try, function: n.Function) -> Swallow |
     if holds_result and is_last and (last is n.EMPTY or _is_logging(last)):
         return Swallow("every exception is caught, and the tool returns nothing", False)
     match last:
-        case n.Block([]) if not _is_incidental(attempt) and not _has_fallback(attempt, function):
+        case n.Block([]) if holds_result and _tries_again(attempt, function):
+            return None
+        case n.Block([]) if not _is_incidental(attempt):
             return Swallow("every exception is caught and nothing is done", catch.has_comment)
         case n.Return(n.Constant(None | "") | n.Items([]) | n.Template([]) | n.Fields([]), line):
             return Swallow(
@@ -76,10 +78,9 @@ def _is_incidental(attempt: n.Try) -> bool:
     return False
 
 
-def _has_fallback(attempt: n.Try, function: n.Function) -> bool:
+def _tries_again(attempt: n.Try, function: n.Function) -> bool:
     """One way to the result is tried, and then another whose failure is its own affair."""
     statements = function.body.body if isinstance(function.body, n.Block) else ()
     after = list(dropwhile(lambda node: node is not attempt, statements))[1:]
     values = (node.value if isinstance(node, n.Assign | n.Return) else node for node in after)
-    tries_again = any(isinstance(node, n.Call | n.Try | n.Raise) for node in values)
-    return tries_again and any(isinstance(node, n.Return) for node in attempt.body.body)
+    return any(isinstance(node, n.Call | n.Try | n.Raise) for node in values)

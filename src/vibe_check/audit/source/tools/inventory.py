@@ -106,7 +106,7 @@ def _without_spare_classes(
     definitions: Sequence[Definition], sources: Sequence[SourceFile]
 ) -> list[Definition]:
     """Where most tool classes are made with `new`, one that no code names is not served."""
-    classes = {found: found.written_as for found in definitions if found.written_as}
+    classes = {found: found.class_name for found in definitions if found.class_name}
     if not classes:
         return list(definitions)
     pattern = re.compile(rb"(new )?\b(%s)\b" % "|".join(map(re.escape, classes.values())).encode())

@@ -32,7 +32,7 @@ class Definition:
     """The function or module from which the definition was reached."""
     variable: str | None = None
     """The top-level name that holds it."""
-    written_as: str | None = None
+    class_name: str | None = None
     """The name of the class that it is, which code must use to serve it."""
     site: Place | None = None
     """Where the SDK is called, which for a wrapper is the same for many tools."""

@@ -159,7 +159,7 @@ def read_class(kind: Type, lookup: Lookup) -> Definition | None:
         names[0], place, UNKNOWN, next(iter(schemas), UNKNOWN), UNKNOWN, handler, is_certain=False
     )
     # A decorator may register it.
-    found.written_as = None if kind.node.decorators else kind.node.name
+    found.class_name = None if kind.node.decorators else kind.node.name
     if descriptions:
         return replace(found, description=descriptions[0] or UNKNOWN)
     # A framework that names a tool after its class takes the rest from the class's own method.
