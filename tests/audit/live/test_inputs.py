@@ -160,3 +160,10 @@ def test_a_file_is_named_without_its_folder_once_paths_are_refused(message, is_b
             sent.append(builder.build())
             builder.learn_refusal(sent[-1], message)
     assert ("vibe_check_audit.txt" in [each["fileName"] for each in sent]) == is_bare
+
+
+def test_a_write_tool_is_not_aimed_at_a_number_that_a_refusal_offers():
+    tool = ToolRecord("restart", "", {"properties": {"port": {"type": "integer"}}, "required": ["port"]})
+    builder = ArgumentBuilder(tool, KnownValues(is_local=True), {}, writes=True)
+    builder.learn_refusal(builder.build(), "Nothing listens there. Available ports: 3000, 8080")
+    assert builder.build()["port"] not in (3000, 8080)

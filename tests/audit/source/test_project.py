@@ -123,3 +123,8 @@ def test_tests_may_be_in_a_sibling_package(imported, count):
     }
     assert len(found(files, "missing-tests")) == count
     assert not audit(files).notes
+
+
+def test_a_mock_that_does_not_parse_is_still_searched_for_secrets():
+    mock = {"client.ts": f'import {{ vi }} from "vitest";\nconst key = "ghp_{RANDOM}";\nconst broken = (;\n'}
+    assert [each.file for each in found(SERVER | mock, "hard-coded-secret")] == ["client.ts"]

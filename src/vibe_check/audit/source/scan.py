@@ -39,7 +39,7 @@ _GENERATED = re.compile(
     rb"|(?:this file (?:is|was) )?auto-?generated.*do not (?:edit|modify))",
     re.IGNORECASE | re.MULTILINE,
 )
-# A mock that is kept beside the code is no part of the server, so nothing is lost by skipping it.
+# A mock that is kept beside the code is no part of the server, so what does not parse in it is no gap.
 _IMPORTS_TEST_RUNNER = re.compile(rb"from [\"'](?:vitest|@jest/globals)[\"']")
 _SPEAKS_MCP = re.compile(rb"mcp|MCP|Mcp|modelcontextprotocol|tools/list")
 _BYTES_KEPT_PARSED = 8_000_000
@@ -127,9 +127,7 @@ class Scan:
         if source.language == "javascript" and len(data) > _MINIFIED_LINE_BYTES * (data.count(b"\n") + 10):
             self.tree.skip(path, "it is minified")
             return None
-        if line := source.first_error_line():
-            if _IMPORTS_TEST_RUNNER.search(data):
-                return None
+        if (line := source.first_error_line()) and not _IMPORTS_TEST_RUNNER.search(data):
             self.tree.skip(path, f"it could not be parsed at line {line}", in_part=True)
             self._errors[source] = [node.byte_range for node in source.errors()]
         text = data.decode()

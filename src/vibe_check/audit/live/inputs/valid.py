@@ -273,15 +273,15 @@ class ArgumentBuilder:
         elif kind == "string":
             yield from self._strings(shape, place, declared, [str(value) for value in real])
         elif kind in ("integer", "number"):
-            offered = (int(one) for one in self._offered_numbers(place))
-            yield from self._numbers(shape, name, [*offered, *declared], real)
+            yield from self._numbers(shape, name, [*self._offered_numbers(place), *declared], real)
         else:
             yield from (*declared, False, True) if kind == "boolean" else (None,)
 
-    def _offered_numbers(self, place: Place) -> Iterator[str]:
+    def _offered_numbers(self, place: Place) -> Iterator[int]:
         """As in "must be 90, 180 or 270 degrees"."""
-        for choice in self._suggested.get(place, ()):
-            yield from re.findall(r"^\d{1,9}\b", choice)
+        if not self.writes or self._may_take_hints(_name_at(place)):
+            for choice in self._suggested.get(place, ()):
+                yield from map(int, re.findall(r"^\d{1,9}\b", choice))
 
     def _real_values(self, name: str) -> list[Any]:
         words, tool = words_of(name), self.tool.name
